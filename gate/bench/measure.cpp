@@ -1,0 +1,101 @@
+#include "bench/measure.hpp"
+
+#include <fmt/core.h>
+
+#include <chrono>
+#include <stdexcept>
+
+#include "bench/context.hpp"
+#include "bench/stopping.hpp"
+#include "check/rig.hpp"
+#include "judge/statistics.hpp"
+#include "kernelgate/cuda/device.hpp"
+
+namespace kg::detail {
+namespace {
+
+double seconds_now() {
+  return std::chrono::duration<double>{std::chrono::steady_clock::now().time_since_epoch()}.count();
+}
+
+void add_clocks(std::map<std::string, double>& counters) {
+  const machine::Clocks clocks = current_card().clocks();
+  if (clocks.sm_mhz) counters["sm_clock_mhz"] = *clocks.sm_mhz;
+  if (clocks.memory_mhz) counters["memory_clock_mhz"] = *clocks.memory_mhz;
+  if (clocks.throttle_reasons) counters["throttle_reasons"] = static_cast<double>(*clocks.throttle_reasons);
+}
+
+std::vector<KernelLaunch> find_launches(const Workload& workload) {
+  if (workload.waits_on_host && !workload.sample_launch) return {};
+  try {
+    return launches_of(workload.sample_launch ? workload.sample_launch : workload.launch);
+  } catch (const CudaError& error) {
+    if (error.code() == cudaErrorStreamCaptureUnjoined) {
+      throw std::runtime_error("the launch leaves work on a side stream that it never joins, so that work is not timed");
+    }
+    // Work that cannot be captured can still be timed. It only goes without a table of causes.
+    if (is_sticky(error.code())) throw;
+    return {};
+  }
+}
+
+void reject_impossible_rate(const Measurement& measurement) {
+  // Hot data may stay in cache. Otherwise, one L2's worth of writes may not have reached memory yet.
+  const double peak = peak_bytes_per_second();
+  if (measurement.mode != Mode::cold || peak == 0) return;
+  const double moved = static_cast<double>(measurement.work.bytes) - device_attribute(cudaDevAttrL2CacheSize);
+  const double rate = moved / judge::median(measurement.seconds);
+  if (rate > peak) {
+    throw std::runtime_error(fmt::format(
+        "{:.0f} GB/s is beyond the card's peak of {:.0f} GB/s: work was skipped or escaped the timed stream, or "
+        "work() counts bytes that do not come from memory",
+        rate / 1e9, peak / 1e9));
+  }
+}
+
+Mode choose_mode(const Workload& workload, std::optional<Mode> asked) {
+  const Mode mode = asked.value_or(workload.waits_on_host ? Mode::wall : Mode::cold);
+  if (mode != Mode::wall && (workload.waits_on_host || workload.own_seconds)) {
+    throw std::invalid_argument("a workload that waits on the host or times itself can be timed in wall mode only");
+  }
+  return mode;
+}
+
+}  // namespace
+
+Measurement measure(const WorkloadFactory& factory, std::optional<Mode> mode) {
+  const double start = seconds_now();
+  Measurement result;
+  factory.with_workload([&](const Workload& workload) {
+    result.mode = choose_mode(workload, mode);
+    Rig rig{workload};
+    Timer timer{result.mode, workload.launch,
+                rig.changes_its_inputs() ? [&](cudaStream_t stream) { rig.reset(stream); } : Launch{}};
+    const auto sample = [&] {
+      const double seconds = timer.sample();
+      return workload.own_seconds ? workload.own_seconds() : seconds;
+    };
+    result.seconds = sample_repetitions(sample, seconds_now);
+    add_clocks(result.counters);
+    result.counters["measuring_seconds"] = seconds_now() - start;
+
+    // The wall clock waits for the whole device. Events see one stream, so the work must be shown to be on it.
+    const Launch timed = [&](cudaStream_t stream) { timer.launch_as_timed(stream); };
+    if (result.mode == Mode::wall) {
+      rig.execute(rig.all(Shade::nan), timed);
+    } else {
+      rig.execute_with_late_inputs(timed);
+    }
+    if (const Check check = rig.inspect(); !check.ok()) {
+      throw std::runtime_error(fmt::format("the timed code is wrong (seed {}). {}", seed(), check.describe()));
+    }
+    if (workload.work) result.work = workload.work();
+    if (workload.solve) result.solve = workload.solve();
+    result.launches = find_launches(workload);
+    KG_CUDA(cudaDeviceSynchronize());
+  });
+  reject_impossible_rate(result);
+  return result;
+}
+
+}  // namespace kg::detail

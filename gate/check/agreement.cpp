@@ -1,0 +1,102 @@
+#include "check/agreement.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <cmath>
+#include <stdexcept>
+
+#include "check/numbers.hpp"
+
+namespace kg::detail {
+namespace {
+
+constexpr Agreement kAgrees{true, 0, 0};
+constexpr Agreement kIncomparable{false, HUGE_VAL, 0};
+
+bool is_usable(double limit) {
+  return std::isfinite(limit) && limit >= 0;
+}
+
+double scale_of(const Expected& expected) {
+  if (!expected.scale) {
+    throw std::invalid_argument("kg::SumBound and kg::Scaled need a reference that returns kg::Reference{value, scale}");
+  }
+  return *expected.scale;
+}
+
+double allowed_error(ElementType type, const Expected& expected, const Tolerance& tolerance) {
+  const double magnitude = std::abs(expected.value);
+  if (const auto* near = std::get_if<Near>(&tolerance)) return near->absolute + near->relative * magnitude;
+  if (const auto* scaled = std::get_if<Scaled>(&tolerance)) return scaled->factor * scale_of(expected);
+  // The classic bound n*u / (1 - n*u) on n roundings, and then one rounding to the element type.
+  const auto& sum = std::get<SumBound>(tolerance);
+  const double growth = static_cast<double>(sum.roundings) * sum.roundoff;
+  const double summing = growth / (1 - growth) * scale_of(expected);
+  const double subnormal_rounding = is_integer(type) ? 0 : decode(type, 1) / 2;
+  return summing + std::max(unit_roundoff(type) * (magnitude + summing), subnormal_rounding);
+}
+
+}  // namespace
+
+void validate(const Tolerance& tolerance) {
+  bool usable = true;
+  if (const auto* near = std::get_if<Near>(&tolerance)) usable = is_usable(near->absolute) && is_usable(near->relative);
+  if (const auto* scaled = std::get_if<Scaled>(&tolerance)) usable = is_usable(scaled->factor);
+  if (const auto* sum = std::get_if<SumBound>(&tolerance)) {
+    usable = is_usable(sum->roundoff);
+    if (static_cast<double>(sum->roundings) * sum->roundoff >= 0.5) {
+      throw std::invalid_argument(fmt::format(
+          "a bound on {} roundings is as large as the sum itself and would pass anything; "
+          "give the depth of the summation, not its length",
+          sum->roundings));
+    }
+  }
+  if (!usable) throw std::invalid_argument("a tolerance must be finite and not negative: " + describe(tolerance));
+}
+
+Agreement agreement(ElementType type, std::uint64_t actual, const Expected& expected, const Tolerance& tolerance,
+                    bool allow_nan) {
+  const bool by_steps = std::holds_alternative<Bitwise>(tolerance) || std::holds_alternative<Ulps>(tolerance);
+  std::uint64_t wanted = 0;
+  if (expected.bits) {
+    wanted = *expected.bits;
+  } else if (!is_integer(type)) {
+    wanted = encode(type, expected.value);
+  } else if (by_steps) {
+    const double whole = std::nearbyint(expected.value);
+    if (!fits_integer(type, whole)) return kIncomparable;
+    wanted = encode(type, whole);
+  }
+
+  if (is_nan(type, actual) || is_nan(type, wanted)) {
+    return allow_nan && is_nan(type, actual) && is_nan(type, wanted) ? kAgrees : kIncomparable;
+  }
+  if (is_infinite(type, actual) || is_infinite(type, wanted)) return actual == wanted ? kAgrees : kIncomparable;
+
+  if (by_steps) {
+    const std::uint64_t steps = steps_between(type, actual, wanted);
+    const auto* ulps = std::get_if<Ulps>(&tolerance);
+    if (ulps == nullptr) return {actual == wanted, static_cast<double>(steps), 0};
+    return {steps <= ulps->count, static_cast<double>(steps), static_cast<double>(ulps->count)};
+  }
+  const double error = is_integer(type) && expected.bits ? static_cast<double>(steps_between(type, actual, wanted))
+                                                         : std::abs(decode(type, actual) - expected.value);
+  const double allowed = allowed_error(type, expected, tolerance);
+  if (!is_usable(allowed) || !is_usable(error)) return kIncomparable;
+  return {error <= allowed, error, allowed};
+}
+
+std::string describe(const Tolerance& tolerance) {
+  if (const auto* ulps = std::get_if<Ulps>(&tolerance)) return fmt::format("within {} ULP", ulps->count);
+  if (const auto* near = std::get_if<Near>(&tolerance)) {
+    return fmt::format("within {:g} + {:g} * |reference|", near->absolute, near->relative);
+  }
+  if (const auto* sum = std::get_if<SumBound>(&tolerance)) {
+    return fmt::format("within the error of {} roundings", sum->roundings);
+  }
+  if (const auto* scaled = std::get_if<Scaled>(&tolerance)) return fmt::format("within {:g} * scale", scaled->factor);
+  return "bitwise";
+}
+
+}  // namespace kg::detail

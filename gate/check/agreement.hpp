@@ -1,0 +1,25 @@
+// Whether one element agrees with its reference.
+#pragma once
+
+#include <cstdint>
+#include <string>
+
+#include "kernelgate/check/compare.hpp"
+
+namespace kg::detail {
+
+struct Agreement {
+  bool ok;
+  double error;    // in the tolerance's own unit; infinite for a NaN or a stray infinity
+  double allowed;  // likewise
+};
+
+// Throws std::invalid_argument for a tolerance that nothing, or everything, would pass.
+void validate(const Tolerance& tolerance);
+
+Agreement agreement(ElementType type, std::uint64_t actual, const Expected& expected, const Tolerance& tolerance,
+                    bool allow_nan);
+
+std::string describe(const Tolerance& tolerance);
+
+}  // namespace kg::detail

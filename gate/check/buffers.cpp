@@ -1,0 +1,54 @@
+#include "kernelgate/check/buffers.hpp"
+
+#include "check/guarded_memory.hpp"
+#include "kernelgate/cuda/device.hpp"
+
+namespace kg::detail {
+namespace {
+
+void wait_for(const GuardedMemory& memory) {
+  const DeviceScope scope{memory.device()};
+  KG_CUDA(cudaDeviceSynchronize());
+}
+
+}  // namespace
+
+Buffer::Buffer(Role role, ElementType type, std::size_t count, const Layout& layout)
+    : Buffer(role, type, count, layout, nullptr) {}
+
+Buffer::Buffer(Role role, ElementType type, std::size_t count, const Layout& layout, const Uniform& values)
+    : count_(count), memory_(std::make_unique<GuardedMemory>(this, role, type, count, layout, values, nullptr)) {}
+
+Buffer::Buffer(Role role, ElementType type, std::size_t count, const Layout& layout, const void* values)
+    : count_(count), memory_(std::make_unique<GuardedMemory>(this, role, type, count, layout, std::nullopt, values)) {}
+
+Buffer::~Buffer() = default;
+
+Check Buffer::intact() const {
+  wait_for(*memory_);
+  return memory_->intact();
+}
+
+void Buffer::reset(cudaStream_t stream) {
+  memory_->arm({}, stream);
+}
+
+Array Buffer::as_array(std::size_t samples) const {
+  wait_for(*memory_);
+  return memory_->as_array(samples);
+}
+
+void* Buffer::address() const {
+  return memory_->body();
+}
+
+std::uint64_t Buffer::initial_bits(std::size_t index) const {
+  return memory_->initial_bits(index);
+}
+
+void Buffer::read(std::size_t first, std::size_t count, void* destination) const {
+  wait_for(*memory_);
+  memory_->read(first, count, destination);
+}
+
+}  // namespace kg::detail

@@ -1,0 +1,121 @@
+#include "kernelgate/check/compare.hpp"
+
+#include <algorithm>
+#include <future>
+#include <span>
+#include <stdexcept>
+#include <thread>
+#include <utility>
+
+#include "check/mismatches.hpp"
+#include "check/numbers.hpp"
+#include "check/sampling.hpp"
+
+namespace kg::detail {
+namespace {
+
+// Bounds the host memory that a comparison takes, whatever the array's size.
+constexpr std::size_t kBatchElements = std::size_t{1} << 23U;
+constexpr std::size_t kPieceElements = std::size_t{1} << 14U;
+constexpr std::size_t kLeastElementsPerThread = 1024;
+
+// A run of elements, and where its copy starts in the batch.
+struct Piece {
+  Window window;
+  std::size_t position;
+};
+
+class Comparison {
+ public:
+  Comparison(const Array& array, const ReferenceFunction& reference, const Tolerance& tolerance, bool allow_nan)
+      : array_(array), reference_(reference), tolerance_(tolerance), allow_nan_(allow_nan) {}
+
+  void add(Window window) {
+    while (window.count != 0) {
+      const std::size_t count = std::min(window.count, kBatchElements - held_);
+      batch_.resize(std::max(batch_.size(), (held_ + count) * array_.type.bytes));
+      array_.read(window.first, count, &batch_[held_ * array_.type.bytes]);
+      const std::size_t step = count > 64 * kPieceElements ? kPieceElements : kLeastElementsPerThread;
+      for (std::size_t done = 0; done < count; done += step) {
+        pieces_.push_back({{window.first + done, std::min(step, count - done)}, held_ + done});
+      }
+      held_ += count;
+      window = {window.first + count, window.count - count};
+      if (held_ == kBatchElements) compare_batch();
+    }
+  }
+
+  const Mismatches& finish() {
+    compare_batch();
+    return found_;
+  }
+
+ private:
+  void compare_batch() {
+    const std::size_t cores = std::max(std::thread::hardware_concurrency(), 1U);
+    const std::size_t threads = std::clamp<std::size_t>(held_ / kLeastElementsPerThread, 1, cores);
+    std::vector<std::future<Mismatches>> parts;
+    for (std::size_t thread = 0; thread < threads; ++thread) {
+      const std::size_t begin = pieces_.size() * thread / threads;
+      const std::size_t end = pieces_.size() * (thread + 1) / threads;
+      parts.push_back(std::async(thread == 0 ? std::launch::deferred : std::launch::async, [this, begin, end] {
+        return compare_pieces(std::span{pieces_}.subspan(begin, end - begin));
+      }));
+    }
+    for (auto& part : parts) found_.merge(part.get());
+    pieces_.clear();
+    held_ = 0;
+  }
+
+  [[nodiscard]] Mismatches compare_pieces(std::span<const Piece> pieces) const {
+    Mismatches found;
+    for (const auto& [window, position] : pieces) {
+      found.checked += window.count;
+      for (std::size_t i = 0; i < window.count; ++i) {
+        std::uint64_t actual = 0;
+        std::memcpy(&actual, &batch_[(position + i) * array_.type.bytes], array_.type.bytes);
+        const Expected expected = reference_(window.first + i);
+        // The poison may be a NaN, and must not pass for one that the kernel computed.
+        const bool unwritten = actual == array_.poison;
+        const Agreement result = agreement(array_.type, actual, expected, tolerance_, allow_nan_ && !unwritten);
+        if (!result.ok) found.add({window.first + i, actual, expected, result}, unwritten, is_nan(array_.type, actual));
+      }
+    }
+    return found;
+  }
+
+  const Array& array_;
+  const ReferenceFunction& reference_;
+  const Tolerance& tolerance_;
+  bool allow_nan_;
+  std::vector<std::byte> batch_;
+  std::vector<Piece> pieces_;
+  std::size_t held_ = 0;
+  Mismatches found_;
+};
+
+}  // namespace
+
+Check compare_array(const Array& array, const ReferenceFunction& reference, const Tolerance& tolerance,
+                    const CompareOptions& options) {
+  validate(tolerance);
+  if (options.samples == 0) throw std::invalid_argument("a comparison needs at least one sample");
+  Comparison comparison{array, reference, tolerance, options.allow_nan};
+  for (const Window& window : sample_windows(array.count, options.samples, seed(), array.must_include)) {
+    comparison.add(window);
+  }
+  return report(comparison.finish(), array, tolerance);
+}
+
+Array host_array(std::string name, ElementType type, const void* data, std::size_t count) {
+  Array array;
+  array.name = std::move(name);
+  array.type = type;
+  array.count = count;
+  array.read = [data, type](std::size_t first, std::size_t length, void* destination) {
+    std::memcpy(destination, static_cast<const std::byte*>(data) + first * type.bytes, length * type.bytes);
+  };
+  return array;
+}
+
+}  // namespace kg::detail

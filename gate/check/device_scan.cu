@@ -1,0 +1,96 @@
+#include "check/device_scan.hpp"
+
+#include <algorithm>
+
+#include "kernelgate/cuda/device.hpp"
+
+namespace kg::detail {
+namespace {
+
+constexpr unsigned kThreads = 256;
+
+unsigned blocks_for(std::size_t count) {
+  return static_cast<unsigned>(std::min<std::size_t>((count + kThreads - 1) / kThreads, 2048));
+}
+
+__device__ std::size_t first_index() {
+  return std::size_t{blockIdx.x} * kThreads + threadIdx.x;
+}
+
+template <class Word>
+__global__ void __launch_bounds__(kThreads) fill_kernel(Word* data, std::size_t count, Pattern pattern) {
+  for (std::size_t i = first_index(); i < count; i += std::size_t{gridDim.x} * kThreads) {
+    data[i] = static_cast<Word>(pattern.at(i));
+  }
+}
+
+template <class Word>
+__global__ void __launch_bounds__(kThreads)
+    scan_kernel(const Word* data, std::size_t count, Pattern pattern, Scan* total) {
+  Scan mine;
+  for (std::size_t i = first_index(); i < count; i += std::size_t{gridDim.x} * kThreads) {
+    const std::uint64_t bits = data[i];
+    if (bits == pattern.at(i)) {
+      if (mine.first_matching == Scan::kNone) mine.first_matching = i;
+    } else {
+      if (mine.differing++ == 0) mine.first_differing = i;
+      mine.last_differing = i;
+      mine.fingerprint += random_bits(mix(bits + 1), i);
+    }
+  }
+  if (mine.first_matching != Scan::kNone) atomicMin(&total->first_matching, mine.first_matching);
+  if (mine.differing == 0) return;
+  atomicAdd(&total->differing, mine.differing);
+  atomicAdd(&total->fingerprint, mine.fingerprint);
+  atomicMin(&total->first_differing, mine.first_differing);
+  atomicMax(&total->last_differing, mine.last_differing);
+}
+
+__global__ void __launch_bounds__(kThreads) fill_shared_kernel(std::uint32_t word, unsigned count) {
+  extern __shared__ std::uint32_t shared_words[];
+  volatile std::uint32_t* words = shared_words;
+  for (unsigned i = threadIdx.x; i < count; i += kThreads) words[i] = word;
+}
+
+template <class Body>
+void with_word_of(ElementType type, const Body& body) {
+  switch (type.bytes) {
+    case 1: body(std::uint8_t{}); break;
+    case 2: body(std::uint16_t{}); break;
+    case 4: body(std::uint32_t{}); break;
+    default: body(std::uint64_t{});
+  }
+  KG_CUDA(cudaGetLastError());
+}
+
+}  // namespace
+
+void fill(void* data, std::size_t count, const Pattern& pattern, cudaStream_t stream) {
+  if (count == 0) return;
+  with_word_of(pattern.type, [&](auto word) {
+    fill_kernel<<<blocks_for(count), kThreads, 0, stream>>>(static_cast<decltype(word)*>(data), count, pattern);
+  });
+}
+
+Scan scan(const void* data, std::size_t count, const Pattern& pattern, Scan* slot) {
+  Scan result;
+  if (count == 0) return result;
+  KG_CUDA(cudaMemcpy(slot, &result, sizeof result, cudaMemcpyHostToDevice));
+  with_word_of(pattern.type, [&](auto word) {
+    scan_kernel<<<blocks_for(count), kThreads>>>(static_cast<const decltype(word)*>(data), count, pattern, slot);
+  });
+  KG_CUDA(cudaMemcpy(&result, slot, sizeof result, cudaMemcpyDeviceToHost));
+  return result;
+}
+
+void fill_shared_memory(std::uint32_t word, cudaStream_t stream) {
+  // A block that takes all of an SM's shared memory has that SM to itself.
+  const int bytes = device_attribute(cudaDevAttrMaxSharedMemoryPerBlockOptin);
+  const auto blocks = 2 * static_cast<unsigned>(device_attribute(cudaDevAttrMultiProcessorCount));
+  KG_CUDA(cudaFuncSetAttribute(fill_shared_kernel, cudaFuncAttributeMaxDynamicSharedMemorySize, bytes));
+  fill_shared_kernel<<<blocks, kThreads, static_cast<std::size_t>(bytes), stream>>>(word,
+                                                                                    static_cast<unsigned>(bytes) / 4);
+  KG_CUDA(cudaGetLastError());
+}
+
+}  // namespace kg::detail

@@ -1,0 +1,29 @@
+// The kit's own kernels: they fill and inspect memory where it lies, so large buffers never cross the bus.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+
+#include "check/numbers.hpp"
+#include "kernelgate/cuda/handles.hpp"
+
+namespace kg::detail {
+
+struct Scan {
+  static constexpr unsigned long long kNone = ~0ULL;
+  unsigned long long differing = 0;
+  unsigned long long first_differing = kNone;
+  unsigned long long last_differing = 0;
+  unsigned long long first_matching = kNone;
+  unsigned long long fingerprint = 0;  // of the differing elements and their places
+};
+
+void fill(void* data, std::size_t count, const Pattern& pattern, cudaStream_t stream);
+
+// Compares memory with a pattern, and waits for the answer. `slot` is device memory to work in.
+Scan scan(const void* data, std::size_t count, const Pattern& pattern, Scan* slot);
+
+// Shared memory keeps its contents from one kernel to the next. This leaves `word` in that of every SM.
+void fill_shared_memory(std::uint32_t word, cudaStream_t stream);
+
+}  // namespace kg::detail

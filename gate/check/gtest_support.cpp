@@ -1,0 +1,78 @@
+#include <fmt/core.h>
+
+#include <filesystem>
+#include <utility>
+
+#include "kernelgate/test.hpp"
+
+namespace kg {
+namespace {
+
+std::string current_test_name() {
+  const auto* test = ::testing::UnitTest::GetInstance()->current_test_info();
+  return test == nullptr ? "*" : fmt::format("{}.{}", test->test_suite_name(), test->name());
+}
+
+std::string rerun_command() {
+  std::error_code unknown;
+  return fmt::format("KERNELGATE_SEED={} {} --gtest_filter='{}'", seed(),
+                     std::filesystem::read_symlink("/proc/self/exe", unknown).string(), current_test_name());
+}
+
+class CorrectMatcher : public ::testing::MatcherInterface<const Check&> {
+ public:
+  bool MatchAndExplain(const Check& check, ::testing::MatchResultListener* listener) const override {
+    if (!check.ok()) *listener << "\nrerun: " << rerun_command();
+    return check.ok();
+  }
+  void DescribeTo(std::ostream* out) const override { *out << "is correct"; }
+};
+
+class FaultMatcher : public ::testing::MatcherInterface<const Check&> {
+ public:
+  FaultMatcher(Fault fault, std::string words) : fault_(fault), words_(std::move(words)) {}
+  bool MatchAndExplain(const Check& check, ::testing::MatchResultListener* /*listener*/) const override {
+    return check.has(fault_) && check.describe().find(words_) != std::string::npos;
+  }
+  void DescribeTo(std::ostream* out) const override {
+    *out << "has the fault \"" << fault_ << '"';
+    if (!words_.empty()) *out << " and says \"" << words_ << '"';
+  }
+
+ private:
+  Fault fault_;
+  std::string words_;
+};
+
+}  // namespace
+
+// CUDA starts here and not in SetUpTestSuite, where a failure would be reported as a skip.
+void GpuTest::SetUp() {
+  if (const std::string fault = first_sticky_fault(); !fault.empty()) {
+    GTEST_SKIP() << "not run, because the CUDA context was broken by " << fault;
+  }
+  set_current_activity(current_test_name());
+  KG_CUDA(cudaFree(nullptr));
+}
+
+void GpuTest::TearDown() {
+  if (IsSkipped()) return;
+  if (const std::string fault = first_sticky_fault(); !fault.empty()) {
+    // The tests that follow are skipped, so this one must not pass even if it swallowed the error.
+    if (!HasFailure()) ADD_FAILURE() << "the CUDA context was broken by " << fault;
+    return;
+  }
+  if (HasFatalFailure() && cudaFree(nullptr) == cudaErrorInsufficientDriver) return;
+  KG_CUDA(cudaGetLastError());
+  KG_CUDA(cudaDeviceSynchronize());
+}
+
+::testing::Matcher<const Check&> IsCorrect() {
+  return ::testing::MakeMatcher(new CorrectMatcher);
+}
+
+::testing::Matcher<const Check&> HasFault(Fault fault, std::string words) {
+  return ::testing::MakeMatcher(new FaultMatcher{fault, std::move(words)});
+}
+
+}  // namespace kg

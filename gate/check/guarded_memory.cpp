@@ -1,0 +1,213 @@
+#include "check/guarded_memory.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <array>
+#include <cmath>
+#include <functional>
+#include <stdexcept>
+
+#include "kernelgate/cuda/device.hpp"
+
+namespace kg::detail {
+namespace {
+
+// Room for a whole stray block of 1,024 threads with 32 bytes each.
+constexpr std::size_t kGuardBytes = std::size_t{32} << 10U;
+
+std::vector<GuardedMemory*>& live_buffers() {
+  thread_local std::vector<GuardedMemory*> buffers;
+  return buffers;
+}
+
+std::string display_name(Role role, ElementType type, std::size_t count, const Layout& layout, std::size_t number) {
+  constexpr std::array kRoles{"input", "output", "in-out", "scratch"};
+  const std::string label = layout.name.empty() ? fmt::format("#{}", number + 1) : layout.name;
+  return fmt::format("{} {} ({}[{}])", kRoles.at(static_cast<std::size_t>(role)), label, type_name(type), count);
+}
+
+Pattern generator(ElementType type, const Uniform& values, std::size_t number) {
+  const bool in_range = is_integer(type) ? fits_integer(type, values.low) && fits_integer(type, values.high)
+                                         : std::isfinite(values.high - values.low);
+  if (!in_range || values.low > values.high) {
+    throw std::invalid_argument(
+        fmt::format("kg::Uniform{{{}, {}}} is no range of {} values", values.low, values.high, type_name(type)));
+  }
+  const std::uint64_t sequence = values.sequence ? ~*values.sequence : number;
+  return {type, true, random_bits(mix(seed()), sequence), values.low, values.high};
+}
+
+std::size_t allocation_bytes(std::size_t count, std::size_t margin, ElementType type) {
+  if (count > SIZE_MAX / type.bytes - margin) throw std::length_error(fmt::format("{} elements are too many", count));
+  return (count + margin) * type.bytes;
+}
+
+}  // namespace
+
+std::size_t& buffers_built() {
+  thread_local std::size_t count = 0;
+  return count;
+}
+
+GuardedMemory::GuardedMemory(const void* owner, Role role, ElementType type, std::size_t count, const Layout& layout,
+                             const std::optional<Uniform>& generated, const void* listed)
+    : owner_(owner),
+      role_(role),
+      type_(type),
+      count_(count),
+      columns_(layout.columns),
+      number_(live_buffers().empty() ? 0 : buffers_built()),
+      name_(display_name(role, type, count, layout, number_)),
+      device_(current_device()),
+      back_count_(under_sanitizer() ? 0 : kGuardBytes / type.bytes),
+      front_count_(back_count_ + layout.offset),
+      allocation_(allocation_bytes(count, front_count_ + back_count_, type)) {
+  if (generated) generated_ = generator(type, *generated, number_);
+  if (listed != nullptr && count != 0) {
+    const auto* bytes = static_cast<const std::byte*>(listed);
+    listed_.assign(bytes, bytes + count * type.bytes);
+    listed_on_device_ = DeviceBuffer<std::byte>{listed_.size()};
+    KG_CUDA(cudaMemcpy(listed_on_device_.data(), listed, listed_.size(), cudaMemcpyHostToDevice));
+  }
+  arm({}, nullptr);
+  KG_CUDA(cudaStreamSynchronize(nullptr));
+  buffers_built() = number_ + 1;
+  live_buffers().push_back(this);
+}
+
+GuardedMemory::~GuardedMemory() {
+  std::erase(live_buffers(), this);
+}
+
+std::vector<GuardedMemory*> GuardedMemory::used_by(const void* workload, std::size_t workload_bytes) {
+  const std::less<const void*> before;
+  const void* end = static_cast<const std::byte*>(workload) + workload_bytes;
+  std::vector<GuardedMemory*> used;
+  for (GuardedMemory* buffer : live_buffers()) {
+    const bool member = !before(buffer->owner_, workload) && before(buffer->owner_, end);
+    if (member || !buffer->member_of_workload_) used.push_back(buffer);
+    buffer->member_of_workload_ = buffer->member_of_workload_ || member;
+  }
+  return used;
+}
+
+void GuardedMemory::queue(cudaStream_t stream, const Launch& work) const {
+  if (device_ == current_device()) {
+    work(stream);
+    return;
+  }
+  // The stream belongs to another device.
+  const DeviceScope scope{device_};
+  work(nullptr);
+  KG_CUDA(cudaStreamSynchronize(nullptr));
+}
+
+Pattern GuardedMemory::body_poison() const {
+  return poison(type_, shades_.body, role_ == Role::output ? kOutputMark : kScratchMark);
+}
+
+void GuardedMemory::arm(const BufferShades& shades, cudaStream_t stream) {
+  shades_ = shades;
+  queue(stream, [&](cudaStream_t on) {
+    fill(allocation_.data(), front_count_, guard(shades.front), on);
+    fill(body() + count_ * type_.bytes, back_count_, guard(shades.back), on);
+  });
+  if (is_poisoned()) {
+    spoil(stream);
+  } else {
+    refill(stream);
+  }
+}
+
+void GuardedMemory::refill(cudaStream_t stream) {
+  queue(stream, [&](cudaStream_t on) {
+    if (generated_) fill(body(), count_, *generated_, on);
+    if (!listed_.empty()) {
+      KG_CUDA(cudaMemcpyAsync(body(), listed_on_device_.data(), listed_.size(), cudaMemcpyDeviceToDevice, on));
+    }
+  });
+}
+
+void GuardedMemory::spoil(cudaStream_t stream) {
+  if (!under_sanitizer()) queue(stream, [&](cudaStream_t on) { fill(body(), count_, body_poison(), on); });
+}
+
+Check GuardedMemory::intact() const {
+  const DeviceScope scope{device_};
+  return role_ == Role::input ? guards_intact() & input_unchanged() : guards_intact();
+}
+
+Check GuardedMemory::guards_intact() const {
+  const Scan front = scan(allocation_.data(), front_count_, guard(shades_.front), scan_slot_.data());
+  const Scan back = scan(body() + count_ * type_.bytes, back_count_, guard(shades_.back), scan_slot_.data());
+  Check check = Check::pass();
+  if (front.differing != 0) {
+    check &= Check::fail(Fault::write_before_start,
+                         fmt::format("{}: underrun by {} elements ({} written)", name_,
+                                     front_count_ - front.first_differing, front.differing));
+  }
+  if (back.differing != 0) {
+    check &= Check::fail(Fault::write_past_end,
+                         fmt::format("{}: overrun by {}{} elements ({} written); check the index guard", name_,
+                                     back.last_differing + 1 == back_count_ ? "at least " : "",
+                                     back.last_differing + 1, back.differing));
+  }
+  return check;
+}
+
+Check GuardedMemory::input_unchanged() const {
+  Scan changes;
+  if (generated_) {
+    changes = scan(body(), count_, *generated_, scan_slot_.data());
+  } else {
+    std::vector<std::byte> now(listed_.size());
+    read(0, count_, now.data());
+    for (std::size_t i = 0; i < now.size(); i += type_.bytes) {
+      if (std::memcmp(&now[i], &listed_[i], type_.bytes) == 0) continue;
+      if (changes.differing++ == 0) changes.first_differing = i / type_.bytes;
+    }
+  }
+  return expect(changes.differing == 0,
+                fmt::format("{}: {} elements were overwritten, the first at [{}]", name_, changes.differing,
+                            changes.first_differing),
+                Fault::input_changed);
+}
+
+Scan GuardedMemory::scan_for_poison() const {
+  const DeviceScope scope{device_};
+  return scan(body(), count_, body_poison(), scan_slot_.data());
+}
+
+void GuardedMemory::read(std::size_t first, std::size_t count, void* destination) const {
+  if (first > count_ || count > count_ - first) {
+    throw std::out_of_range(fmt::format("{} has no {} elements from [{}]", name_, count, first));
+  }
+  if (count == 0) return;
+  KG_CUDA(cudaMemcpy(destination, body() + first * type_.bytes, count * type_.bytes, cudaMemcpyDeviceToHost));
+}
+
+Array GuardedMemory::as_array(std::size_t samples) const {
+  Array array;
+  array.name = name_;
+  array.type = type_;
+  array.count = count_;
+  array.columns = columns_;
+  array.read = [this](std::size_t first, std::size_t count, void* destination) { read(first, count, destination); };
+  if (is_poisoned()) {
+    array.poison = body_poison().key;
+    const std::size_t unwritten = count_ > samples ? scan_for_poison().first_matching : Scan::kNone;
+    if (unwritten != Scan::kNone) array.must_include.push_back(unwritten);
+  }
+  return array;
+}
+
+std::uint64_t GuardedMemory::initial_bits(std::size_t index) const {
+  if (index >= count_) throw std::out_of_range(fmt::format("{} has no element [{}]", name_, index));
+  if (generated_) return generated_->at(index);
+  std::uint64_t bits = 0;
+  std::memcpy(&bits, &listed_[index * type_.bytes], type_.bytes);
+  return bits;
+}
+
+}  // namespace kg::detail

@@ -1,0 +1,83 @@
+// One allocation laid out as front guard, elements, back guard.
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "check/device_scan.hpp"
+#include "check/poison.hpp"
+#include "kernelgate/check/buffers.hpp"
+
+namespace kg::detail {
+
+struct BufferShades {
+  Shade front = Shade::nan;
+  Shade back = Shade::nan;
+  Shade body = Shade::nan;
+};
+
+class GuardedMemory {
+ public:
+  // `owner` is the address of the public buffer. Inputs are given `generated` or `listed` values.
+  GuardedMemory(const void* owner, Role role, ElementType type, std::size_t count, const Layout& layout,
+                const std::optional<Uniform>& generated, const void* listed);
+  ~GuardedMemory();
+  GuardedMemory(const GuardedMemory&) = delete;
+  GuardedMemory& operator=(const GuardedMemory&) = delete;
+
+  // The live buffers that a workload at this place may use: its members, and those that are not known to be
+  // members of another workload.
+  static std::vector<GuardedMemory*> used_by(const void* workload, std::size_t workload_bytes);
+
+  // Queues fresh guard bands, and poison or the initial values between them.
+  void arm(const BufferShades& shades, cudaStream_t stream);
+  // Queues the initial values again.
+  void refill(cudaStream_t stream);
+  // Queues poison over the elements, even an input's.
+  void spoil(cudaStream_t stream);
+
+  // These expect an idle device.
+  [[nodiscard]] Check intact() const;
+  [[nodiscard]] Scan scan_for_poison() const;
+  void read(std::size_t first, std::size_t count, void* destination) const;
+
+  [[nodiscard]] Array as_array(std::size_t samples) const;
+  [[nodiscard]] std::uint64_t initial_bits(std::size_t index) const;
+  [[nodiscard]] std::byte* body() const { return allocation_.data() + front_count_ * type_.bytes; }
+  [[nodiscard]] Role role() const { return role_; }
+  [[nodiscard]] bool is_result() const { return role_ == Role::output || role_ == Role::in_out; }
+  [[nodiscard]] bool is_poisoned() const { return role_ == Role::output || role_ == Role::scratch; }
+  [[nodiscard]] const std::string& name() const { return name_; }
+  [[nodiscard]] int device() const { return device_; }
+
+ private:
+  [[nodiscard]] Pattern guard(Shade shade) const { return poison(type_, shade, guard_mark(number_)); }
+  [[nodiscard]] Pattern body_poison() const;
+  [[nodiscard]] Check guards_intact() const;
+  [[nodiscard]] Check input_unchanged() const;
+  void queue(cudaStream_t stream, const Launch& work) const;
+
+  const void* owner_;
+  bool member_of_workload_ = false;
+  Role role_;
+  ElementType type_;
+  std::size_t count_;
+  std::size_t columns_;
+  std::size_t number_;
+  std::string name_;
+  int device_;
+  std::size_t back_count_;
+  std::size_t front_count_;
+  DeviceBuffer<std::byte> allocation_;
+  DeviceBuffer<Scan> scan_slot_{1};
+  BufferShades shades_;
+  std::optional<Pattern> generated_;
+  std::vector<std::byte> listed_;
+  DeviceBuffer<std::byte> listed_on_device_;
+};
+
+// How many buffers this thread has built since it last had none. It decides their generated values.
+std::size_t& buffers_built();
+
+}  // namespace kg::detail

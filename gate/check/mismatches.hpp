@@ -1,0 +1,35 @@
+// Gathers the wrong elements of one comparison and puts them into words.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+
+#include "check/agreement.hpp"
+
+namespace kg::detail {
+
+struct Mismatch {
+  std::size_t index = 0;
+  std::uint64_t actual = 0;
+  Expected expected;
+  Agreement agreement{};
+};
+
+struct Mismatches {
+  std::size_t checked = 0;
+  std::size_t wrong = 0;
+  std::size_t unwritten = 0;
+  std::size_t nans = 0;
+  std::size_t last = 0;
+  std::size_t stride = 0;  // the greatest common divisor of the gaps between wrong indices
+  Mismatch first;
+  Mismatch worst;
+
+  void add(const Mismatch& mismatch, bool is_unwritten, bool is_nan);
+  // `later` covers higher indices.
+  void merge(const Mismatches& later);
+};
+
+Check report(const Mismatches& mismatches, const Array& array, const Tolerance& tolerance);
+
+}  // namespace kg::detail

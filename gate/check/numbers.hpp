@@ -1,0 +1,80 @@
+// Bit-level arithmetic that the host and the device share, so both generate the very same data.
+#pragma once
+
+#include <cuda_bf16.h>
+#include <cuda_fp16.h>
+
+#include <cmath>
+#include <cstdint>
+#include <cstring>
+#include <string>
+
+#include "kernelgate/check/element.hpp"
+
+namespace kg::detail {
+
+__host__ __device__ inline bool is_integer(ElementType type) {
+  return type.kind == ElementType::Kind::signed_integer || type.kind == ElementType::Kind::unsigned_integer;
+}
+
+__host__ __device__ inline std::uint64_t bit_mask(ElementType type) {
+  return ~std::uint64_t{0} >> (64 - 8 * type.bytes);
+}
+
+// The finaliser of SplitMix64: consecutive inputs give independent-looking outputs.
+__host__ __device__ inline std::uint64_t mix(std::uint64_t value) {
+  value = (value ^ (value >> 30U)) * 0xBF58476D1CE4E5B9ULL;
+  value = (value ^ (value >> 27U)) * 0x94D049BB133111EBULL;
+  return value ^ (value >> 31U);
+}
+
+__host__ __device__ inline std::uint64_t random_bits(std::uint64_t key, std::uint64_t index) {
+  return mix(key + index * 0x9E3779B97F4A7C15ULL);
+}
+
+template <class T>
+__host__ __device__ std::uint64_t bits_of(T value) {
+  std::uint64_t bits = 0;
+  memcpy(&bits, &value, sizeof(T));
+  return bits;
+}
+
+// Rounds to nearest for a floating type. An integer type takes a whole number within its range.
+__host__ __device__ inline std::uint64_t encode(ElementType type, double value) {
+  if (is_integer(type)) {
+    const auto bits = value < 0 ? static_cast<std::uint64_t>(static_cast<std::int64_t>(value))
+                                : static_cast<std::uint64_t>(value);
+    return bits & bit_mask(type);
+  }
+  if (type.kind == ElementType::Kind::bfloat) return bits_of(__double2bfloat16(value));
+  if (type.bytes == 2) return bits_of(__double2half(value));
+  return type.bytes == 4 ? bits_of(static_cast<float>(value)) : bits_of(value);
+}
+
+// What each element of a range should hold: one constant, or a function of its index.
+struct Pattern {
+  ElementType type;
+  bool random;
+  std::uint64_t key;  // the constant's bits, or the generator's key
+  double low = 0;
+  double high = 0;
+
+  [[nodiscard]] __host__ __device__ std::uint64_t at(std::uint64_t index) const {
+    if (!random) return key;
+    const double fraction = static_cast<double>(random_bits(key, index) >> 11U) * 0x1p-53;
+    if (is_integer(type)) return encode(type, fmin(floor(fma(fraction, high - low + 1, low)), high));
+    return encode(type, fma(fraction, high - low, low));
+  }
+};
+
+std::uint64_t sign_bit(ElementType type);
+bool is_nan(ElementType type, std::uint64_t bits);
+bool is_infinite(ElementType type, std::uint64_t bits);
+// Whether `value` is a whole number that the integer type holds.
+bool fits_integer(ElementType type, double value);
+// How many representable values lie from one element to the other.
+std::uint64_t steps_between(ElementType type, std::uint64_t left, std::uint64_t right);
+std::string type_name(ElementType type);
+std::string format_element(ElementType type, std::uint64_t bits);
+
+}  // namespace kg::detail

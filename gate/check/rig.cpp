@@ -1,0 +1,94 @@
+#include "check/rig.hpp"
+
+#include <algorithm>
+#include <chrono>
+#include <thread>
+
+#include "kernelgate/cuda/hold.hpp"
+
+namespace kg::detail {
+
+using namespace std::chrono_literals;
+
+Rig::Rig(const Workload& workload)
+    : workload_(workload), buffers_(GuardedMemory::used_by(workload.address, workload.bytes)) {}
+
+Shades Rig::all(Shade shade) const {
+  return {std::vector<BufferShades>(buffers_.size(), {shade, shade, shade}), shade};
+}
+
+bool Rig::changes_its_inputs() const {
+  return workload_.reset ||
+         std::ranges::any_of(buffers_, [](const GuardedMemory* buffer) { return buffer->role() == Role::in_out; });
+}
+
+void Rig::arm(const Shades& shades) {
+  for (std::size_t i = 0; i < buffers_.size(); ++i) buffers_[i]->arm(shades.buffers[i], stream_.get());
+  if (workload_.reset) workload_.reset(stream_.get());
+  if (under_sanitizer()) return;
+  const Pattern word = poison(element_type<std::uint32_t>(), shades.shared, kSharedMark);
+  fill_shared_memory(static_cast<std::uint32_t>(word.key), stream_.get());
+}
+
+void Rig::finish_launch() const {
+  stream_.synchronize();
+  KG_CUDA(cudaDeviceSynchronize());
+}
+
+void Rig::execute(const Shades& shades, const Launch& launch) {
+  arm(shades);
+  // Waiting keeps a kernel on the wrong stream from failing here by chance, and for the wrong reason.
+  stream_.synchronize();
+  launch(stream_.get());
+  check_cuda(cudaGetLastError(), "a launch in the workload", __FILE__, __LINE__);
+  finish_launch();
+}
+
+void Rig::execute_with_late_inputs(const Launch& launch) {
+  for (GuardedMemory* buffer : buffers_) buffer->spoil(stream_.get());
+  stream_.synchronize();
+  StreamHold hold;
+  // A workload that waits on the host sits out the whole limit.
+  hold.hold(stream_.get(), workload_.waits_on_host ? 20ms : 500ms);
+  arm(all(Shade::nan));
+  launch(stream_.get());
+  check_cuda(cudaGetLastError(), "a launch in the workload", __FILE__, __LINE__);
+  // Give stray work time to run: exactly on the default streams, roughly on streams of the workload's own.
+  KG_CUDA(cudaStreamSynchronize(cudaStreamLegacy));
+  KG_CUDA(cudaStreamSynchronize(cudaStreamPerThread));
+  std::this_thread::sleep_for(2ms);
+  hold.release();
+  finish_launch();
+}
+
+void Rig::reset(cudaStream_t stream) {
+  for (GuardedMemory* buffer : buffers_) {
+    if (buffer->role() == Role::in_out) buffer->refill(stream);
+  }
+  if (workload_.reset) workload_.reset(stream);
+}
+
+Check Rig::inspect() const {
+  Check check = workload_.verify();
+  if (!check.ok() && check.findings().empty()) return Check::fail(Fault::nothing_checked, "verify() compared nothing");
+  for (const GuardedMemory* buffer : buffers_) check &= buffer->intact();
+  return check;
+}
+
+std::uint64_t Rig::fingerprint() const {
+  std::uint64_t hash = 0;
+  for (const GuardedMemory* buffer : buffers_) {
+    if (buffer->is_result()) hash = mix(hash + buffer->scan_for_poison().fingerprint + 1);
+  }
+  return hash;
+}
+
+Check catching_cuda_errors(const std::function<Check()>& body) {
+  try {
+    return body();
+  } catch (const CudaError& error) {
+    return Check::fail(Fault::cuda_error, error.what());
+  }
+}
+
+}  // namespace kg::detail

@@ -1,0 +1,51 @@
+// A workload with its buffers and a stream: the steps that checks and benchmarks are made of.
+#pragma once
+
+#include <cstdint>
+#include <functional>
+#include <vector>
+
+#include "check/guarded_memory.hpp"
+#include "kernelgate/check/workload.hpp"
+
+namespace kg::detail {
+
+struct Shades {
+  std::vector<BufferShades> buffers;
+  Shade shared;
+};
+
+class Rig {
+ public:
+  explicit Rig(const Workload& workload);
+
+  [[nodiscard]] Shades all(Shade shade) const;
+  [[nodiscard]] const std::vector<GuardedMemory*>& buffers() const { return buffers_; }
+  [[nodiscard]] bool changes_its_inputs() const;
+
+  // Arms every buffer, calls `launch`, and waits.
+  void execute(const Shades& shades, const Launch& launch);
+  void execute(const Shades& shades) { execute(shades, workload_.launch); }
+  // The same, but the buffers hold poison until the stream gets to arm them, which it is kept from doing until
+  // `launch` has returned. Work on another stream sees the poison, or has its results wiped.
+  void execute_with_late_inputs(const Launch& launch);
+  // Queues only what a repeated launch needs.
+  void reset(cudaStream_t stream);
+
+  [[nodiscard]] Check inspect() const;
+  // Of the results. Unwritten elements do not count, so it does not follow the poison.
+  [[nodiscard]] std::uint64_t fingerprint() const;
+
+ private:
+  void arm(const Shades& shades);
+  void finish_launch() const;
+
+  const Workload& workload_;
+  std::vector<GuardedMemory*> buffers_;
+  Stream stream_;
+};
+
+// Turns a CUDA error into a finding.
+Check catching_cuda_errors(const std::function<Check()>& body);
+
+}  // namespace kg::detail

@@ -1,0 +1,44 @@
+#include "check/sampling.hpp"
+
+#include <algorithm>
+
+#include "check/numbers.hpp"
+
+namespace kg::detail {
+
+std::vector<Window> sample_windows(std::size_t count, std::size_t budget, std::uint64_t seed,
+                                   const std::vector<std::size_t>& must_include) {
+  if (count == 0) return {};
+  if (count <= budget) return {{0, count}};
+
+  // Each window is one copy from the device, so their number is capped and their width grows.
+  const std::size_t strata = std::clamp<std::size_t>(budget, 1, 256);
+  const std::size_t width = std::max<std::size_t>(budget / strata, 1);
+  const std::size_t stratum = count / strata;
+  std::vector<Window> wanted;
+  for (std::size_t i = 0; i < strata; ++i) {
+    wanted.push_back({i * stratum + random_bits(mix(seed), i) % (stratum - width + 1), width});
+  }
+
+  std::vector<std::size_t> edges = must_include;
+  edges.insert(edges.end(), {0, count - 1});
+  for (std::size_t power = std::size_t{1} << 28U; power != 0 && power < count; power *= 2) edges.push_back(power);
+  const std::size_t reach = std::max<std::size_t>(width, 32);
+  for (const std::size_t edge : edges) {
+    const std::size_t first = edge - std::min(edge, reach);
+    wanted.push_back({first, std::min(edge + reach, count) - first});
+  }
+
+  std::ranges::sort(wanted, {}, &Window::first);
+  std::vector<Window> merged;
+  for (const Window& window : wanted) {
+    if (merged.empty() || window.first > merged.back().first + merged.back().count) {
+      merged.push_back(window);
+    } else {
+      merged.back().count = std::max(merged.back().count, window.first + window.count - merged.back().first);
+    }
+  }
+  return merged;
+}
+
+}  // namespace kg::detail

@@ -1,0 +1,130 @@
+// Compares an array with a reference, element by element, under a declared kind of agreement.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <cstring>
+#include <functional>
+#include <limits>
+#include <optional>
+#include <string>
+#include <variant>
+#include <vector>
+
+#include "kernelgate/check/check.hpp"
+#include "kernelgate/check/element.hpp"
+
+namespace kg {
+
+// The same bits as the reference rounded to the element type. +0 and -0 differ.
+struct Bitwise {};
+// At most `count` representable values from the rounded reference.
+struct Ulps {
+  std::uint64_t count;
+};
+// |actual - reference| <= absolute + relative * |reference|.
+struct Near {
+  double absolute;
+  double relative = 0;
+};
+// The error of a sum in which no term passes through more than `roundings` roundings: its length if it is
+// added in order, its depth if it is a tree. The reference returns {sum, sum of the terms' magnitudes}.
+struct SumBound {
+  std::size_t roundings;
+  double roundoff = 0x1p-24;  // of the accumulator; this is float's
+};
+// |actual - reference| <= factor * scale, for a bound derived by hand. The reference returns {value, scale}.
+struct Scaled {
+  double factor;
+};
+using Tolerance = std::variant<Bitwise, Ulps, Near, SumBound, Scaled>;
+
+// What a reference function returns under SumBound and Scaled.
+struct Reference {
+  double value;
+  double scale;
+};
+
+inline constexpr std::size_t kEveryElement = std::numeric_limits<std::size_t>::max();
+
+struct CompareOptions {
+  // Larger arrays are sampled: seeded runs of elements, both ends, and the places where 32-bit indices wrap.
+  std::size_t samples = std::size_t{1} << 22U;
+  // Lets a NaN pass where the reference is NaN too.
+  bool allow_nan = false;
+};
+
+namespace detail {
+
+struct Expected {
+  double value = 0;
+  std::optional<double> scale;
+  std::optional<std::uint64_t> bits;  // when the reference gave the element itself
+};
+using ReferenceFunction = std::function<Expected(std::size_t)>;
+
+// An array on the host or on the device.
+struct Array {
+  std::string name;
+  ElementType type;
+  std::size_t count = 0;
+  std::size_t columns = 0;
+  std::function<void(std::size_t first, std::size_t count, void* destination)> read;
+  std::optional<std::uint64_t> poison;     // what an element holds until it is written
+  std::vector<std::size_t> must_include;  // indices that sampling may not miss
+};
+
+Check compare_array(const Array& array, const ReferenceFunction& reference, const Tolerance& tolerance,
+                    const CompareOptions& options);
+
+Array host_array(std::string name, ElementType type, const void* data, std::size_t count);
+
+template <class T, class Value>
+Expected to_expected(const Value& value) {
+  if constexpr (std::is_same_v<Value, Reference>) {
+    return {value.value, value.scale, std::nullopt};
+  } else if constexpr (std::is_same_v<Value, T>) {
+    return {decode(element_type<T>(), to_bits(value)), std::nullopt, to_bits(value)};
+  } else if constexpr (std::is_integral_v<Value> && std::is_integral_v<T>) {
+    // A double cannot carry every 64-bit integer, so keep the bits of a value that fits.
+    const auto narrowed = static_cast<T>(value);
+    const auto wide = static_cast<double>(value);
+    if (static_cast<double>(narrowed) != wide) return {wide, std::nullopt, std::nullopt};
+    return {wide, std::nullopt, to_bits(narrowed)};
+  } else {
+    return {decode(element_type<Value>(), to_bits(value)), std::nullopt, std::nullopt};
+  }
+}
+
+// `reference` is a function of the index, or a container as long as the array.
+template <class T, class Source>
+Check compare_typed(const Array& array, const Source& reference, const Tolerance& tolerance,
+                    const CompareOptions& options) {
+  if constexpr (std::is_invocable_v<const Source&, std::size_t>) {
+    return compare_array(array, [&](std::size_t i) { return to_expected<T>(reference(i)); }, tolerance, options);
+  } else {
+    if (reference.size() != array.count) {
+      return Check::fail(Fault::wrong_value, array.name + " has " + std::to_string(array.count) +
+                                                 " elements, and its reference " + std::to_string(reference.size()));
+    }
+    return compare_array(array, [&](std::size_t i) { return to_expected<T>(reference[i]); }, tolerance, options);
+  }
+}
+
+}  // namespace detail
+
+// Compares host data. A reference function is called from several threads at once.
+template <class T, class Source>
+Check compare(const T* actual, std::size_t count, const Source& reference, const Tolerance& tolerance,
+              const CompareOptions& options = {}) {
+  return detail::compare_typed<T>(detail::host_array("the result", element_type<T>(), actual, count), reference,
+                                  tolerance, options);
+}
+
+template <class T, class Source>
+Check compare(const std::vector<T>& actual, const Source& reference, const Tolerance& tolerance,
+              const CompareOptions& options = {}) {
+  return compare(actual.data(), actual.size(), reference, tolerance, options);
+}
+
+}  // namespace kg

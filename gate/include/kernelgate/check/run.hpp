@@ -1,0 +1,38 @@
+// Runs a workload and checks everything that its buffers can show. CUDA errors become findings.
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "kernelgate/check/compare.hpp"
+#include "kernelgate/check/workload.hpp"
+
+namespace kg {
+
+// Runs it under each of three poisons, and checks launch errors, guard bands, inputs and verify() each time.
+// After a wrong result it varies one poison at a time, to name the memory that should not have been read.
+Check run(const Workload& workload);
+
+// The result is right even when the inputs arrive late, on the stream that launch() is given.
+Check check_stream_use(const Workload& workload);
+
+// launch() can be captured in a graph, and the graph gives the right result twice.
+Check check_capture(const Workload& workload);
+
+// Every run gives the same bits in all Output and InOut buffers.
+Check check_determinism(const Workload& workload, int runs = 5);
+
+// All four. A workload that waits on the host is not captured.
+Check check_all(const Workload& workload);
+
+struct Strategy {
+  std::string name;
+  WorkloadFactory factory;
+};
+
+// Each strategy is correct, and its Output and InOut buffers agree with those of the first, in order.
+// Workloads that declare their inputs in the same order get the same values.
+Check check_equivalence(const std::vector<Strategy>& strategies, const Tolerance& tolerance = Bitwise{},
+                        const CompareOptions& options = {});
+
+}  // namespace kg

@@ -1,0 +1,107 @@
+// A workload is any struct that holds its guarded buffers and has
+//
+//   void launch(cudaStream_t);                  queues the code under test
+//   kg::Check verify() const;                   compares the outputs with a reference
+//
+// and, where they apply,
+//
+//   kg::Work work() const;                      bytes and operations of one launch, for rates
+//   void reset(cudaStream_t);                   untimed, before each launch; InOut buffers reset themselves
+//   static constexpr bool kWaitsOnHost = true;  launch() synchronises, so it cannot be held or captured
+//   void sample_launch(cudaStream_t);           if it waits: capturable launches of the same kernels
+//   kg::Solve solve() const;                    iterations and residual of the last launch
+//   double own_seconds() const;                 in wall mode, an interval that launch() measured itself
+#pragma once
+
+#include <cstddef>
+#include <functional>
+#include <memory>
+#include <type_traits>
+
+#include "kernelgate/check/check.hpp"
+#include "kernelgate/cuda/handles.hpp"
+
+namespace kg {
+
+struct Work {
+  std::size_t bytes = 0;  // read plus written
+  std::size_t operations = 0;
+};
+
+struct Solve {
+  std::size_t iterations = 0;
+  double residual = 0;
+};
+
+namespace detail {
+
+template <template <class> class Member, class W, class = void>
+inline constexpr bool kHas = false;
+template <template <class> class Member, class W>
+inline constexpr bool kHas<Member, W, std::void_t<Member<W>>> = true;
+
+template <class W>
+using WorkMember = decltype(std::declval<W&>().work());
+template <class W>
+using ResetMember = decltype(std::declval<W&>().reset(cudaStream_t{}));
+template <class W>
+using WaitsMember = decltype(W::kWaitsOnHost);
+template <class W>
+using SampleMember = decltype(std::declval<W&>().sample_launch(cudaStream_t{}));
+template <class W>
+using SolveMember = decltype(std::declval<W&>().solve());
+template <class W>
+using OwnSecondsMember = decltype(std::declval<W&>().own_seconds());
+
+}  // namespace detail
+
+// Any workload, seen through one type. It refers to the workload, and is made implicitly.
+struct Workload {
+  template <class W, class = std::enable_if_t<!std::is_same_v<std::decay_t<W>, Workload>>>
+  Workload(W&& workload)
+      : launch([&workload](cudaStream_t stream) { workload.launch(stream); }),
+        verify([&workload] { return workload.verify(); }),
+        address(&workload),
+        bytes(sizeof workload) {
+    using Type = std::decay_t<W>;
+    if constexpr (detail::kHas<detail::WorkMember, Type>) work = [&workload] { return workload.work(); };
+    if constexpr (detail::kHas<detail::SolveMember, Type>) solve = [&workload] { return workload.solve(); };
+    if constexpr (detail::kHas<detail::WaitsMember, Type>) waits_on_host = Type::kWaitsOnHost;
+    if constexpr (detail::kHas<detail::ResetMember, Type>) {
+      reset = [&workload](cudaStream_t stream) { workload.reset(stream); };
+    }
+    if constexpr (detail::kHas<detail::SampleMember, Type>) {
+      sample_launch = [&workload](cudaStream_t stream) { workload.sample_launch(stream); };
+    }
+    if constexpr (detail::kHas<detail::OwnSecondsMember, Type>) {
+      own_seconds = [&workload] { return workload.own_seconds(); };
+    }
+  }
+
+  Launch launch;
+  std::function<Check()> verify;
+  Launch reset;
+  Launch sample_launch;
+  std::function<Work()> work;
+  std::function<Solve()> solve;
+  std::function<double()> own_seconds;
+  bool waits_on_host = false;
+  const void* address;
+  std::size_t bytes;
+};
+
+// Builds a workload only while it is needed. Made from a function that returns one.
+class WorkloadFactory {
+ public:
+  using User = std::function<void(const Workload&)>;
+
+  template <class Make, class = std::enable_if_t<std::is_invocable_v<Make&>>>
+  WorkloadFactory(Make make) : with_([make](const User& use) { use(make()); }) {}
+
+  void with_workload(const User& use) const { with_(use); }
+
+ private:
+  std::function<void(const User&)> with_;
+};
+
+}  // namespace kg

@@ -1,0 +1,41 @@
+// The checking kit for GoogleTest: the fixture, the matchers and declared skips.
+#pragma once
+
+#include <gmock/gmock.h>
+#include <gtest/gtest.h>
+
+#include <string>
+
+#include "kernelgate/check/run.hpp"
+#include "kernelgate/check/sweeps.hpp"
+#include "kernelgate/workload.hpp"
+
+namespace kg {
+
+// Fails without a GPU, and blames an asynchronous CUDA error on the test that caused it.
+class GpuTest : public ::testing::Test {
+ protected:
+  void SetUp() override;
+  void TearDown() override;
+};
+
+template <class Parameter>
+class GpuTestWithParam : public GpuTest, public ::testing::WithParamInterface<Parameter> {};
+
+// On failure it gives the seed and a command that reruns the test.
+::testing::Matcher<const Check&> IsCorrect();  // NOLINT(readability-identifier-naming): a matcher
+
+// For tests of tests: the check failed with this kind of fault, and its text holds `words`.
+// NOLINTNEXTLINE(readability-identifier-naming)
+::testing::Matcher<const Check&> HasFault(Fault fault, std::string words = "");
+
+}  // namespace kg
+
+// Skips the test with a declared reason. The gate fails a test that skips any other way.
+#define KERNELGATE_REQUIRE(available, reason)                   \
+  do {                                                          \
+    if (!(available)) {                                         \
+      ::testing::Test::RecordProperty("declared_skip", reason); \
+      GTEST_SKIP() << (reason);                                 \
+    }                                                           \
+  } while (false)

@@ -1,0 +1,123 @@
+#include "machine/cubin.hpp"
+
+#include <elf.h>
+#include <fmt/core.h>
+
+#include <array>
+#include <boost/algorithm/string/erase.hpp>
+#include <boost/core/demangle.hpp>
+#include <cstdint>
+#include <cstring>
+#include <fstream>
+#include <map>
+#include <optional>
+#include <sstream>
+
+namespace kg::machine {
+namespace {
+
+template <class T>
+std::optional<T> read_at(std::string_view bytes, std::uint64_t offset) {
+  if (offset > bytes.size() || bytes.size() - offset < sizeof(T)) return std::nullopt;
+  T value{};
+  std::memcpy(&value, bytes.data() + offset, sizeof(T));
+  return value;
+}
+
+std::string_view contents_of(std::string_view image, const Elf64_Shdr& section) {
+  return section.sh_offset > image.size() ? "" : image.substr(section.sh_offset, section.sh_size);
+}
+
+std::map<std::string_view, std::string_view> sections_of(std::string_view image, const Elf64_Ehdr& header) {
+  const auto section = [&](std::uint64_t index) {
+    return read_at<Elf64_Shdr>(image, header.e_shoff + index * sizeof(Elf64_Shdr));
+  };
+  const auto name_table = section(header.e_shstrndx);
+  if (!name_table) return {};
+  const std::string_view names = contents_of(image, *name_table);
+  std::map<std::string_view, std::string_view> sections;
+  for (unsigned index = 0; index < header.e_shnum; ++index) {
+    const auto entry = section(index);
+    if (!entry || entry->sh_name >= names.size()) return {};
+    const std::string_view name = names.substr(entry->sh_name);
+    sections[name.substr(0, name.find('\0'))] = contents_of(image, *entry);
+  }
+  return sections;
+}
+
+// A kernel's info section is a list of {format, attribute, 16-bit value}. In format 4 the value is the length
+// of data that follows, and attribute 5 holds the three dimensions of the launch bounds.
+int max_threads_in(std::string_view info) {
+  struct Record {
+    std::uint8_t format;
+    std::uint8_t attribute;
+    std::uint16_t value;
+  };
+  std::size_t at = 0;
+  while (const auto record = read_at<Record>(info, at)) {
+    at += sizeof(Record);
+    if (record->format != 4) continue;
+    if (const auto size = read_at<std::array<std::uint32_t, 3>>(info, at); size && record->attribute == 5) {
+      const std::uint32_t threads = (*size)[0] * (*size)[1] * (*size)[2];
+      return threads <= 1024 ? static_cast<int>(threads) : 0;
+    }
+    at += record->value;
+  }
+  return 0;
+}
+
+// FNV-1a, because the value is stored and must not depend on a library's version.
+std::string hash_of(std::string_view code) {
+  std::uint64_t hash = 0xCBF29CE484222325ULL;
+  for (const char byte : code) hash = (hash ^ static_cast<unsigned char>(byte)) * 0x100000001B3ULL;
+  return fmt::format("{:016x}", hash);
+}
+
+int architecture_of(const Elf64_Ehdr& header) {
+  // The number moved up one byte with version 8 of the CUDA ABI.
+  return static_cast<int>((header.e_flags >> (header.e_ident[EI_ABIVERSION] >= 8 ? 8U : 0U)) & 0xFFU);
+}
+
+}  // namespace
+
+std::vector<KernelCode> kernels_in(std::string_view bytes) {
+  constexpr std::string_view kText = ".text.";
+  std::vector<KernelCode> kernels;
+  for (auto at = bytes.find(ELFMAG); at != std::string_view::npos; at = bytes.find(ELFMAG, at + 1)) {
+    const auto header = read_at<Elf64_Ehdr>(bytes, at);
+    if (!header || header->e_machine != EM_CUDA) continue;
+    const auto sections = sections_of(bytes.substr(at), *header);
+    for (const auto& [name, code] : sections) {
+      if (!name.starts_with(kText)) continue;
+      const std::string symbol{name.substr(kText.size())};
+      const auto info = sections.find(".nv.info." + symbol);
+      kernels.push_back(
+          {symbol, architecture_of(*header), info == sections.end() ? 0 : max_threads_in(info->second), hash_of(code)});
+    }
+  }
+  return kernels;
+}
+
+std::vector<KernelCode> kernels_in_file(const std::filesystem::path& path) {
+  std::ostringstream bytes;
+  bytes << std::ifstream{path, std::ios::binary}.rdbuf();
+  return kernels_in(bytes.view());
+}
+
+std::string kernel_name(const std::string& symbol) {
+  // Relocatable code puts "__nv_static_<length>_<file id>_" before the symbol of a file-local kernel.
+  const std::size_t start = symbol.starts_with("__nv_static_") ? symbol.rfind("__Z") + 1 : 0;
+  if (symbol.compare(start, 2, "_Z") != 0) return symbol;
+  std::string name = boost::core::demangle(symbol.substr(start).c_str());
+  boost::erase_all(name, "(anonymous namespace)::");
+  if (name.starts_with("void ")) name.erase(0, 5);
+  if (!name.ends_with(')')) return name;
+  int depth = 0;
+  for (std::size_t i = name.size(); i-- > 0;) {
+    if (name[i] == ')') ++depth;
+    if (name[i] == '(' && --depth == 0) return name.substr(0, i);
+  }
+  return name;
+}
+
+}  // namespace kg::machine

@@ -1,0 +1,26 @@
+// Finds the kernels' machine code inside a program or an object file, with no tool from the toolkit.
+#pragma once
+
+#include <filesystem>
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace kg::machine {
+
+struct KernelCode {
+  std::string symbol;
+  int architecture = 0;  // 90 for sm_90 and sm_90a
+  int max_threads = 0;   // from __launch_bounds__; 0 without
+  std::string hash;      // of the instructions
+};
+
+// Compressed code is not seen, and damaged code is passed over.
+std::vector<KernelCode> kernels_in(std::string_view bytes);
+// Empty if the file cannot be read.
+std::vector<KernelCode> kernels_in_file(const std::filesystem::path& path);
+
+// "ns::kernel<4>": demangled, without return type, parameters or anonymous namespaces.
+std::string kernel_name(const std::string& symbol);
+
+}  // namespace kg::machine

@@ -1,0 +1,33 @@
+// Which cards CUDA sees, and the fields that identify one in a result file.
+#pragma once
+
+#include <array>
+#include <cstddef>
+#include <map>
+#include <string>
+#include <vector>
+
+#include "machine/nvml.hpp"
+
+namespace kg::machine {
+
+struct Gpu {
+  std::string name;
+  std::string uuid;
+  int compute_capability = 0;
+  int sm_count = 0;
+  std::size_t memory_bytes = 0;
+};
+
+using UuidBytes = std::array<unsigned char, 16>;
+// 8-4-4-4-12 hex digits, without NVML's prefix.
+std::string format_uuid(const UuidBytes& bytes);
+
+// Asks the driver library, so it needs no toolkit. Throws std::runtime_error with the reason if there is none.
+// A broken driver can hang in here: call it in a process with a time limit.
+std::vector<Gpu> visible_gpus();
+
+// Unknown fields are left out.
+std::map<std::string, std::string> identity_of(const Gpu& gpu, const NvmlCard& card);
+
+}  // namespace kg::machine
