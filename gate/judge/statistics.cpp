@@ -41,7 +41,8 @@ double robust_deviation(std::vector<double> values) {
   constexpr double kOutlierDeviations = 8;
   if (values.size() < 2) return 0;
   const double center = median(values);
-  std::ranges::sort(values, {}, [center](double value) { return std::pair{std::abs(value - center), value}; });
+  std::ranges::sort(values, {},
+                    [center](double value) { return std::pair{std::abs(value - center), value}; });
   // From the most that may go, so that two outliers cannot hide each other.
   for (std::size_t dropped = values.size() < 5 ? 0 : values.size() / 4; dropped > 0; --dropped) {
     const auto kept = std::span{values}.first(values.size() - dropped);

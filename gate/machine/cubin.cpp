@@ -91,8 +91,8 @@ std::vector<KernelCode> kernels_in(std::string_view bytes) {
       if (!name.starts_with(kText)) continue;
       const std::string symbol{name.substr(kText.size())};
       const auto info = sections.find(".nv.info." + symbol);
-      kernels.push_back(
-          {symbol, architecture_of(*header), info == sections.end() ? 0 : max_threads_in(info->second), hash_of(code)});
+      kernels.push_back({symbol, architecture_of(*header),
+                         info == sections.end() ? 0 : max_threads_in(info->second), hash_of(code)});
     }
   }
   return kernels;

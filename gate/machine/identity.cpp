@@ -54,18 +54,25 @@ std::vector<Gpu> visible_gpus() {
     call_checked(driver, "cuDeviceGetName", name.data(), kNameBytes, device);
     call_checked(driver, "cuDeviceGetUuid_v2", uuid.data(), device);  // under MIG, the instance's
     call_checked(driver, "cuDeviceTotalMem_v2", &memory_bytes, device);
-    gpus.push_back({name.data(), format_uuid(uuid), 10 * attribute(kMajorAttribute) + attribute(kMinorAttribute),
+    gpus.push_back({name.data(), format_uuid(uuid),
+                    10 * attribute(kMajorAttribute) + attribute(kMinorAttribute),
                     attribute(kSmCountAttribute), memory_bytes});
   }
   return gpus;
 }
 
+int driver_cuda_level() {
+  int level = 0;
+  return Library{"libcuda.so.1"}.call("cuDriverGetVersion", &level) == 0 ? level : 0;
+}
+
 std::map<std::string, std::string> identity_of(const Gpu& gpu, const NvmlCard& card) {
-  std::map<std::string, std::string> fields{{"gpu_name", gpu.name},
-                                            {"gpu_uuid", (card.is_mig_instance() ? "MIG-" : "GPU-") + gpu.uuid},
-                                            {"gpu_compute_capability", std::to_string(gpu.compute_capability)},
-                                            {"gpu_sm_count", std::to_string(gpu.sm_count)},
-                                            {"gpu_memory_mib", std::to_string(gpu.memory_bytes >> 20U)}};
+  std::map<std::string, std::string> fields{
+      {"gpu_name", gpu.name},
+      {"gpu_uuid", (card.is_mig_instance() ? "MIG-" : "GPU-") + gpu.uuid},
+      {"gpu_compute_capability", std::to_string(gpu.compute_capability)},
+      {"gpu_sm_count", std::to_string(gpu.sm_count)},
+      {"gpu_memory_mib", std::to_string(gpu.memory_bytes >> 20U)}};
   if (const auto watts = card.power_limit_watts()) fields["gpu_power_limit_w"] = std::to_string(*watts);
   if (const auto profile = card.mig_profile()) fields["gpu_mig_profile"] = *profile;
   if (const auto version = card.driver_version()) fields["driver_version"] = *version;

@@ -23,9 +23,12 @@ using UuidBytes = std::array<unsigned char, 16>;
 // 8-4-4-4-12 hex digits, without NVML's prefix.
 std::string format_uuid(const UuidBytes& bytes);
 
-// Asks the driver library, so it needs no toolkit. Throws std::runtime_error with the reason if there is none.
-// A broken driver can hang in here: call it in a process with a time limit.
+// Asks the driver library, so it needs no toolkit. Throws std::runtime_error with the reason if there is
+// none. A broken driver can hang in here: call it in a process with a time limit.
 std::vector<Gpu> visible_gpus();
+
+// The newest CUDA that the driver runs: 13000 for 13.0. 0 if it does not say.
+int driver_cuda_level();
 
 // Unknown fields are left out.
 std::map<std::string, std::string> identity_of(const Gpu& gpu, const NvmlCard& card);

@@ -23,7 +23,8 @@ class Library {
   template <class... Arguments>
   [[nodiscard]] int call(const char* name, Arguments... arguments) const {
     void* function = handle_ == nullptr ? nullptr : dlsym(handle_, name);
-    return function == nullptr ? kNoSuchFunction : reinterpret_cast<int (*)(Arguments...)>(function)(arguments...);
+    return function == nullptr ? kNoSuchFunction
+                               : reinterpret_cast<int (*)(Arguments...)>(function)(arguments...);
   }
 
  private:

@@ -86,8 +86,8 @@ std::optional<unsigned> NvmlCard::utilization_percent() const {
 std::optional<unsigned> NvmlCard::compute_processes() const {
   if (instance_ == nullptr) return std::nullopt;
   unsigned count = 0;
-  const int status =
-      library_.call("nvmlDeviceGetComputeRunningProcesses_v3", instance_, &count, static_cast<void*>(nullptr));
+  const int status = library_.call("nvmlDeviceGetComputeRunningProcesses_v3", instance_, &count,
+                                   static_cast<void*>(nullptr));
   return status == 0 || status == kInsufficientSize ? std::optional{count} : std::nullopt;
 }
 

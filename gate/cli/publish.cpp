@@ -1,0 +1,97 @@
+#include "cli/publish.hpp"
+
+#include <unistd.h>
+
+#include <cstdlib>
+#include <fstream>
+#include <iostream>
+
+#include "judge/files.hpp"
+#include "report/report.hpp"
+#include "report/wording.hpp"
+
+namespace kg::cli {
+namespace {
+
+namespace fs = std::filesystem;
+using judge::Effect;
+using judge::Verdict;
+
+bool wants_colour() {
+  const char* no_colour = std::getenv("NO_COLOR");
+  const char* terminal = std::getenv("TERM");
+  return isatty(STDOUT_FILENO) == 1 && (no_colour == nullptr || *no_colour == '\0') &&
+         (terminal == nullptr || std::string_view{terminal} != "dumb");
+}
+
+bool is_baseline(const std::string& path) {
+  if (!fs::is_regular_file(path)) return false;
+  try {
+    judge::read_baseline(path);
+    return true;
+  } catch (const judge::InputError&) {
+    return false;
+  }
+}
+
+}  // namespace
+
+Verdict verdict_of(const std::function<Verdict()>& work) {
+  Verdict stopped;
+  try {
+    return work();
+  } catch (const runner::Stop& stop) {
+    stop.add_to(stopped);
+  } catch (const std::exception& error) {
+    stopped.add_finding(Effect::invalid, error.what(), "Correct that file or argument, and run it again.");
+  }
+  return stopped;
+}
+
+void print(const Verdict& verdict, bool brief) {
+  const bool only_an_error = verdict.effect() == Effect::invalid && verdict.findings.size() == 1 &&
+                             verdict.benchmarks.empty() && verdict.tests.empty();
+  if (only_an_error) {
+    std::cerr << "kernelgate: " << report::printable(verdict.findings.front().note, true) << '\n';
+  } else {
+    std::cout << report::terminal(verdict, {.colour = wants_colour(), .brief = brief}) << std::flush;
+  }
+}
+
+int publish(const Verdict& verdict, const Outputs& outputs, bool brief) {
+  print(verdict, brief);
+  for (const auto& [path, format] : {std::pair{outputs.json, &judge::format_verdict},
+                                     {outputs.markdown, &report::markdown},
+                                     {outputs.junit, &report::junit},
+                                     {outputs.html, &report::html},
+                                     {outputs.annotations, &report::annotations}}) {
+    if (!path.empty()) judge::write_file(path, format(verdict));
+  }
+  return judge::exit_code(verdict.effect());
+}
+
+void protect_inputs(const Arguments& arguments) {
+  std::vector<std::string> taken = arguments.files;
+  taken.insert(taken.end(), {arguments.baseline, arguments.policy});
+  std::erase(taken, "");
+  const Outputs& outputs = arguments.outputs;
+  for (const std::string& output :
+       {outputs.json, outputs.markdown, outputs.junit, outputs.html, outputs.annotations}) {
+    if (output.empty() || output.starts_with("/dev/")) continue;
+    for (const std::string& other : taken) {
+      if (!other.starts_with("/dev/") &&
+          fs::weakly_canonical(fs::absolute(output)) == fs::weakly_canonical(fs::absolute(other))) {
+        throw judge::InputError{output, "it is named twice, and a report would overwrite it"};
+      }
+    }
+    if (is_baseline(output))
+      throw judge::InputError{output, "it is a baseline, and a report would overwrite it"};
+    taken.push_back(output);
+  }
+}
+
+fs::path verdict_folder(const runner::Suite& suite) {
+  return suite.work_dir() / "verdicts";
+}
+
+}  // namespace kg::cli

@@ -1,0 +1,24 @@
+// From a verdict to the terminal, the report files and the exit code.
+#pragma once
+
+#include <functional>
+
+#include "cli/actions.hpp"
+
+namespace kg::cli {
+
+// The verdict of `work`, or one that says why it stopped. A report file then never keeps an earlier run's
+// verdict.
+judge::Verdict verdict_of(const std::function<judge::Verdict()>& work);
+
+void print(const judge::Verdict& verdict, bool brief = false);
+
+// Prints it and writes the files. Returns the exit code.
+int publish(const judge::Verdict& verdict, const Outputs& outputs, bool brief = false);
+
+// Throws InputError if a report would overwrite one of the files that the command reads, or any baseline.
+void protect_inputs(const Arguments& arguments);
+
+std::filesystem::path verdict_folder(const runner::Suite& suite);
+
+}  // namespace kg::cli

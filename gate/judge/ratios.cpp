@@ -1,0 +1,91 @@
+#include "judge/ratios.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <cmath>
+
+#include "judge/decision.hpp"
+#include "judge/statistics.hpp"
+
+namespace kg::judge {
+namespace {
+
+// 0 if the run has none.
+double speed(const Run& run, const std::string& name, const std::string& by) {
+  const auto found = run.benchmarks.find(name);
+  if (found == run.benchmarks.end() || found->second.ending != Ending::timed) return 0;
+  const Measured& measured = found->second;
+  if (by == "time") return 1 / measured.runs_us.front();
+  return measured.counters.contains(by) ? measured.counters.at(by) : 0;
+}
+
+void set_status(RuleRow& row, const char* status, Effect effect, const std::string& note = "") {
+  row.status = status;
+  row.effect = effect;
+  row.add_note(note);
+}
+
+void judge_ratio(RuleRow& row, const std::vector<double>& ratios, bool binds, const Conditions& conditions) {
+  const double ratio = median(ratios);
+  row.ratio = ratio;
+  row.margin = margin_of_median(ratios, 1);
+  if (!binds) {
+    set_status(row, "reported", Effect::pass);
+  } else if (ratio >= row.at_least) {
+    set_status(row, "holds", Effect::pass);
+  } else if (ratio + row.margin >= row.at_least) {
+    set_status(row, "undecided", Effect::undecided,
+               fmt::format("noise of ±{:.3f} could explain it", row.margin));
+  } else if (!conditions.disturbance.empty()) {
+    set_status(row, "undecided", Effect::undecided, "too low, but " + conditions.disturbance);
+  } else {
+    set_status(row, "broken", Effect::fail);
+  }
+}
+
+}  // namespace
+
+std::vector<RuleRow> judge_rules(const std::vector<Run>& runs, const Measurements& combined,
+                                 const Policy& policy, const Conditions& conditions) {
+  std::vector<RuleRow> rows;
+  for (const RatioRule& rule : policy.rules) {
+    if (!combined.contains(rule.benchmark) && !combined.contains(rule.against)) continue;
+    if (conditions.selected && !(conditions.selected(rule.benchmark) && conditions.selected(rule.against)))
+      continue;
+    RuleRow& row = rows.emplace_back(Item{.name = rule.name});
+    row.benchmark = rule.benchmark;
+    row.against = rule.against;
+    row.at_least = rule.at_least;
+    row.place = rule.place;
+
+    std::vector<double> ratios;
+    for (const Run& run : runs) {
+      const double ratio = speed(run, rule.benchmark, rule.by) / speed(run, rule.against, rule.by);
+      if (std::isfinite(ratio) && ratio > 0) ratios.push_back(ratio);
+    }
+    const auto is_skipped = [&](const std::string& name) {
+      return combined.contains(name) && combined.at(name).ending == Ending::skipped;
+    };
+    const bool binds = rule.binds_on(conditions.gpu);
+    if (!ratios.empty()) {
+      judge_ratio(row, ratios, binds, conditions);
+      apply_waiver(row, policy, conditions);
+    } else if (is_skipped(rule.benchmark) || is_skipped(rule.against)) {
+      set_status(row, "skipped", Effect::pass, "one side was skipped");
+    } else {
+      set_status(row, "missing", binds ? Effect::fail : Effect::pass,
+                 fmt::format("one program must give the {} of both {} and {} ({})", rule.by, rule.benchmark,
+                             rule.against, rule.place));
+    }
+  }
+  return rows;
+}
+
+double proposed_threshold(double ratio, double margin) {
+  // Cards of one model differ by more than one card's processes do.
+  constexpr double kBetweenCards = 0.02;
+  return std::floor(100 * (ratio - std::max(2 * margin, kBetweenCards * ratio))) / 100;
+}
+
+}  // namespace kg::judge

@@ -1,0 +1,17 @@
+// Finds what a change to baselines/ lets through, and whether it says why.
+#pragma once
+
+#include <map>
+#include <string>
+
+#include "judge/verdict.hpp"
+
+namespace kg::judge {
+
+// The JSON files of a baselines folder, by their paths within it.
+using Folder = std::map<std::string, std::string>;
+
+// One finding for each loosening. It fails unless the change itself adds the reason.
+Verdict review(const Folder& before, const Folder& after);
+
+}  // namespace kg::judge

@@ -1,0 +1,207 @@
+#include "judge/update.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <cmath>
+
+#include "judge/decision.hpp"
+#include "judge/ratios.hpp"
+#include "judge/statistics.hpp"
+#include "judge/units.hpp"
+
+namespace kg::judge {
+namespace {
+
+double slowest_passing_us(const Entry& entry, const Limits& limits) {
+  return median(entry.measured.runs_us) + allowance_us(entry.measured, limits);
+}
+
+bool has_moved(const Row& row, const Entry& before, const Entry& measured) {
+  const auto iterations = [](const Entry& entry) {
+    return entry.measured.counters.contains("solver_iterations")
+               ? entry.measured.counters.at("solver_iterations")
+               : 0;
+  };
+  if (measured.measured.ending == Ending::skipped) return before.measured.ending != Ending::skipped;
+  // A row that is slower only by its drift has not moved.
+  const bool steady = row.status == Status::ok || (row.status == Status::slower && row.ratio &&
+                                                   std::abs(*row.ratio - 1) <= row.tolerance);
+  return !steady || iterations(before) != iterations(measured);
+}
+
+// The entry that follows `before`.
+Entry next_entry(const Row& row, const Entry& before, Entry measured, const Limits& limits,
+                 bool accept_drift) {
+  const bool comparable = row.ratio.has_value();
+  Entry next = std::move(measured);
+  if (!has_moved(row, before, next)) {
+    // The kernels are today's, so that a later table of causes shows only what changed after today.
+    std::vector<Kernel> kernels = std::move(next.measured.kernels);
+    next = {.measured = before.measured, .best_us = before.best_us};
+    next.measured.kernels = std::move(kernels);
+  }
+  if (!comparable) return next;
+  next.best_us = std::min(next.best_us, before.best_us);
+  const double time = median(next.measured.runs_us);
+  if (accept_drift && has_drifted(time, next.best_us, limits)) next.best_us = round_for_storage(time);
+  return next;
+}
+
+void propose_rule_changes(Verdict& verdict) {
+  for (RuleRow& rule : verdict.rules) {
+    if (rule.effect != Effect::pass && rule.ratio) {
+      verdict
+          .add_finding(
+              Effect::pass,
+              fmt::format(
+                  R"({}: the rule "{}" no longer holds, at {:.3f}. If that is expected, set "at_least" to {} and add a reason.)",
+                  rule.place, rule.name, *rule.ratio, proposed_threshold(*rule.ratio, rule.margin)))
+          .for_reviewers = true;
+    }
+    rule.effect = Effect::pass;  // an update leaves the policy alone
+  }
+}
+
+// Entries that were not measured must not pass for measurements under the new driver.
+void keep_their_environment(Baseline& baseline, const Baseline& old, const Conditions& conditions) {
+  for (auto& [name, entry] : baseline.benchmarks) {
+    if (!conditions.selected || conditions.selected(name)) continue;
+    const Environment recorded_under = old.environment_of(entry);
+    entry.measured_under.clear();
+    if (software_differences(recorded_under, baseline.environment).empty()) continue;
+    for (const char* key : {"driver_version", "toolkit_version"})
+      entry.measured_under[key] = value_of(recorded_under, key);
+  }
+}
+
+class Updater {
+ public:
+  Updater(const Baseline& old, const Environment& environment, const Conditions& conditions,
+          const UpdateRequest& request)
+      : old_(old),
+        request_(request),
+        baseline_{.environment = environment, .benchmarks = old.benchmarks, .history = old.history},
+        acceptance_(make_acceptance(environment, conditions.today, request.reason)) {}
+
+  // Changes the row's entry, and makes the row's effect say whether that is allowed.
+  void apply(Row& row, const Measurements& measurements, const Limits& limits, Verdict& verdict) {
+    const auto measured = measurements.find(row.name);
+    const bool exists = measured != measurements.end();
+    if (row.status == Status::error ||
+        (exists && row.status == Status::skipped && measured->second.message.empty())) {
+      verdict.add_step(
+          Effect::fail,
+          "Nothing was written. Fix the benchmarks that ended in an error or skipped without a reason.");
+      return;
+    }
+    row.effect = Effect::pass;
+    const Entry* before = old_.benchmarks.contains(row.name) ? &old_.benchmarks.at(row.name) : nullptr;
+    const Entry* after = nullptr;
+    if (exists) {
+      Entry entry = make_entry(measured->second);
+      after =
+          &(baseline_.benchmarks[row.name] =
+                before == nullptr ? entry : next_entry(row, *before, entry, limits, request_.accept_drift));
+    } else {
+      baseline_.benchmarks.erase(row.name);
+    }
+
+    const bool timed = after != nullptr && after->measured.ending == Ending::timed;
+    if (timed && (before == nullptr || before->measured.runs_us != after->measured.runs_us ||
+                  before->best_us != after->best_us)) {
+      acceptance_.times_us[row.name] = round_for_storage(median(after->measured.runs_us));
+    } else if (!timed && before != nullptr && before->measured.ending == Ending::timed) {
+      acceptance_.removed.push_back(row.name);
+    }
+    if (timed && has_drifted(median(after->measured.runs_us), after->best_us, limits)) {
+      row.effect = Effect::fail;
+      row.add_note(fmt::format("it would be {} from its best accepted time, past the limit of {}",
+                               format_change(median(after->measured.runs_us) / after->best_us),
+                               format_percent(limits.drift_limit)));
+      verdict.steps.insert(
+          verdict.steps.begin(),
+          {.effect = Effect::fail,
+           .note = "Nothing was written. Win the time back, or add --accept-drift --reason '...'"});
+    } else if (before != nullptr && request_.reason.empty() && !loosening(*before, after, limits).empty()) {
+      row.effect = Effect::fail;
+      row.add_note("needs a reason");
+      verdict.add_step(Effect::fail,
+                       "Nothing was written. To accept what is slower or gone, add --reason '...'");
+    }
+  }
+
+  // Nothing if the file would say the same.
+  std::optional<Baseline> finish(const Conditions& conditions) {
+    keep_their_environment(baseline_, old_, conditions);
+    const bool same_setup = software_differences(old_.environment, baseline_.environment).empty() &&
+                            flag_differences(old_.environment, baseline_.environment).empty();
+    const auto entries_text = [](const Baseline& baseline) {
+      return format_baseline({.benchmarks = baseline.benchmarks});
+    };
+    if (same_setup && entries_text(old_) == entries_text(baseline_)) return std::nullopt;
+    baseline_.history.push_back(acceptance_);
+    return baseline_;
+  }
+
+ private:
+  const Baseline& old_;
+  const UpdateRequest& request_;
+  Baseline baseline_;
+  Acceptance acceptance_;
+};
+
+}  // namespace
+
+std::string loosening(const Entry& before, const Entry* after, const Limits& limits) {
+  if (before.measured.ending != Ending::timed) return "";
+  if (after == nullptr || after->measured.ending != Ending::timed) return "its baseline is removed";
+  if (before.measured.mode != after->measured.mode)
+    return fmt::format("it is timed {}, no longer {}", after->measured.mode, before.measured.mode);
+  if (!limits.gate_time) return "";
+  if (slowest_passing_us(*after, limits) > slowest_passing_us(before, limits)) {
+    return fmt::format(
+        "its baseline goes from {} to {}, and passes up to {} more",
+        format_time(median(before.measured.runs_us)), format_time(median(after->measured.runs_us)),
+        format_percent(slowest_passing_us(*after, limits) / slowest_passing_us(before, limits) - 1));
+  }
+  if (after->best_us > before.best_us)
+    return fmt::format("its best time is reset from {} to {}", format_time(before.best_us),
+                       format_time(after->best_us));
+  return "";
+}
+
+UpdatePlan plan_update(const std::optional<Baseline>& old, const std::vector<Run>& runs, const Policy& policy,
+                       Conditions conditions, const UpdateRequest& request) {
+  const Environment environment = common_environment(runs);
+  if (conditions.gpu.empty()) conditions.gpu = gpu_key(environment);
+  conditions.card_has_baselines = true;
+  conditions.record_command.clear();
+  // A waiver excuses a slowdown for a while. It does not make it the new normal.
+  Policy without_waivers = policy;
+  without_waivers.waivers.clear();
+  UpdatePlan plan{.baseline = old.value_or(Baseline{}),
+                  .verdict = compare(old, runs, without_waivers, conditions)};
+  Verdict& verdict = plan.verdict;
+  verdict.steps.clear();
+  propose_rule_changes(verdict);
+
+  const Measurements measurements = combine(runs);
+  Updater updater{plan.baseline, environment, conditions, request};
+  for (Row& row : verdict.benchmarks) {
+    if (row.disturbed) {
+      verdict.add_step(
+          Effect::undecided,
+          "Nothing was written: the runner was disturbed. Run kernelgate doctor, and try again.");
+    } else {
+      updater.apply(row, measurements, policy.limits(row.name, conditions.gpu), verdict);
+    }
+  }
+  if (auto updated = updater.finish(conditions)) {
+    plan.baseline = std::move(*updated);
+    plan.changed = true;
+  }
+  return plan;
+}
+
+}  // namespace kg::judge

@@ -1,0 +1,172 @@
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <boost/algorithm/string/replace.hpp>
+
+#include "judge/json.hpp"
+#include "judge/units.hpp"
+#include "report/report.hpp"
+#include "report/wording.hpp"
+
+namespace kg::report {
+namespace {
+
+using judge::Effect;
+
+std::size_t width_of(std::string_view text) {
+  return static_cast<std::size_t>(std::ranges::count_if(
+      text, [](char byte) { return (static_cast<unsigned char>(byte) & 0xC0U) != 0x80U; }));
+}
+
+// A runner's log is searched for workflow commands: "::" at the start of a line, and "##[" anywhere.
+std::string defused(std::string text) {
+  boost::replace_all(text, "##[", "## [");
+  for (std::size_t at = text.find("::"); at != std::string::npos; at = text.find("::", at + 1)) {
+    const std::size_t before = at == 0 ? std::string::npos : text.find_last_not_of(' ', at - 1);
+    if (before == std::string::npos || text[before] == '\n') text.insert(at + 1, " ");
+  }
+  return text;
+}
+
+std::string indented(const std::string& text) {
+  return "    " + boost::replace_all_copy(printable(text, true), "\n", "\n    ") + '\n';
+}
+
+std::string painted(const std::string& text, Effect effect, bool colour) {
+  if (!colour) return text;
+  const char* code = effect == Effect::undecided ? "33" : "31";
+  return fmt::format("\x1B[1;{}m{}\x1B[0m", effect == Effect::pass ? "32" : code, text);
+}
+
+class Table {
+ public:
+  // `alignments` has '<' or '>' for each column.
+  Table(std::string alignments, std::vector<std::string> header)
+      : alignments_(std::move(alignments)), widths_(alignments_.size()) {
+    add(std::move(header));
+  }
+
+  void add(std::vector<std::string> cells, Effect effect = Effect::pass, std::string below = "") {
+    constexpr std::size_t kWidest = 80;  // one long name must not push every row aside
+    for (std::size_t i = 0; i < cells.size(); ++i) {
+      cells[i] = printable(cells[i]);
+      widths_[i] = std::max(widths_[i], std::min(width_of(cells[i]), kWidest));
+    }
+    lines_.push_back({std::move(cells), effect, std::move(below)});
+  }
+
+  [[nodiscard]] std::string text(bool colour = false) const {
+    if (lines_.size() == 1) return "";
+    std::string text;
+    for (const Line& line : lines_) {
+      std::string joined;
+      for (std::size_t i = 0; i < line.cells.size(); ++i) {
+        const std::string padding(widths_[i] - std::min(widths_[i], width_of(line.cells[i])), ' ');
+        joined += alignments_[i] == '>' ? padding + line.cells[i] : line.cells[i] + padding;
+        joined += "  ";
+      }
+      joined.erase(joined.find_last_not_of(' ') + 1);
+      text += painted(joined, line.effect, colour && line.effect != Effect::pass) + '\n' + line.below;
+    }
+    return text + '\n';
+  }
+
+ private:
+  struct Line {
+    std::vector<std::string> cells;
+    Effect effect;
+    std::string below;
+  };
+  std::string alignments_;
+  std::vector<std::size_t> widths_;
+  std::vector<Line> lines_;
+};
+
+std::string benchmark_table(const judge::Verdict& verdict, const Namer& namer,
+                            const TerminalOptions& options) {
+  Table table{"<>>>><<", {"benchmark", "baseline", "now", "change", "detects", "status", ""}};
+  for (const judge::Row* row : by_severity(verdict)) {
+    if (options.brief && !needs_attention(*row)) continue;
+    std::string below = row->note.empty() ? "" : indented(row->note);
+    for (const std::string& cause : describe_causes(*row)) below += indented(cause);
+    const Cells cells = cells_of(*row);
+    table.add({namer.name(*row), cells.baseline, cells.now, cells.change, cells.detectable, cells.status,
+               cells.rates},
+              row->effect, below);
+  }
+  return table.text(options.colour);
+}
+
+std::string rule_table(const judge::Verdict& verdict, const Namer& namer, const TerminalOptions& options) {
+  Table table{"<<<", {"rule", "ratio", "status"}};
+  for (const judge::RuleRow& rule : verdict.rules) {
+    if (options.brief && rule.effect == Effect::pass && rule.note.empty()) continue;
+    table.add({namer.name(rule), describe_ratio(rule), rule.status}, rule.effect,
+              rule.note.empty() ? "" : indented(rule.note));
+  }
+  return table.text(options.colour);
+}
+
+std::string test_lines(const judge::Verdict& verdict, const Namer& namer, bool colour) {
+  constexpr std::size_t kLongestNote = 1500;  // the test's own output has the rest
+  std::string text;
+  for (const judge::TestRow& test : verdict.tests) {
+    if (test.effect == Effect::pass && !test.skipped) continue;
+    const std::string label = test.effect == Effect::pass ? "skipped" : judge::name_of(test.effect);
+    text += painted(label + ": " + printable(namer.name(test)), test.effect, colour) + '\n' +
+            indented(shortened(test.note, kLongestNote));
+  }
+  return text.empty() ? "" : text + '\n';
+}
+
+std::string finding_lines(const judge::Verdict& verdict, const Namer& namer, bool for_reviewers,
+                          bool colour) {
+  std::string text;
+  for (const judge::Finding* finding : ordered_findings(verdict)) {
+    if (finding->for_reviewers != for_reviewers) continue;
+    const bool notice = finding->effect == Effect::pass;
+    text += painted(notice ? "note" : judge::name_of(finding->effect), finding->effect, colour && !notice) +
+            ": " + indented(namer.text(*finding)).substr(4);
+  }
+  return text.empty() ? "" : text + '\n';
+}
+
+}  // namespace
+
+std::string terminal(const judge::Verdict& verdict, const TerminalOptions& options) {
+  const Namer namer{verdict};
+  std::string text = finding_lines(verdict, namer, true, options.colour);
+  for (const std::string& setup : describe_setups(verdict)) text += printable(setup) + "\n\n";
+  text += benchmark_table(verdict, namer, options) + rule_table(verdict, namer, options) +
+          test_lines(verdict, namer, options.colour) + finding_lines(verdict, namer, false, options.colour);
+  return defused(text + fmt::format("{}: {}\nNext: {}\n",
+                                    painted(headline(verdict), verdict.effect(), options.colour),
+                                    printable(tally(verdict)), printable(verdict.next_step())));
+}
+
+std::string terminal(const judge::Calibration& calibration) {
+  using judge::format_percent;
+  Table table{"<>>>>>>",
+              {"benchmark", "time", "deviation", "worst run", "detects", "false alarms", "tolerance"}};
+  std::string proposals;
+  for (const judge::Noise& noise : calibration.benchmarks) {
+    table.add({noise.name, judge::format_time(noise.time_us), fmt::format("{:.2f}%", 100 * noise.deviation),
+               judge::format_change(1 + noise.worst), format_percent(noise.detectable),
+               std::to_string(noise.false_alarms), format_percent(noise.tolerance)});
+    if (noise.needs_wider_tolerance)
+      proposals += "  " + judge::format_json(
+                              {{"match", noise.name}, {"tolerance", format_percent(noise.tolerance)}}, 0);
+  }
+  return defused(
+      table.text() +
+      fmt::format("False alarms before confirmation: {} of {} trials ({}).\n", calibration.red_trials.size(),
+                  calibration.trials,
+                  format_percent(static_cast<double>(calibration.red_trials.size()) /
+                                 static_cast<double>(calibration.trials))) +
+      (proposals.empty()
+           ? "Next: Nothing to do. The policy's tolerances suit this runner.\n"
+           : proposals +
+                 "Next: Quieten the runner, or add the lines above to \"benchmarks\" in the policy.\n"));
+}
+
+}  // namespace kg::report

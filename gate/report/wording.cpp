@@ -1,0 +1,187 @@
+#include "report/wording.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <boost/algorithm/string/replace.hpp>
+#include <map>
+#include <set>
+#include <tuple>
+
+#include "judge/units.hpp"
+
+namespace kg::report {
+namespace {
+
+using judge::Effect;
+using judge::Row;
+using judge::Status;
+
+std::string describe_rates(const judge::Counters& counters) {
+  std::vector<std::string> parts;
+  if (counters.contains("solver_iterations") && counters.contains("seconds_per_iteration") &&
+      counters.contains("residual")) {
+    parts.push_back(fmt::format("{} iterations of {}, residual {:.3g}", counters.at("solver_iterations"),
+                                judge::format_time(1e6 * counters.at("seconds_per_iteration")),
+                                counters.at("residual")));
+  } else if (counters.contains("operations_per_second")) {
+    parts.push_back(judge::format_rate(counters.at("operations_per_second"), "op/s"));
+  }
+  if (counters.contains("bytes_per_second")) {
+    parts.push_back(judge::format_rate(counters.at("bytes_per_second"), "B/s"));
+    if (counters.contains("peak_bandwidth_share"))
+      parts.back() += fmt::format(" ({:.0f}% of peak)", 100 * counters.at("peak_bandwidth_share"));
+  }
+  return judge::join(parts);
+}
+
+template <class Items, class Label>
+void add_tally(std::vector<std::string>& parts, const Items& items, const char* noun, const Label& label_of) {
+  if (items.empty()) return;
+  std::map<std::pair<Effect, std::string>, std::size_t> counts;
+  for (const auto& item : items) ++counts[{item.effect, label_of(item)}];
+  std::vector<std::string> groups;
+  groups.reserve(counts.size());
+  for (const auto& [key, count] : counts) groups.push_back(fmt::format("{} {}", count, key.second));
+  parts.push_back(fmt::format("{} ({})", judge::count_of(items.size(), noun), judge::join(groups)));
+}
+
+std::string status_text(const Row& row) {
+  const bool excused = row.effect == Effect::pass && judge::effect_of(row.status) != Effect::pass;
+  return std::string{judge::name_of(row.status)} + (excused ? " but allowed" : "");
+}
+
+}  // namespace
+
+Cells cells_of(const Row& row) {
+  return {.status = status_text(row),
+          .baseline = row.baseline_us ? judge::format_time(*row.baseline_us) : "",
+          .now = row.new_us ? judge::format_time(*row.new_us) : "",
+          .change = row.ratio ? judge::format_change(*row.ratio) : "",
+          .detectable = row.ratio ? judge::format_percent(row.detectable) : "",
+          .rates = describe_rates(row.counters)};
+}
+
+std::string describe_ratio(const judge::RuleRow& rule) {
+  return (rule.ratio ? fmt::format("{:.3f}, ", *rule.ratio) : "") +
+         fmt::format("at least {:g}", rule.at_least);
+}
+
+std::vector<std::string> describe_causes(const Row& row) {
+  std::vector<std::string> lines;
+  const std::string* kernel = nullptr;
+  for (const judge::Cause& cause : row.causes) {
+    if (kernel != nullptr && *kernel == cause.kernel) {
+      lines.back() += ", ";
+    } else {
+      lines.push_back(cause.kernel + ": ");
+    }
+    kernel = &cause.kernel;
+    lines.back() += cause.what + ' ' + (cause.before.empty() ? "" : cause.before + " -> ") + cause.after;
+  }
+  return lines;
+}
+
+std::string headline(const judge::Verdict& verdict) {
+  const std::string scope = verdict.partial ? " (partial)" : "";
+  if (verdict.effect() == Effect::pass) return "PASS" + scope;
+  return (verdict.effect() == Effect::undecided ? "NO VERDICT" : "FAIL") + scope;
+}
+
+std::string tally(const judge::Verdict& verdict) {
+  std::vector<std::string> parts;
+  add_tally(parts, verdict.benchmarks, "benchmark", status_text);
+  add_tally(parts, verdict.rules, "rule",
+            [](const judge::RuleRow& rule) { return rule.status == "holds" ? "held" : rule.status; });
+  add_tally(parts, verdict.tests, "test", [](const judge::TestRow& test) {
+    if (test.effect == Effect::pass) return test.skipped ? "skipped" : "passed";
+    return test.effect == Effect::undecided ? "undecided" : "failed";
+  });
+  return parts.empty() ? "no benchmark or test ran" : judge::join(parts);
+}
+
+std::vector<std::string> describe_setups(const judge::Verdict& verdict) {
+  std::set<std::string> lines;
+  for (const judge::Setup& setup : verdict.setups) lines.insert(judge::describe(setup.measured));
+  lines.erase("");
+  return {lines.begin(), lines.end()};
+}
+
+bool needs_attention(const Row& row) {
+  return row.status != Status::ok || row.effect != Effect::pass || !row.note.empty();
+}
+
+std::vector<const Row*> by_severity(const judge::Verdict& verdict) {
+  std::vector<const Row*> rows;
+  rows.reserve(verdict.benchmarks.size());
+  for (const Row& row : verdict.benchmarks) rows.push_back(&row);
+  std::ranges::stable_sort(rows, {}, [](const Row* row) {
+    return std::tuple{row->effect, row->status, row->status == Status::slower ? -row->ratio.value_or(1) : 0};
+  });
+  return rows;
+}
+
+std::vector<const judge::Finding*> ordered_findings(const judge::Verdict& verdict) {
+  std::vector<const judge::Finding*> findings;
+  findings.reserve(verdict.findings.size());
+  for (const judge::Finding& finding : verdict.findings) findings.push_back(&finding);
+  std::ranges::stable_sort(findings, {}, [](const judge::Finding* finding) {
+    return std::pair{!finding->for_reviewers, finding->effect};
+  });
+  return findings;
+}
+
+Namer::Namer(const judge::Verdict& verdict) {
+  std::set<std::string> gpus;
+  const auto collect = [&](const auto& items) {
+    for (const judge::Item& item : items) gpus.insert(item.gpu);
+  };
+  collect(verdict.benchmarks);
+  collect(verdict.tests);
+  collect(verdict.findings);
+  gpus.erase("");
+  several_gpus_ = gpus.size() > 1;
+}
+
+std::string Namer::prefix(const judge::Item& item) const {
+  return several_gpus_ && !item.gpu.empty() ? item.gpu + ": " : "";
+}
+
+std::string printable(std::string_view text, bool keep_lines) {
+  std::string clean{text};
+  std::ranges::replace_if(
+      clean,
+      [&](char byte) {
+        return (static_cast<unsigned char>(byte) < ' ' && !(keep_lines && byte == '\n')) || byte == '\x7F';
+      },
+      ' ');
+  // The 8-bit form of a terminal's escape, and the two characters that XML forbids.
+  for (const char* unwanted : {"\xC2\x9B", "\xEF\xBF\xBE", "\xEF\xBF\xBF"})
+    boost::replace_all(clean, unwanted, " ");
+  return clean;
+}
+
+std::string shortened(std::string text, std::size_t bytes) {
+  if (text.size() <= bytes) return text;
+  const std::string_view ellipsis = "…";
+  std::size_t end = bytes - ellipsis.size();
+  while (end > 0 && (static_cast<unsigned char>(text[end]) & 0xC0U) == 0x80U) --end;
+  return text.erase(end).append(ellipsis);
+}
+
+std::string escape_markup(std::string_view text) {
+  std::string escaped;
+  for (const char character : printable(text, true)) {
+    switch (character) {
+      case '&': escaped += "&amp;"; break;
+      case '<': escaped += "&lt;"; break;
+      case '>': escaped += "&gt;"; break;
+      case '"': escaped += "&quot;"; break;
+      case '\'': escaped += "&#39;"; break;
+      default: escaped += character;
+    }
+  }
+  return escaped;
+}
+
+}  // namespace kg::report

@@ -1,0 +1,62 @@
+// The words that all reports share.
+#pragma once
+
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "judge/verdict.hpp"
+
+namespace kg::report {
+
+// A benchmark's columns. Those without a value are empty.
+struct Cells {
+  std::string status;
+  std::string baseline;
+  std::string now;
+  std::string change;
+  std::string detectable;
+  std::string rates;
+};
+Cells cells_of(const judge::Row& row);
+
+// "1.998, at least 1.9"
+std::string describe_ratio(const judge::RuleRow& rule);
+// "kernel: registers 56 -> 104, machine code changed", one for each kernel.
+std::vector<std::string> describe_causes(const judge::Row& row);
+// "PASS", "FAIL" or "NO VERDICT".
+std::string headline(const judge::Verdict& verdict);
+// "20 benchmarks (1 slower, 19 ok), 3 rules, 41 tests (2 skipped)"
+std::string tally(const judge::Verdict& verdict);
+// One line for each different setup that was measured.
+std::vector<std::string> describe_setups(const judge::Verdict& verdict);
+
+// It does not pass, or passes only with something to say.
+bool needs_attention(const judge::Row& row);
+// The most severe first, and within that the most slowed.
+std::vector<const judge::Row*> by_severity(const judge::Verdict& verdict);
+// For reviewers first, then by severity.
+std::vector<const judge::Finding*> ordered_findings(const judge::Verdict& verdict);
+
+// Names an item, with its GPU if the verdict covers several.
+class Namer {
+ public:
+  explicit Namer(const judge::Verdict& verdict);
+  [[nodiscard]] std::string name(const judge::Item& item) const { return prefix(item) + item.name; }
+  [[nodiscard]] std::string text(const judge::Finding& finding) const {
+    return prefix(finding) + finding.note;
+  }
+
+ private:
+  [[nodiscard]] std::string prefix(const judge::Item& item) const;
+  bool several_gpus_ = false;
+};
+
+// Without control characters, apart from line breaks if they are wanted.
+std::string printable(std::string_view text, bool keep_lines = false);
+// At most `bytes`, cut between characters and marked with an ellipsis.
+std::string shortened(std::string text, std::size_t bytes);
+// For XML and HTML, in text and in attributes.
+std::string escape_markup(std::string_view text);
+
+}  // namespace kg::report

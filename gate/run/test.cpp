@@ -1,0 +1,128 @@
+#include <fmt/core.h>
+
+#include <iostream>
+
+#include "judge/json.hpp"
+#include "run/cards.hpp"
+#include "run/commands.hpp"
+#include "run/gpu_lock.hpp"
+#include "run/process.hpp"
+
+namespace kg::runner {
+namespace {
+
+namespace fs = std::filesystem;
+using judge::Effect;
+using judge::field;
+using judge::Json;
+using judge::member;
+
+// What GoogleTest's JSON says.
+struct Cases {
+  std::size_t started = 0;
+  std::size_t completed = 0;
+  std::vector<std::string> failures;
+  std::vector<std::string> declared_skips;
+  std::vector<std::string> undeclared_skips;
+
+  void add(const Json& test) {
+    for (const Json& failure : member(test, "failures"))
+      failures.push_back(field<std::string>(failure, "failure", ""));
+    const auto result = field<std::string>(test, "result", "");
+    if (result == "SUPPRESSED") {
+      declared_skips.emplace_back("its name says DISABLED");
+      return;
+    }
+    ++started;
+    if (result != "SKIPPED") {
+      ++completed;
+    } else if (const auto reason = field<std::string>(test, "declared_skip", ""); !reason.empty()) {
+      declared_skips.push_back(reason);
+    } else {
+      undeclared_skips.push_back(field<std::string>(test, "name", ""));
+    }
+  }
+};
+
+Cases read_cases(const fs::path& file) {
+  Cases cases;
+  if (!fs::exists(file)) return cases;
+  const Json document = judge::parse_json(judge::read_file(file), file.string());
+  for (const Json& suite : member(document, "testsuites")) {
+    for (const Json& test : member(suite, "testsuite")) cases.add(test);
+  }
+  return cases;
+}
+
+std::size_t occurrences(const std::string& text, std::string_view part) {
+  std::size_t count = 0;
+  for (std::size_t at = text.find(part); at != std::string::npos; at = text.find(part, at + 1)) ++count;
+  return count;
+}
+
+std::string problem_with(const Exit& exit, const Cases& cases, const std::string& sanitizer) {
+  if (!cases.failures.empty()) return judge::join(cases.failures, "\n");
+  if (!exit.ok()) return "It " + exit.describe();
+  if (!cases.undeclared_skips.empty())
+    return fmt::format("{} skipped without a declared reason; use KERNELGATE_REQUIRE.",
+                       judge::join(cases.undeclared_skips));
+  // After a skip in a global environment, GoogleTest reports tests that never started as passed.
+  if (occurrences(exit.output, "[ RUN      ]") < cases.started ||
+      (cases.started == 0 && cases.declared_skips.empty()))
+    return "No test ran. It " + exit.describe();
+  const char* clean = sanitizer == "racecheck" ? "RACECHECK SUMMARY: 0 hazards" : "ERROR SUMMARY: 0 errors";
+  if (!sanitizer.empty() && exit.output.find(clean) == std::string::npos)
+    return "The sanitizer gave no clean summary. It " + exit.describe();
+  return "";
+}
+
+std::string find_sanitizer() {
+  for (const char* candidate : {"compute-sanitizer", "/usr/local/cuda/bin/compute-sanitizer"}) {
+    if (execute({.arguments = {candidate, "--version"}}).ok()) return candidate;
+  }
+  throw Stop{Effect::undecided, "compute-sanitizer was not found.",
+             "Install it with the CUDA Toolkit, and put it on PATH."};
+}
+
+}  // namespace
+
+judge::Verdict test(const Suite& suite, const TestOptions& options) {
+  const TemporaryFolder folder;
+  const fs::path report = folder.path() / "report.json";
+  Command command{.arguments = {options.program, "--gtest_filter=" + options.filter,
+                                "--gtest_output=json:" + report.string()},
+                  .limit = std::chrono::duration<double>{options.timeout_s}};
+  std::optional<GpuLock> lock;
+  if (!options.host) {
+    const std::optional<std::string> given = card_given_by_ctest();
+    lock.emplace(given ? *given : find_cards(suite, Purpose::correctness).front().uuid(),
+                 options.alone ? GpuLock::Use::alone : GpuLock::Use::shared);
+    command.environment = lock->child_environment();
+  }
+  if (!options.sanitizer.empty()) {
+    // The tests check API errors themselves, and provoke some. Guard bands and poison would hide what the
+    // tools look for.
+    command.arguments.insert(command.arguments.begin(),
+                             {find_sanitizer(), "--tool", options.sanitizer, "--error-exitcode", "86",
+                              "--report-api-errors", "no", "--print-limit", "10"});
+    command.environment["KERNELGATE_SANITIZER"] = options.sanitizer;
+  }
+
+  const Exit exit = execute(command);
+  std::cout << exit.output << std::flush;
+  const Cases cases = read_cases(report);
+  judge::TestRow row{{.name = options.name.empty() ? options.filter : options.name,
+                      .note = problem_with(exit, cases, options.sanitizer)}};
+  if (!row.note.empty()) {
+    row.effect = Effect::fail;
+  } else if (cases.completed == 0) {
+    row.skipped = true;
+    row.note = judge::join(cases.declared_skips, "; ");
+  }
+  judge::Verdict verdict{.tests = {row}};
+  verdict.add_step(Effect::fail, fmt::format("Fix the failed tests. Rerun one with: {} --gtest_filter={}",
+                                             shell_word(options.program), shell_word(options.filter)));
+  return verdict;
+}
+
+}  // namespace kg::runner
