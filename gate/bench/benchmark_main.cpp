@@ -18,7 +18,8 @@ class MedianReporter : public benchmark::ConsoleReporter {
   void ReportRuns(const std::vector<Run>& runs) override {
     const auto median = std::ranges::find(runs, "median", &Run::aggregate_name);
     // Repetitions that succeeded are followed by their aggregates; those that failed took no time.
-    const bool summarised_later = runs.size() > 1 && median == runs.end() && runs.front().real_accumulated_time > 0;
+    const bool summarised_later =
+        runs.size() > 1 && median == runs.end() && runs.front().real_accumulated_time > 0;
     if (runs.empty() || summarised_later) return;
     Run shown = median == runs.end() ? runs.front() : *median;
     if (shown.report_label.starts_with('{')) shown.report_label.clear();
@@ -27,7 +28,8 @@ class MedianReporter : public benchmark::ConsoleReporter {
 };
 
 bool has_flag(std::span<char*> arguments, std::string_view flag) {
-  return std::ranges::any_of(arguments, [&](std::string_view argument) { return argument.starts_with(flag); });
+  return std::ranges::any_of(arguments,
+                             [&](std::string_view argument) { return argument.starts_with(flag); });
 }
 
 }  // namespace

@@ -1,10 +1,12 @@
 #include "bench/label.hpp"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <map>
 #include <nlohmann/json.hpp>
 
+#include "kernelgate/cuda/device.hpp"
 #include "machine/cubin.hpp"
 
 namespace kg::detail {
@@ -19,7 +21,8 @@ std::string code_hash_of(const std::string& symbol) {
   const int capability = compute_capability();
   const machine::KernelCode* best = nullptr;
   for (const machine::KernelCode& code : in_this_program) {
-    if (code.symbol != symbol || code.architecture > capability || code.architecture / 10 != capability / 10) continue;
+    if (code.symbol != symbol || code.architecture > capability || code.architecture / 10 != capability / 10)
+      continue;
     if (best == nullptr || code.architecture > best->architecture) best = &code;
   }
   return best == nullptr ? "" : best->hash;

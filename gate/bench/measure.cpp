@@ -31,7 +31,8 @@ std::vector<KernelLaunch> find_launches(const Workload& workload) {
     return launches_of(workload.sample_launch ? workload.sample_launch : workload.launch);
   } catch (const CudaError& error) {
     if (error.code() == cudaErrorStreamCaptureUnjoined) {
-      throw std::runtime_error("the launch leaves work on a side stream that it never joins, so that work is not timed");
+      throw std::runtime_error(
+          "the launch leaves work on a side stream that it never joins, so that work is not timed");
     }
     // Work that cannot be captured can still be timed. It only goes without a table of causes.
     if (is_sticky(error.code())) throw;
@@ -46,17 +47,19 @@ void reject_impossible_rate(const Measurement& measurement) {
   const double moved = static_cast<double>(measurement.work.bytes) - device_attribute(cudaDevAttrL2CacheSize);
   const double rate = moved / judge::median(measurement.seconds);
   if (rate > peak) {
-    throw std::runtime_error(fmt::format(
-        "{:.0f} GB/s is beyond the card's peak of {:.0f} GB/s: work was skipped or escaped the timed stream, or "
-        "work() counts bytes that do not come from memory",
-        rate / 1e9, peak / 1e9));
+    throw std::runtime_error(
+        fmt::format("{:.0f} GB/s is beyond the card's peak of {:.0f} GB/s: work was skipped or escaped the "
+                    "timed stream, or "
+                    "work() counts bytes that do not come from memory",
+                    rate / 1e9, peak / 1e9));
   }
 }
 
 Mode choose_mode(const Workload& workload, std::optional<Mode> asked) {
   const Mode mode = asked.value_or(workload.waits_on_host ? Mode::wall : Mode::cold);
   if (mode != Mode::wall && (workload.waits_on_host || workload.own_seconds)) {
-    throw std::invalid_argument("a workload that waits on the host or times itself can be timed in wall mode only");
+    throw std::invalid_argument(
+        "a workload that waits on the host or times itself can be timed in wall mode only");
   }
   return mode;
 }
@@ -79,7 +82,8 @@ Measurement measure(const WorkloadFactory& factory, std::optional<Mode> mode) {
     add_clocks(result.counters);
     result.counters["measuring_seconds"] = seconds_now() - start;
 
-    // The wall clock waits for the whole device. Events see one stream, so the work must be shown to be on it.
+    // The wall clock waits for the whole device. Events see one stream, so the work must be shown to be on
+    // it.
     const Launch timed = [&](cudaStream_t stream) { timer.launch_as_timed(stream); };
     if (result.mode == Mode::wall) {
       rig.execute(rig.all(Shade::nan), timed);
@@ -87,7 +91,8 @@ Measurement measure(const WorkloadFactory& factory, std::optional<Mode> mode) {
       rig.execute_with_late_inputs(timed);
     }
     if (const Check check = rig.inspect(); !check.ok()) {
-      throw std::runtime_error(fmt::format("the timed code is wrong (seed {}). {}", seed(), check.describe()));
+      throw std::runtime_error(
+          fmt::format("the timed code is wrong (seed {}). {}", seed(), check.describe()));
     }
     if (workload.work) result.work = workload.work();
     if (workload.solve) result.solve = workload.solve();

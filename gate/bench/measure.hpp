@@ -21,7 +21,8 @@ struct Measurement {
   std::vector<KernelLaunch> launches;
 };
 
-// Throws if the result is wrong or the time impossible. Without a mode: wall if the workload waits, else cold.
+// Throws if the result is wrong or the time impossible. Without a mode: wall if the workload waits, else
+// cold.
 Measurement measure(const WorkloadFactory& factory, std::optional<Mode> mode);
 
 }  // namespace kg::detail

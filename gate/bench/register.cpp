@@ -81,11 +81,14 @@ class GatedBenchmark {
 
 }  // namespace
 
-bool register_benchmark(const std::string& name, WorkloadFactory factory, std::optional<Mode> mode, const char* file,
-                        int line) {
-  auto gated = std::make_shared<GatedBenchmark>(name, std::move(factory), mode, fmt::format("{}:{}", file, line));
-  // NOLINTNEXTLINE(readability-redundant-string-cstr,clang-analyzer-cplusplus.NewDeleteLeaks): the library owns it
-  benchmark::RegisterBenchmark(name.c_str(), [gated](benchmark::State& state) { gated->report_repetition(state); })
+bool register_benchmark(const std::string& name, WorkloadFactory factory, std::optional<Mode> mode,
+                        const char* file, int line) {
+  auto gated =
+      std::make_shared<GatedBenchmark>(name, std::move(factory), mode, fmt::format("{}:{}", file, line));
+  // NOLINTNEXTLINE(readability-redundant-string-cstr,clang-analyzer-cplusplus.NewDeleteLeaks): the library
+  // owns it
+  benchmark::RegisterBenchmark(name.c_str(),
+                               [gated](benchmark::State& state) { gated->report_repetition(state); })
       ->Iterations(1)
       ->Repetitions(detail::kRepetitions)
       ->UseManualTime()

@@ -20,7 +20,8 @@ bool is_precise(const std::vector<double>& samples) {
 
 }  // namespace
 
-std::vector<double> sample_repetitions(const std::function<double()>& sample, const std::function<double()>& now) {
+std::vector<double> sample_repetitions(const std::function<double()>& sample,
+                                       const std::function<double()>& now) {
   const double warm = now() + kWarmUpSeconds;
   for (std::size_t i = 0; i == 0 || (i < kMostSamples && now() < warm); ++i) sample();
 

@@ -12,6 +12,7 @@ inline constexpr std::size_t kRepetitions = 10;
 // Warms up for 10 ms, then samples in rounds of ten: until the median's standard error is under 0.05% and
 // there are 30 samples, or for 50 ms, or to 1,000 samples. More would not help, because processes differ by
 // more than that. Returns the medians of ten consecutive batches. `now` reads a clock in seconds.
-std::vector<double> sample_repetitions(const std::function<double()>& sample, const std::function<double()>& now);
+std::vector<double> sample_repetitions(const std::function<double()>& sample,
+                                       const std::function<double()>& now);
 
 }  // namespace kg::detail

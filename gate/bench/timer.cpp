@@ -58,7 +58,8 @@ double Timer::sample_on_device() {
   stream_.synchronize();
   if (hold_.timed_out()) {
     throw std::runtime_error(
-        "the launch waited for the device, or queued more than a stream holds, so it cannot be timed behind a held "
+        "the launch waited for the device, or queued more than a stream holds, so it cannot be timed behind "
+        "a held "
         "stream; use wall mode (kWaitsOnHost)");
   }
   return stop_.seconds_since(start_);

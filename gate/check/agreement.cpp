@@ -20,7 +20,8 @@ bool is_usable(double limit) {
 
 double scale_of(const Expected& expected) {
   if (!expected.scale) {
-    throw std::invalid_argument("kg::SumBound and kg::Scaled need a reference that returns kg::Reference{value, scale}");
+    throw std::invalid_argument(
+        "kg::SumBound and kg::Scaled need a reference that returns kg::Reference{value, scale}");
   }
   return *expected.scale;
 }
@@ -41,22 +42,24 @@ double allowed_error(ElementType type, const Expected& expected, const Tolerance
 
 void validate(const Tolerance& tolerance) {
   bool usable = true;
-  if (const auto* near = std::get_if<Near>(&tolerance)) usable = is_usable(near->absolute) && is_usable(near->relative);
+  if (const auto* near = std::get_if<Near>(&tolerance))
+    usable = is_usable(near->absolute) && is_usable(near->relative);
   if (const auto* scaled = std::get_if<Scaled>(&tolerance)) usable = is_usable(scaled->factor);
   if (const auto* sum = std::get_if<SumBound>(&tolerance)) {
     usable = is_usable(sum->roundoff);
     if (static_cast<double>(sum->roundings) * sum->roundoff >= 0.5) {
-      throw std::invalid_argument(fmt::format(
-          "a bound on {} roundings is as large as the sum itself and would pass anything; "
-          "give the depth of the summation, not its length",
-          sum->roundings));
+      throw std::invalid_argument(
+          fmt::format("a bound on {} roundings is as large as the sum itself and would pass anything; "
+                      "give the depth of the summation, not its length",
+                      sum->roundings));
     }
   }
-  if (!usable) throw std::invalid_argument("a tolerance must be finite and not negative: " + describe(tolerance));
+  if (!usable)
+    throw std::invalid_argument("a tolerance must be finite and not negative: " + describe(tolerance));
 }
 
-Agreement agreement(ElementType type, std::uint64_t actual, const Expected& expected, const Tolerance& tolerance,
-                    bool allow_nan) {
+Agreement agreement(ElementType type, std::uint64_t actual, const Expected& expected,
+                    const Tolerance& tolerance, bool allow_nan) {
   const bool by_steps = std::holds_alternative<Bitwise>(tolerance) || std::holds_alternative<Ulps>(tolerance);
   std::uint64_t wanted = 0;
   if (expected.bits) {
@@ -72,7 +75,8 @@ Agreement agreement(ElementType type, std::uint64_t actual, const Expected& expe
   if (is_nan(type, actual) || is_nan(type, wanted)) {
     return allow_nan && is_nan(type, actual) && is_nan(type, wanted) ? kAgrees : kIncomparable;
   }
-  if (is_infinite(type, actual) || is_infinite(type, wanted)) return actual == wanted ? kAgrees : kIncomparable;
+  if (is_infinite(type, actual) || is_infinite(type, wanted))
+    return actual == wanted ? kAgrees : kIncomparable;
 
   if (by_steps) {
     const std::uint64_t steps = steps_between(type, actual, wanted);
@@ -80,8 +84,9 @@ Agreement agreement(ElementType type, std::uint64_t actual, const Expected& expe
     if (ulps == nullptr) return {actual == wanted, static_cast<double>(steps), 0};
     return {steps <= ulps->count, static_cast<double>(steps), static_cast<double>(ulps->count)};
   }
-  const double error = is_integer(type) && expected.bits ? static_cast<double>(steps_between(type, actual, wanted))
-                                                         : std::abs(decode(type, actual) - expected.value);
+  const double error = is_integer(type) && expected.bits
+                           ? static_cast<double>(steps_between(type, actual, wanted))
+                           : std::abs(decode(type, actual) - expected.value);
   const double allowed = allowed_error(type, expected, tolerance);
   if (!is_usable(allowed) || !is_usable(error)) return kIncomparable;
   return {error <= allowed, error, allowed};
@@ -95,7 +100,8 @@ std::string describe(const Tolerance& tolerance) {
   if (const auto* sum = std::get_if<SumBound>(&tolerance)) {
     return fmt::format("within the error of {} roundings", sum->roundings);
   }
-  if (const auto* scaled = std::get_if<Scaled>(&tolerance)) return fmt::format("within {:g} * scale", scaled->factor);
+  if (const auto* scaled = std::get_if<Scaled>(&tolerance))
+    return fmt::format("within {:g} * scale", scaled->factor);
   return "bitwise";
 }
 

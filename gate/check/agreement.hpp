@@ -17,8 +17,8 @@ struct Agreement {
 // Throws std::invalid_argument for a tolerance that nothing, or everything, would pass.
 void validate(const Tolerance& tolerance);
 
-Agreement agreement(ElementType type, std::uint64_t actual, const Expected& expected, const Tolerance& tolerance,
-                    bool allow_nan);
+Agreement agreement(ElementType type, std::uint64_t actual, const Expected& expected,
+                    const Tolerance& tolerance, bool allow_nan);
 
 std::string describe(const Tolerance& tolerance);
 

@@ -17,10 +17,12 @@ Buffer::Buffer(Role role, ElementType type, std::size_t count, const Layout& lay
     : Buffer(role, type, count, layout, nullptr) {}
 
 Buffer::Buffer(Role role, ElementType type, std::size_t count, const Layout& layout, const Uniform& values)
-    : count_(count), memory_(std::make_unique<GuardedMemory>(this, role, type, count, layout, values, nullptr)) {}
+    : count_(count),
+      memory_(std::make_unique<GuardedMemory>(this, role, type, count, layout, values, nullptr)) {}
 
 Buffer::Buffer(Role role, ElementType type, std::size_t count, const Layout& layout, const void* values)
-    : count_(count), memory_(std::make_unique<GuardedMemory>(this, role, type, count, layout, std::nullopt, values)) {}
+    : count_(count),
+      memory_(std::make_unique<GuardedMemory>(this, role, type, count, layout, std::nullopt, values)) {}
 
 Buffer::~Buffer() = default;
 

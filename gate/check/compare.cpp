@@ -27,7 +27,8 @@ struct Piece {
 
 class Comparison {
  public:
-  Comparison(const Array& array, const ReferenceFunction& reference, const Tolerance& tolerance, bool allow_nan)
+  Comparison(const Array& array, const ReferenceFunction& reference, const Tolerance& tolerance,
+             bool allow_nan)
       : array_(array), reference_(reference), tolerance_(tolerance), allow_nan_(allow_nan) {}
 
   void add(Window window) {
@@ -58,9 +59,9 @@ class Comparison {
     for (std::size_t thread = 0; thread < threads; ++thread) {
       const std::size_t begin = pieces_.size() * thread / threads;
       const std::size_t end = pieces_.size() * (thread + 1) / threads;
-      parts.push_back(std::async(thread == 0 ? std::launch::deferred : std::launch::async, [this, begin, end] {
-        return compare_pieces(std::span{pieces_}.subspan(begin, end - begin));
-      }));
+      parts.push_back(std::async(
+          thread == 0 ? std::launch::deferred : std::launch::async,
+          [this, begin, end] { return compare_pieces(std::span{pieces_}.subspan(begin, end - begin)); }));
     }
     for (auto& part : parts) found_.merge(part.get());
     pieces_.clear();
@@ -77,8 +78,10 @@ class Comparison {
         const Expected expected = reference_(window.first + i);
         // The poison may be a NaN, and must not pass for one that the kernel computed.
         const bool unwritten = actual == array_.poison;
-        const Agreement result = agreement(array_.type, actual, expected, tolerance_, allow_nan_ && !unwritten);
-        if (!result.ok) found.add({window.first + i, actual, expected, result}, unwritten, is_nan(array_.type, actual));
+        const Agreement result =
+            agreement(array_.type, actual, expected, tolerance_, allow_nan_ && !unwritten);
+        if (!result.ok)
+          found.add({window.first + i, actual, expected, result}, unwritten, is_nan(array_.type, actual));
       }
     }
     return found;

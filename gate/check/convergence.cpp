@@ -17,8 +17,8 @@ Check check_convergence(const SolverOutcome& outcome, const ConvergenceLimits& l
                             limits.tolerance),
                 Fault::not_converged) &
          expect(std::abs(outcome.reported_residual - outcome.true_residual) <= limits.residual_error,
-                fmt::format("the solver reports {:g}, but the true residual is {:g}", outcome.reported_residual,
-                            outcome.true_residual),
+                fmt::format("the solver reports {:g}, but the true residual is {:g}",
+                            outcome.reported_residual, outcome.true_residual),
                 Fault::misreported_residual);
 }
 

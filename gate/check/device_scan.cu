@@ -68,7 +68,8 @@ void with_word_of(ElementType type, const Body& body) {
 void fill(void* data, std::size_t count, const Pattern& pattern, cudaStream_t stream) {
   if (count == 0) return;
   with_word_of(pattern.type, [&](auto word) {
-    fill_kernel<<<blocks_for(count), kThreads, 0, stream>>>(static_cast<decltype(word)*>(data), count, pattern);
+    fill_kernel<<<blocks_for(count), kThreads, 0, stream>>>(static_cast<decltype(word)*>(data), count,
+                                                            pattern);
   });
 }
 
@@ -77,7 +78,8 @@ Scan scan(const void* data, std::size_t count, const Pattern& pattern, Scan* slo
   if (count == 0) return result;
   KG_CUDA(cudaMemcpy(slot, &result, sizeof result, cudaMemcpyHostToDevice));
   with_word_of(pattern.type, [&](auto word) {
-    scan_kernel<<<blocks_for(count), kThreads>>>(static_cast<const decltype(word)*>(data), count, pattern, slot);
+    scan_kernel<<<blocks_for(count), kThreads>>>(static_cast<const decltype(word)*>(data), count, pattern,
+                                                 slot);
   });
   KG_CUDA(cudaMemcpy(&result, slot, sizeof result, cudaMemcpyDeviceToHost));
   return result;
@@ -88,8 +90,8 @@ void fill_shared_memory(std::uint32_t word, cudaStream_t stream) {
   const int bytes = device_attribute(cudaDevAttrMaxSharedMemoryPerBlockOptin);
   const auto blocks = 2 * static_cast<unsigned>(device_attribute(cudaDevAttrMultiProcessorCount));
   KG_CUDA(cudaFuncSetAttribute(fill_shared_kernel, cudaFuncAttributeMaxDynamicSharedMemorySize, bytes));
-  fill_shared_kernel<<<blocks, kThreads, static_cast<std::size_t>(bytes), stream>>>(word,
-                                                                                    static_cast<unsigned>(bytes) / 4);
+  fill_shared_kernel<<<blocks, kThreads, static_cast<std::size_t>(bytes), stream>>>(
+      word, static_cast<unsigned>(bytes) / 4);
   KG_CUDA(cudaGetLastError());
 }
 

@@ -47,7 +47,8 @@ Check compare_with_saved(const Array& array, const SavedResult& saved, const Tol
 
 Check check_equivalence(const std::vector<Strategy>& strategies, const Tolerance& tolerance,
                         const CompareOptions& options) {
-  if (strategies.size() < 2) throw std::invalid_argument("a check of equivalence needs at least two strategies");
+  if (strategies.size() < 2)
+    throw std::invalid_argument("a check of equivalence needs at least two strategies");
   Check check;
   std::vector<SavedResult> first_results;
   const std::size_t built_before = detail::buffers_built();
@@ -58,7 +59,8 @@ Check check_equivalence(const std::vector<Strategy>& strategies, const Tolerance
       if (!check.ok()) return;
       const std::vector<Array> results = results_of(detail::Rig{workload});
       if (&strategy == &strategies.front()) {
-        check &= expect(!results.empty(), "the workload has no Output or InOut buffer", Fault::nothing_checked);
+        check &=
+            expect(!results.empty(), "the workload has no Output or InOut buffer", Fault::nothing_checked);
         for (const Array& result : results) first_results.push_back(save(result));
         return;
       }
@@ -66,8 +68,10 @@ Check check_equivalence(const std::vector<Strategy>& strategies, const Tolerance
       for (std::size_t i = 0; same.ok() && i < results.size(); ++i) {
         same &= compare_with_saved(results[i], first_results[i], tolerance, options);
       }
-      check &= expect(same.ok(), fmt::format("{} against {}.\n{}", strategy.name, strategies.front().name, same.describe()),
-                      Fault::strategies_differ);
+      check &=
+          expect(same.ok(),
+                 fmt::format("{} against {}.\n{}", strategy.name, strategies.front().name, same.describe()),
+                 Fault::strategies_differ);
     });
     if (!check.ok()) break;
   }

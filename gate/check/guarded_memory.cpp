@@ -21,25 +21,28 @@ std::vector<GuardedMemory*>& live_buffers() {
   return buffers;
 }
 
-std::string display_name(Role role, ElementType type, std::size_t count, const Layout& layout, std::size_t number) {
+std::string display_name(Role role, ElementType type, std::size_t count, const Layout& layout,
+                         std::size_t number) {
   constexpr std::array kRoles{"input", "output", "in-out", "scratch"};
   const std::string label = layout.name.empty() ? fmt::format("#{}", number + 1) : layout.name;
-  return fmt::format("{} {} ({}[{}])", kRoles.at(static_cast<std::size_t>(role)), label, type_name(type), count);
+  return fmt::format("{} {} ({}[{}])", kRoles.at(static_cast<std::size_t>(role)), label, type_name(type),
+                     count);
 }
 
 Pattern generator(ElementType type, const Uniform& values, std::size_t number) {
   const bool in_range = is_integer(type) ? fits_integer(type, values.low) && fits_integer(type, values.high)
                                          : std::isfinite(values.high - values.low);
   if (!in_range || values.low > values.high) {
-    throw std::invalid_argument(
-        fmt::format("kg::Uniform{{{}, {}}} is no range of {} values", values.low, values.high, type_name(type)));
+    throw std::invalid_argument(fmt::format("kg::Uniform{{{}, {}}} is no range of {} values", values.low,
+                                            values.high, type_name(type)));
   }
   const std::uint64_t sequence = values.sequence ? ~*values.sequence : number;
   return {type, true, random_bits(mix(seed()), sequence), values.low, values.high};
 }
 
 std::size_t allocation_bytes(std::size_t count, std::size_t margin, ElementType type) {
-  if (count > SIZE_MAX / type.bytes - margin) throw std::length_error(fmt::format("{} elements are too many", count));
+  if (count > SIZE_MAX / type.bytes - margin)
+    throw std::length_error(fmt::format("{} elements are too many", count));
   return (count + margin) * type.bytes;
 }
 
@@ -50,8 +53,9 @@ std::size_t& buffers_built() {
   return count;
 }
 
-GuardedMemory::GuardedMemory(const void* owner, Role role, ElementType type, std::size_t count, const Layout& layout,
-                             const std::optional<Uniform>& generated, const void* listed)
+GuardedMemory::GuardedMemory(const void* owner, Role role, ElementType type, std::size_t count,
+                             const Layout& layout, const std::optional<Uniform>& generated,
+                             const void* listed)
     : owner_(owner),
       role_(role),
       type_(type),
@@ -124,7 +128,8 @@ void GuardedMemory::refill(cudaStream_t stream) {
   queue(stream, [&](cudaStream_t on) {
     if (generated_) fill(body(), count_, *generated_, on);
     if (!listed_.empty()) {
-      KG_CUDA(cudaMemcpyAsync(body(), listed_on_device_.data(), listed_.size(), cudaMemcpyDeviceToDevice, on));
+      KG_CUDA(
+          cudaMemcpyAsync(body(), listed_on_device_.data(), listed_.size(), cudaMemcpyDeviceToDevice, on));
     }
   });
 }
@@ -149,8 +154,8 @@ Check GuardedMemory::guards_intact() const {
   }
   if (back.differing != 0) {
     check &= Check::fail(Fault::write_past_end,
-                         fmt::format("{}: overrun by {}{} elements ({} written); check the index guard", name_,
-                                     back.last_differing + 1 == back_count_ ? "at least " : "",
+                         fmt::format("{}: overrun by {}{} elements ({} written); check the index guard",
+                                     name_, back.last_differing + 1 == back_count_ ? "at least " : "",
                                      back.last_differing + 1, back.differing));
   }
   return check;
@@ -193,7 +198,9 @@ Array GuardedMemory::as_array(std::size_t samples) const {
   array.type = type_;
   array.count = count_;
   array.columns = columns_;
-  array.read = [this](std::size_t first, std::size_t count, void* destination) { read(first, count, destination); };
+  array.read = [this](std::size_t first, std::size_t count, void* destination) {
+    read(first, count, destination);
+  };
   if (is_poisoned()) {
     array.poison = body_poison().key;
     const std::size_t unwritten = count_ > samples ? scan_for_poison().first_matching : Scan::kNone;

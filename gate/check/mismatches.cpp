@@ -18,14 +18,17 @@ double severity(const Mismatch& mismatch) {
 std::string describe_element(const Mismatch& mismatch, const Array& array) {
   std::string text = fmt::format("[{}]", mismatch.index);
   if (array.columns != 0) {
-    text += fmt::format(" (row {}, column {})", mismatch.index / array.columns, mismatch.index % array.columns);
+    text +=
+        fmt::format(" (row {}, column {})", mismatch.index / array.columns, mismatch.index % array.columns);
   }
   const Expected& expected = mismatch.expected;
-  text += fmt::format(" is {}, expected {}",
-                      mismatch.actual == array.poison ? "unwritten" : format_element(array.type, mismatch.actual),
-                      expected.bits ? format_element(array.type, *expected.bits) : fmt::format("{}", expected.value));
+  text += fmt::format(
+      " is {}, expected {}",
+      mismatch.actual == array.poison ? "unwritten" : format_element(array.type, mismatch.actual),
+      expected.bits ? format_element(array.type, *expected.bits) : fmt::format("{}", expected.value));
   if (std::isfinite(mismatch.agreement.error) && mismatch.actual != array.poison) {
-    text += fmt::format(" (off by {:.3g}, allowed {:.3g})", mismatch.agreement.error, mismatch.agreement.allowed);
+    text +=
+        fmt::format(" (off by {:.3g}, allowed {:.3g})", mismatch.agreement.error, mismatch.agreement.allowed);
   }
   return text;
 }
@@ -35,10 +38,12 @@ std::string describe_place(const Mismatches& found, const Array& array) {
   const bool contiguous = found.last - first + 1 == found.wrong;
   if (found.wrong == found.checked) return "every element";
   if (array.columns != 0 && found.wrong > 1) {
-    if (first / array.columns == found.last / array.columns) return fmt::format("only row {}", first / array.columns);
+    if (first / array.columns == found.last / array.columns)
+      return fmt::format("only row {}", first / array.columns);
     if (found.stride % array.columns == 0) return fmt::format("only column {}", first % array.columns);
   }
-  if (contiguous && found.last == array.count - 1) return fmt::format("only the tail, the last {}", found.wrong);
+  if (contiguous && found.last == array.count - 1)
+    return fmt::format("only the tail, the last {}", found.wrong);
   if (contiguous && first == 0) return fmt::format("only the head, the first {}", found.wrong);
   if (found.wrong == 1) return "one element";
   if (contiguous) return fmt::format("one run, from {} to {}", first, found.last);
@@ -74,11 +79,13 @@ Check report(const Mismatches& mismatches, const Array& array, const Tolerance& 
   std::string pattern = describe_place(mismatches, array);
   if (mismatches.unwritten != 0) pattern += fmt::format("; {} never written", mismatches.unwritten);
   if (mismatches.nans != 0) pattern += fmt::format("; {} NaN", mismatches.nans);
-  const std::string sampled = mismatches.checked < array.count ? fmt::format(" sampled from {}", array.count) : "";
-  return Check::fail(mismatches.unwritten == mismatches.wrong ? Fault::never_written : Fault::wrong_value,
-                     fmt::format("{}: {} of {} elements{} are wrong ({})\n  pattern: {}\n  first: {}\n  worst: {}",
-                                 array.name, mismatches.wrong, mismatches.checked, sampled, describe(tolerance), pattern,
-                                 describe_element(mismatches.first, array), describe_element(mismatches.worst, array)));
+  const std::string sampled =
+      mismatches.checked < array.count ? fmt::format(" sampled from {}", array.count) : "";
+  return Check::fail(
+      mismatches.unwritten == mismatches.wrong ? Fault::never_written : Fault::wrong_value,
+      fmt::format("{}: {} of {} elements{} are wrong ({})\n  pattern: {}\n  first: {}\n  worst: {}",
+                  array.name, mismatches.wrong, mismatches.checked, sampled, describe(tolerance), pattern,
+                  describe_element(mismatches.first, array), describe_element(mismatches.worst, array)));
 }
 
 }  // namespace kg::detail

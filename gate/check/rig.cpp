@@ -18,8 +18,9 @@ Shades Rig::all(Shade shade) const {
 }
 
 bool Rig::changes_its_inputs() const {
-  return workload_.reset ||
-         std::ranges::any_of(buffers_, [](const GuardedMemory* buffer) { return buffer->role() == Role::in_out; });
+  return workload_.reset || std::ranges::any_of(buffers_, [](const GuardedMemory* buffer) {
+           return buffer->role() == Role::in_out;
+         });
 }
 
 void Rig::arm(const Shades& shades) {
@@ -70,7 +71,8 @@ void Rig::reset(cudaStream_t stream) {
 
 Check Rig::inspect() const {
   Check check = workload_.verify();
-  if (!check.ok() && check.findings().empty()) return Check::fail(Fault::nothing_checked, "verify() compared nothing");
+  if (!check.ok() && check.findings().empty())
+    return Check::fail(Fault::nothing_checked, "verify() compared nothing");
   for (const GuardedMemory* buffer : buffers_) check &= buffer->intact();
   return check;
 }

@@ -26,8 +26,8 @@ class Rig {
   // Arms every buffer, calls `launch`, and waits.
   void execute(const Shades& shades, const Launch& launch);
   void execute(const Shades& shades) { execute(shades, workload_.launch); }
-  // The same, but the buffers hold poison until the stream gets to arm them, which it is kept from doing until
-  // `launch` has returned. Work on another stream sees the poison, or has its results wiped.
+  // The same, but the buffers hold poison until the stream gets to arm them, which it is kept from doing
+  // until `launch` has returned. Work on another stream sees the poison, or has its results wiped.
   void execute_with_late_inputs(const Launch& launch);
   // Queues only what a repeated launch needs.
   void reset(cudaStream_t stream);

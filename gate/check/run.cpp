@@ -23,10 +23,11 @@ Check same_results_each_run(Rig& rig, Shade shade, int runs) {
   for (int attempt = 2; attempt <= runs; ++attempt) {
     rig.execute(rig.all(shade));
     if (rig.fingerprint() != first) {
-      return Check::fail(Fault::nondeterministic,
-                         fmt::format("run {} gave other bits than run 1 from the same inputs; look for a missing "
-                                     "barrier, or an update that is not atomic or has no fixed order",
-                                     attempt));
+      return Check::fail(
+          Fault::nondeterministic,
+          fmt::format("run {} gave other bits than run 1 from the same inputs; look for a missing "
+                      "barrier, or an update that is not atomic or has no fixed order",
+                      attempt));
     }
   }
   return Check::pass();
@@ -48,7 +49,7 @@ Check find_stray_reads(Rig& rig, Shade failing) {
   };
   for (std::size_t i = 0; i < rig.buffers().size(); ++i) {
     const GuardedMemory& buffer = *rig.buffers()[i];
-    const auto part = [i](Shade BufferShades::*member) {
+    const auto part = [i](Shade BufferShades::* member) {
       return [i, member](Shades& shades) -> Shade& { return shades.buffers[i].*member; };
     };
     vary(part(&BufferShades::front), Fault::read_before_start, "the guard band before " + buffer.name());
@@ -59,7 +60,8 @@ Check find_stray_reads(Rig& rig, Shade failing) {
   return found;
 }
 
-// Runs `variation` only for a workload that is right when run plainly, so that its failure means what it says.
+// Runs `variation` only for a workload that is right when run plainly, so that its failure means what it
+// says.
 Check after_a_plain_run(const Workload& workload, const std::function<Check(Rig&)>& variation) {
   return catching_cuda_errors([&] {
     Rig rig{workload};
@@ -89,10 +91,12 @@ Check check_stream_use(const Workload& workload) {
   return after_a_plain_run(workload, [&](Rig& rig) {
     rig.execute_with_late_inputs(workload.launch);
     const Check late = rig.inspect();
-    return expect(late.ok(),
-                  "the result is right only if the inputs are ready before launch(), so some of its work is not "
-                  "ordered on the stream that it is given.\n" + late.describe(),
-                  Fault::wrong_stream);
+    return expect(
+        late.ok(),
+        "the result is right only if the inputs are ready before launch(), so some of its work is not "
+        "ordered on the stream that it is given.\n" +
+            late.describe(),
+        Fault::wrong_stream);
   });
 }
 
@@ -109,7 +113,8 @@ Check check_capture(const Workload& workload) {
       rig.execute(rig.all(shade), [&](cudaStream_t stream) { graph->launch(stream); });
       const Check replay = rig.inspect();
       if (!replay.ok()) {
-        return Check::fail(Fault::not_capturable, "the captured graph does not do all the work.\n" + replay.describe());
+        return Check::fail(Fault::not_capturable,
+                           "the captured graph does not do all the work.\n" + replay.describe());
       }
     }
     return Check::pass();

@@ -12,9 +12,9 @@ struct Window {
   std::size_t count;
 };
 
-// Sorted, disjoint windows: everything if `count` is within `budget`. Otherwise about `budget` elements, spread
-// evenly with seeded jitter, plus both ends, the neighbourhood of each power of two from 2^28 (where 32-bit
-// element and byte offsets wrap), and of each index in `must_include`.
+// Sorted, disjoint windows: everything if `count` is within `budget`. Otherwise about `budget` elements,
+// spread evenly with seeded jitter, plus both ends, the neighbourhood of each power of two from 2^28 (where
+// 32-bit element and byte offsets wrap), and of each index in `must_include`.
 std::vector<Window> sample_windows(std::size_t count, std::size_t budget, std::uint64_t seed,
                                    const std::vector<std::size_t>& must_include);
 

@@ -38,8 +38,7 @@ bool is_sticky(cudaError_t code) noexcept {
     case 226:  // cudaErrorContained, which CUDA 12.6 does not name
     case 721:  // cudaErrorTensorMemoryLeak, likewise
       return true;
-    default:
-      return false;
+    default: return false;
   }
 }
 
@@ -47,13 +46,14 @@ void check_cuda(cudaError_t code, const char* call, const char* file, int line) 
   if (code == cudaSuccess) return;
   // The runtime also keeps the error for cudaGetLastError, where it would be blamed on a later launch.
   static_cast<void>(cudaGetLastError());
-  std::string message =
-      fmt::format("{} failed at {}:{}: {} ({})", call, file, line, cudaGetErrorName(code), cudaGetErrorString(code));
+  std::string message = fmt::format("{} failed at {}:{}: {} ({})", call, file, line, cudaGetErrorName(code),
+                                    cudaGetErrorString(code));
   if (is_sticky(code)) {
     FaultRecord& record = fault_record();
     const std::scoped_lock lock{record.mutex};
     if (record.first_fault.empty()) {
-      record.first_fault = record.activity.empty() ? message : fmt::format("{}: {}", record.activity, message);
+      record.first_fault =
+          record.activity.empty() ? message : fmt::format("{}: {}", record.activity, message);
     } else {
       message = fmt::format("the CUDA context was already broken. First fault: {}", record.first_fault);
     }

@@ -91,7 +91,8 @@ Graph Graph::capture(const Launch& launch) {
 
 void capture_into(cudaGraph_t graph, const Launch& launch) {
   const Stream stream;
-  KG_CUDA(cudaStreamBeginCaptureToGraph(stream.get(), graph, nullptr, nullptr, 0, cudaStreamCaptureModeThreadLocal));
+  KG_CUDA(cudaStreamBeginCaptureToGraph(stream.get(), graph, nullptr, nullptr, 0,
+                                        cudaStreamCaptureModeThreadLocal));
   finish_capture(stream, launch, false);
 }
 

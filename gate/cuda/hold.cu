@@ -12,7 +12,8 @@ __device__ std::int64_t nanoseconds_now() {
   return now;
 }
 
-__global__ void spin_until_released(const volatile int* released, volatile int* timed_out, std::int64_t limit) {
+__global__ void spin_until_released(const volatile int* released, volatile int* timed_out,
+                                    std::int64_t limit) {
   const std::int64_t start = nanoseconds_now();
   while (*released == 0) {
     if (nanoseconds_now() - start > limit) {

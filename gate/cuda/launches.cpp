@@ -13,7 +13,8 @@ template <class Function, class... Arguments>
 void call_driver(const char* name, Arguments... arguments) {
   const CUresult result = reinterpret_cast<Function*>(driver_function(name))(arguments...);
   if (result != CUDA_SUCCESS) {
-    throw CudaError{cudaErrorUnknown, fmt::format("{} failed with driver error {}", name, static_cast<int>(result))};
+    throw CudaError{cudaErrorUnknown,
+                    fmt::format("{} failed with driver error {}", name, static_cast<int>(result))};
   }
 }
 
@@ -27,7 +28,8 @@ KernelLaunch describe_kernel_node(cudaGraphNode_t node) {
   CUDA_KERNEL_NODE_PARAMS params{};
   call_driver<decltype(cuGraphKernelNodeGetParams)>("cuGraphKernelNodeGetParams", node, &params);
   CUfunction function = params.func;
-  if (function == nullptr) call_driver<decltype(cuKernelGetFunction)>("cuKernelGetFunction", &function, params.kern);
+  if (function == nullptr)
+    call_driver<decltype(cuKernelGetFunction)>("cuKernelGetFunction", &function, params.kern);
 
   const char* symbol = nullptr;
   call_driver<decltype(cuFuncGetName)>("cuFuncGetName", &symbol, function);

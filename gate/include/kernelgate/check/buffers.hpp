@@ -88,7 +88,9 @@ class FilledBuffer : public TypedBuffer<T> {
   // The element that the kernel is given, computed on the host. Safe from several threads.
   T operator[](std::size_t index) const { return from_bits<T>(this->initial_bits(index)); }
   // The same as a double.
-  [[nodiscard]] double value(std::size_t index) const { return decode(element_type<T>(), this->initial_bits(index)); }
+  [[nodiscard]] double value(std::size_t index) const {
+    return decode(element_type<T>(), this->initial_bits(index));
+  }
   // All of them.
   [[nodiscard]] std::vector<T> host() const {
     std::vector<T> values(this->size());

@@ -70,7 +70,7 @@ struct Array {
   std::size_t count = 0;
   std::size_t columns = 0;
   std::function<void(std::size_t first, std::size_t count, void* destination)> read;
-  std::optional<std::uint64_t> poison;     // what an element holds until it is written
+  std::optional<std::uint64_t> poison;    // what an element holds until it is written
   std::vector<std::size_t> must_include;  // indices that sampling may not miss
 };
 
@@ -101,13 +101,16 @@ template <class T, class Source>
 Check compare_typed(const Array& array, const Source& reference, const Tolerance& tolerance,
                     const CompareOptions& options) {
   if constexpr (std::is_invocable_v<const Source&, std::size_t>) {
-    return compare_array(array, [&](std::size_t i) { return to_expected<T>(reference(i)); }, tolerance, options);
+    return compare_array(
+        array, [&](std::size_t i) { return to_expected<T>(reference(i)); }, tolerance, options);
   } else {
     if (reference.size() != array.count) {
       return Check::fail(Fault::wrong_value, array.name + " has " + std::to_string(array.count) +
-                                                 " elements, and its reference " + std::to_string(reference.size()));
+                                                 " elements, and its reference " +
+                                                 std::to_string(reference.size()));
     }
-    return compare_array(array, [&](std::size_t i) { return to_expected<T>(reference[i]); }, tolerance, options);
+    return compare_array(
+        array, [&](std::size_t i) { return to_expected<T>(reference[i]); }, tolerance, options);
   }
 }
 
@@ -117,8 +120,8 @@ Check compare_typed(const Array& array, const Source& reference, const Tolerance
 template <class T, class Source>
 Check compare(const T* actual, std::size_t count, const Source& reference, const Tolerance& tolerance,
               const CompareOptions& options = {}) {
-  return detail::compare_typed<T>(detail::host_array("the result", element_type<T>(), actual, count), reference,
-                                  tolerance, options);
+  return detail::compare_typed<T>(detail::host_array("the result", element_type<T>(), actual, count),
+                                  reference, tolerance, options);
 }
 
 template <class T, class Source>

@@ -1,0 +1,128 @@
+# Describes the build's gate in <build>/kernelgate/suite.json, which every kernelgate command reads.
+
+# Sets `out` to the remaining arguments as JSON strings, joined by commas.
+function(_kernelgate_json_strings out)
+  set(strings "")
+  math(EXPR last "${ARGC} - 1")
+  foreach(index RANGE 1 ${last})
+    string(REPLACE "\\" "\\\\" text "${ARGV${index}}")
+    string(REPLACE "\"" "\\\"" text "${text}")
+    if(index GREATER 1)
+      string(APPEND strings ", ")
+    endif()
+    string(APPEND strings "\"${text}\"")
+  endforeach()
+  set(${out} "${strings}" PARENT_SCOPE)
+endfunction()
+
+function(_kernelgate_append_json list item)
+  get_property(items GLOBAL PROPERTY KERNELGATE_${list})
+  if(items)
+    string(APPEND items ",")
+  endif()
+  set_property(GLOBAL PROPERTY KERNELGATE_${list} "${items}\n    ${item}")
+endfunction()
+
+function(_kernelgate_compiler_flags out)
+  string(TOUPPER "${CMAKE_BUILD_TYPE}" type)
+  string(REPLACE ";" "," architectures "${CMAKE_CUDA_ARCHITECTURES}")
+  string(STRIP "${CMAKE_CUDA_FLAGS} ${CMAKE_CUDA_FLAGS_${type}} -arch=${architectures}" flags)
+  set(${out} "${flags}" PARENT_SCOPE)
+endfunction()
+
+# An object that names the commit, toolkit and flags in every result file. The commit is read at each build.
+function(_kernelgate_add_build_context)
+  if(TARGET kernelgate_build_context)
+    return()
+  endif()
+  set(source "${CMAKE_BINARY_DIR}/kernelgate/build_context.cpp")
+  _kernelgate_compiler_flags(flags)
+  add_custom_target(kernelgate_read_commit BYPRODUCTS "${source}" VERBATIM
+    COMMAND "${CMAKE_COMMAND}" "-DOUTPUT=${source}" "-DSOURCE_DIR=${CMAKE_SOURCE_DIR}" "-DFLAGS=${flags}"
+            "-DTOOLKIT=${CMAKE_CUDA_COMPILER_VERSION}" -P "${CMAKE_CURRENT_FUNCTION_LIST_DIR}/WriteBuildContext.cmake")
+  add_library(kernelgate_build_context OBJECT "${source}")
+  add_dependencies(kernelgate_build_context kernelgate_read_commit)
+  target_link_libraries(kernelgate_build_context PRIVATE benchmark::benchmark)
+endfunction()
+
+function(_kernelgate_start_suite)
+  get_property(started GLOBAL PROPERTY KERNELGATE_STARTED)
+  if(started)
+    return()
+  endif()
+  get_property(multi_config GLOBAL PROPERTY GENERATOR_IS_MULTI_CONFIG)
+  if(multi_config)
+    message(FATAL_ERROR "KernelGate needs a generator with one configuration, such as Ninja: a baseline belongs to one.")
+  endif()
+  set_property(GLOBAL PROPERTY KERNELGATE_STARTED ON)
+  set_property(GLOBAL PROPERTY KERNELGATE_TOOLKIT "${CMAKE_CUDA_COMPILER_VERSION}")
+  _kernelgate_compiler_flags(flags)
+  set_property(GLOBAL PROPERTY KERNELGATE_FLAGS "${flags}")
+  cmake_language(DEFER DIRECTORY "${CMAKE_SOURCE_DIR}" CALL _kernelgate_finish_suite)
+endfunction()
+
+# The settings that another commit needs to be built the same way.
+function(_kernelgate_configure_arguments out)
+  _kernelgate_json_strings(arguments "-G${CMAKE_GENERATOR}")
+  get_property(variables DIRECTORY PROPERTY CACHE_VARIABLES)
+  list(FILTER variables INCLUDE REGEX "^(CMAKE_(BUILD_TYPE|PREFIX_PATH|TOOLCHAIN_FILE|CUDA_ARCHITECTURES|CUDA_HOST_COMPILER|\
+(CUDA|CXX)_(COMPILER|COMPILER_LAUNCHER|FLAGS))|KernelGate_DIR|KERNELGATE_GPU|FETCHCONTENT_SOURCE_DIR_.*)$")
+  foreach(variable IN LISTS variables)
+    _kernelgate_json_strings(argument "-D${variable}=$CACHE{${variable}}")
+    string(APPEND arguments ", ${argument}")
+  endforeach()
+  set(${out} "${arguments}" PARENT_SCOPE)
+endfunction()
+
+# Runs once, at the end of the top directory.
+function(_kernelgate_finish_suite)
+  foreach(part PROGRAMS OBJECTS RESOURCE_BASELINES NEEDS_GPU TOOLKIT FLAGS)
+    get_property(${part} GLOBAL PROPERTY KERNELGATE_${part})
+  endforeach()
+  _kernelgate_configure_arguments(configure)
+  _kernelgate_json_strings(source_dir "${CMAKE_SOURCE_DIR}")
+  _kernelgate_json_strings(flags "${FLAGS}")
+  _kernelgate_json_strings(resource_baselines "${RESOURCE_BASELINES}")
+  file(GENERATE OUTPUT "${CMAKE_BINARY_DIR}/kernelgate/suite.json" CONTENT "{
+  \"format\": 1,
+  \"gpu\": \"${KERNELGATE_GPU}\",
+  \"allow_newer_gpu\": $<IF:$<BOOL:${KERNELGATE_ALLOW_NEWER_GPU}>,true,false>,
+  \"source_dir\": ${source_dir},
+  \"toolkit_version\": \"${TOOLKIT}\",
+  \"compiler_flags\": ${flags},
+  \"cmake\": \"${CMAKE_COMMAND}\",
+  \"ctest\": \"${CMAKE_CTEST_COMMAND}\",
+  \"configure\": [${configure}],
+  \"programs\": [${PROGRAMS}],
+  \"resource_baselines\": ${resource_baselines},
+  \"objects\": [${OBJECTS}]
+}
+")
+
+  set(gate "$<TARGET_FILE:KernelGate::kernelgate>")
+  if(PROGRAMS)
+    add_test(NAME audit COMMAND "${gate}" audit --build "${CMAKE_BINARY_DIR}" --name audit)
+    set_tests_properties(audit PROPERTIES LABELS "perf;host")
+  endif()
+  if(NEEDS_GPU)
+    add_test(NAME preflight COMMAND "${gate}" preflight --build "${CMAKE_BINARY_DIR}" --name preflight)
+    set_tests_properties(preflight PROPERTIES FIXTURES_SETUP kernelgate_gpu)
+    # CTest ignores RESOURCE_GROUPS without a spec file, and before 3.28 no test can generate one.
+    set(spec "${CMAKE_BINARY_DIR}/kernelgate/gpus.json")
+    file(GENERATE OUTPUT "${CMAKE_BINARY_DIR}/kernelgate/gpus.cmake" CONTENT "
+execute_process(COMMAND [==[${gate}]==] list-gpus --build [==[${CMAKE_BINARY_DIR}]==] OUTPUT_FILE [==[${spec}]==])
+set(CTEST_RESOURCE_SPEC_FILE [==[${spec}]==])
+")
+    set_property(DIRECTORY APPEND PROPERTY TEST_INCLUDE_FILES "${CMAKE_BINARY_DIR}/kernelgate/gpus.cmake")
+  endif()
+
+  # One summary after ctest. A project with a CTestCustom.cmake of its own includes this file there.
+  set(hooks "${CMAKE_BINARY_DIR}/kernelgate/summary.cmake")
+  file(GENERATE OUTPUT "${hooks}" CONTENT "
+list(APPEND CTEST_CUSTOM_PRE_TEST [==[\"${CMAKE_COMMAND}\" -E rm -rf \"${CMAKE_BINARY_DIR}/kernelgate/verdicts\"]==])
+list(APPEND CTEST_CUSTOM_POST_TEST [==[\"${gate}\" summary --build \"${CMAKE_BINARY_DIR}\"]==])
+")
+  if(NOT EXISTS "${CMAKE_BINARY_DIR}/CTestCustom.cmake")
+    file(WRITE "${CMAKE_BINARY_DIR}/CTestCustom.cmake" "include([==[${hooks}]==] OPTIONAL)\n")
+  endif()
+endfunction()

@@ -1,0 +1,1 @@
+add_family(scale SOURCES textbook.cu tuned.cu)

@@ -1,0 +1,3 @@
+if(KERNELGATE_HAS_CUDA)
+  add_subdirectory(planted)
+endif()

@@ -1,0 +1,14 @@
+add_library(planted_kernels STATIC index_faults.cu order_faults.cu value_faults.cu)
+target_link_libraries(planted_kernels PUBLIC kernels_common)
+
+add_executable(planted_subjects subjects_test.cpp)
+target_link_libraries(planted_subjects PRIVATE planted_kernels KernelGate::test GTest::gtest_main)
+
+add_executable(planted_wrong_perf wrong_perf.cpp)
+target_link_libraries(planted_wrong_perf PRIVATE planted_kernels KernelGate::bench_main)
+
+add_executable(planted_slowed_perf slowed_perf.cpp)
+target_link_libraries(planted_slowed_perf PRIVATE kernels_scale kernels_fusion kernels_jacobi KernelGate::bench_main)
+
+kernelgate_add_test(planted SOURCES planted_test.cpp tools_test.cpp LIBRARIES planted_kernels kernelgate_run LABELS planted)
+add_dependencies(planted_test planted_subjects planted_wrong_perf kernelgate)

@@ -1,0 +1,74 @@
+// Planted faults that show only from outside the process: to the sanitizer, to a later test, or in a result
+// file.
+#include <kernelgate/test.hpp>
+
+#include "judge/results.hpp"
+#include "run/process.hpp"
+
+namespace planted {
+namespace {
+
+using testing::HasSubstr;
+
+std::string program(const char* name) {
+  return kg::runner::own_program().replace_filename(name).string();
+}
+
+kg::runner::Exit run_subject(const std::string& filter, const std::string& sanitizer = "") {
+  kg::runner::Command command{.arguments = {program("kernelgate"), "test", "--program",
+                                            program("planted_subjects"), "--filter", filter}};
+  if (!sanitizer.empty()) command.arguments.insert(command.arguments.end(), {"--sanitizer", sanitizer});
+  return kg::runner::execute(command);
+}
+
+void expect_sanitizer_catches(const std::string& subject, const std::string& tool, const std::string& words) {
+  const kg::runner::Exit correct = run_subject(subject + "/correct", tool);
+  EXPECT_EQ(correct.code, 0) << correct.output;
+  const kg::runner::Exit broken = run_subject(subject + "/broken", tool);
+  EXPECT_EQ(broken.code, 1);
+  EXPECT_THAT(broken.output, HasSubstr(words));
+}
+
+TEST(SanitizerNightly, MemcheckFindsAReadThatReachesNoResult) {
+  expect_sanitizer_catches("Subject.StrayRead", "memcheck", "Invalid __global__ read");
+}
+
+TEST(SanitizerNightly, RacecheckFindsAMissingBarrier) {
+  expect_sanitizer_catches("Subject.MissingBarrier", "racecheck", "Race reported");
+}
+
+TEST(SanitizerNightly, InitcheckFindsAnUnclearedAccumulator) {
+  expect_sanitizer_catches("Subject.AccumulatorNotCleared", "initcheck", "Uninitialized __global__ memory");
+}
+
+TEST(StickyError, IsBlamedOnTheFirstTestAlone) {
+  const kg::runner::Exit correct = run_subject("Subject.StickyError/correct:Subject.TheTestAfterIt/correct");
+  EXPECT_EQ(correct.code, 0) << correct.output;
+  const kg::runner::Exit broken = run_subject("Subject.StickyError/broken:Subject.TheTestAfterIt/broken");
+  EXPECT_EQ(broken.code, 1);
+  EXPECT_THAT(broken.output, HasSubstr("cudaErrorMisalignedAddress"));
+  EXPECT_THAT(broken.output,
+              HasSubstr("not run, because the CUDA context was broken by Subject.StickyError/broken"));
+  EXPECT_THAT(broken.output, HasSubstr(" 1 FAILED TEST"));
+}
+
+TEST(WrongBenchmarks, EndAsErrorsAndNotAsTimes) {
+  const kg::runner::TemporaryFolder folder;
+  const std::string file = folder.path() / "result.json";
+  const kg::runner::Exit exit =
+      kg::runner::execute({.arguments = {program("planted_wrong_perf"), "--benchmark_out=" + file}});
+  ASSERT_TRUE(exit.ok()) << exit.describe();
+  const kg::judge::Measurements results = kg::judge::read_run(file).benchmarks;
+  for (const auto& [name, words] :
+       std::map<std::string, std::string>{{"skipped_work", "never written"},
+                                          {"side_stream", "the timed code is wrong"},
+                                          {"impossible_rate", "beyond the card's peak"}}) {
+    EXPECT_EQ(results.at(name + "/correct").ending, kg::judge::Ending::timed)
+        << results.at(name + "/correct").message;
+    EXPECT_EQ(results.at(name + "/broken").ending, kg::judge::Ending::error) << name;
+    EXPECT_THAT(results.at(name + "/broken").message, HasSubstr(words));
+  }
+}
+
+}  // namespace
+}  // namespace planted
