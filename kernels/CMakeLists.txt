@@ -14,7 +14,9 @@ function(add_family name)
     # Dynamic parallelism needs relocatable code, which would add registers and stack to the other kernels.
     add_library(kernels_${name}_relocatable STATIC ${arg_RELOCATABLE_SOURCES})
     set_target_properties(kernels_${name}_relocatable PROPERTIES CUDA_SEPARABLE_COMPILATION ON CUDA_RESOLVE_DEVICE_SYMBOLS ON)
+    # Each may call the other.
     target_link_libraries(kernels_${name} PRIVATE kernels_${name}_relocatable)
+    target_link_libraries(kernels_${name}_relocatable INTERFACE kernels_${name})
     list(APPEND libraries kernels_${name}_relocatable)
   endif()
   foreach(library IN LISTS libraries)

@@ -221,6 +221,7 @@ class CommandLine {
         ->check(CLI::IsMember({"memcheck", "racecheck", "initcheck", "synccheck"}));
     testing.add_flag("--host", options.host);
     testing.add_flag("--alone", options.alone);
+    testing.add_flag("--all-gpus", options.all_gpus);
 
     with_build(
         add("preflight", "Find the build's GPU",

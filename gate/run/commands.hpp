@@ -59,6 +59,7 @@ struct TestOptions {
   double timeout_s = 600;
   bool host = false;
   bool alone = false;
+  bool all_gpus = false;
 };
 
 // Runs GoogleTest cases and prints their output. Passing needs proof that they ran.

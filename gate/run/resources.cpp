@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <set>
 
 #include "judge/files.hpp"
 #include "judge/units.hpp"

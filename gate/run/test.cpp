@@ -1,6 +1,8 @@
 #include <fmt/core.h>
 
+#include <algorithm>
 #include <iostream>
+#include <list>
 
 #include "judge/json.hpp"
 #include "run/cards.hpp"
@@ -76,6 +78,18 @@ std::string problem_with(const Exit& exit, const Cases& cases, const std::string
   return "";
 }
 
+// Sorted, so that two tests that lock several cards cannot wait for each other.
+std::vector<std::string> cards_for(const Suite& suite, const TestOptions& options) {
+  if (const std::optional<std::string> given = card_given_by_ctest(); given && !options.all_gpus)
+    return {*given};
+  std::vector<std::string> uuids;
+  for (const Card& card : find_cards(suite, Purpose::correctness)) {
+    if (uuids.empty() || options.all_gpus) uuids.push_back(card.uuid());
+  }
+  std::ranges::sort(uuids);
+  return uuids;
+}
+
 std::string find_sanitizer() {
   for (const char* candidate : {"compute-sanitizer", "/usr/local/cuda/bin/compute-sanitizer"}) {
     if (execute({.arguments = {candidate, "--version"}}).ok()) return candidate;
@@ -92,12 +106,13 @@ judge::Verdict test(const Suite& suite, const TestOptions& options) {
   Command command{.arguments = {options.program, "--gtest_filter=" + options.filter,
                                 "--gtest_output=json:" + report.string()},
                   .limit = std::chrono::duration<double>{options.timeout_s}};
-  std::optional<GpuLock> lock;
+  std::list<GpuLock> locks;
   if (!options.host) {
-    const std::optional<std::string> given = card_given_by_ctest();
-    lock.emplace(given ? *given : find_cards(suite, Purpose::correctness).front().uuid(),
-                 options.alone ? GpuLock::Use::alone : GpuLock::Use::shared);
-    command.environment = lock->child_environment();
+    const std::vector<std::string> uuids = cards_for(suite, options);
+    for (const std::string& uuid : uuids)
+      locks.emplace_back(uuid, options.alone ? GpuLock::Use::alone : GpuLock::Use::shared);
+    command.environment = locks.front().child_environment();
+    command.environment["CUDA_VISIBLE_DEVICES"] = judge::join(uuids, ",");
   }
   if (!options.sanitizer.empty()) {
     // The tests check API errors themselves, and provoke some. Guard bands and poison would hide what the

@@ -54,6 +54,20 @@ void check_launch_shape(const LaunchShape& shape, const DeviceLimits& limits, un
   check_limit("registers per block", registers, limits.registers_per_block);
 }
 
+void check_launch(const void* kernel, LaunchShape shape) {
+  cudaFuncAttributes attributes{};
+  KG_CUDA(cudaFuncGetAttributes(&attributes, kernel));
+  const std::size_t dynamic_bytes = shape.shared_bytes;
+  shape.shared_bytes += attributes.sharedSizeBytes;
+  shape.registers = static_cast<unsigned>(attributes.numRegs);
+  check_launch_shape(shape, current_device_limits());
+  check_limit("threads per block, by the kernel's launch bounds,",
+              std::size_t{shape.block.x} * shape.block.y * shape.block.z,
+              static_cast<std::size_t>(attributes.maxThreadsPerBlock));
+  check_limit("bytes of dynamic shared memory, without the kernel's opt-in for more,", dynamic_bytes,
+              static_cast<std::size_t>(attributes.maxDynamicSharedSizeBytes));
+}
+
 unsigned blocks_for(std::size_t count, std::size_t per_block) {
   const std::size_t blocks = count / per_block + (count % per_block != 0 ? 1 : 0);
   if (blocks > kSm75Limits.grid[0]) {

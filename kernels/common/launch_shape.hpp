@@ -33,6 +33,9 @@ DeviceLimits current_device_limits();
 // Throws std::invalid_argument that names the limit broken. `resident_blocks` must fit on one SM together.
 void check_launch_shape(const LaunchShape& shape, const DeviceLimits& limits, unsigned resident_blocks = 1);
 
+// The same for a kernel on the current device, with the kernel's own registers and static shared memory.
+void check_launch(const void* kernel, LaunchShape shape);
+
 // Enough blocks for `count` items. Throws std::length_error if one grid dimension cannot hold that many.
 unsigned blocks_for(std::size_t count, std::size_t per_block);
 

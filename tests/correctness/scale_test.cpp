@@ -6,12 +6,12 @@
 
 namespace {
 
-using workloads::Scale;
+using workloads::scale;
 using workloads::ScaleInPlace;
 
 struct Version {
   const char* name;
-  workloads::ScaleKernel kernel;
+  workloads::MapKernel kernel;
 };
 
 const auto kVersions =
@@ -23,7 +23,7 @@ INSTANTIATE_TEST_SUITE_P(, ScaleTest, kVersions, kNameOf);
 
 TEST_P(ScaleTest, GuardsItsIndices) {
   for (const std::size_t n : kg::awkward_sizes(kernels::kScaleThreads)) {
-    ASSERT_THAT(kg::run(Scale{GetParam().kernel, n}), kg::IsCorrect()) << "n=" << n;
+    ASSERT_THAT(kg::run(scale(GetParam().kernel, n)), kg::IsCorrect()) << "n=" << n;
   }
 }
 
@@ -33,7 +33,7 @@ TEST_P(ScaleTest, TakesAnyAlignment) {
       ASSERT_THAT(kg::run(ScaleInPlace{GetParam().kernel, n, in}), kg::IsCorrect())
           << "n=" << n << " offset=" << in;
       for (const std::size_t out : kg::pointer_offsets<float>()) {
-        ASSERT_THAT(kg::run(Scale{GetParam().kernel, n, in, out}), kg::IsCorrect())
+        ASSERT_THAT(kg::run(scale(GetParam().kernel, n, in, out)), kg::IsCorrect())
             << "n=" << n << " offsets=" << in << "," << out;
       }
     }
@@ -41,7 +41,7 @@ TEST_P(ScaleTest, TakesAnyAlignment) {
 }
 
 TEST_P(ScaleTest, UsesItsStreamAndCanBeCaptured) {
-  EXPECT_THAT(kg::check_all(Scale{GetParam().kernel, 1'000'000}), kg::IsCorrect());
+  EXPECT_THAT(kg::check_all(scale(GetParam().kernel, 1'000'000)), kg::IsCorrect());
 }
 
 using ScaleExample = kg::GpuTest;

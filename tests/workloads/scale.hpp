@@ -1,30 +1,18 @@
 #pragma once
 
-#include <kernelgate/workload.hpp>
+#include <utility>
 
 #include "scale/scale.hpp"
+#include "workloads/map.hpp"
 
 namespace workloads {
 
-using ScaleKernel = void (*)(const float*, float*, std::size_t, cudaStream_t);
-
-struct Scale {
-  ScaleKernel kernel;
-  std::size_t n;
-  std::size_t in_offset = 0;
-  std::size_t out_offset = 0;
-  kg::Input<float> in{n, kg::Uniform{-1, 1}, {"in", in_offset}};
-  kg::Output<float> out{n, {"out", out_offset}};
-
-  void launch(cudaStream_t stream) { kernel(in.device(), out.device(), n, stream); }
-  [[nodiscard]] kg::Check verify() const {
-    return kg::compare(out, [&](std::size_t i) { return kernels::scale_reference(in[i]); }, kg::Bitwise{});
-  }
-  [[nodiscard]] kg::Work work() const { return {2 * n * sizeof(float), n}; }
-};
+inline Map scale(MapKernel kernel, std::size_t n, std::size_t in_offset = 0, std::size_t out_offset = 0) {
+  return {std::move(kernel), kernels::scale_reference, n, in_offset, out_offset};
+}
 
 struct ScaleInPlace {
-  ScaleKernel kernel;
+  MapKernel kernel;
   std::size_t n;
   std::size_t offset = 0;
   kg::InOut<float> data{n, kg::Uniform{-1, 1}, {"data", offset}};

@@ -24,8 +24,8 @@ workloads::Jacobi jacobi(workloads::JacobiStrategy strategy) {
   return {strategy, setup};
 }
 
-KERNELGATE_BENCHMARK("scale/textbook/256M", workloads::Scale{kernels::scale_textbook, planted(kLarge)});
-KERNELGATE_BENCHMARK("scale/tuned/256M", workloads::Scale{kernels::scale_tuned, planted(kLarge)});
+KERNELGATE_BENCHMARK("scale/textbook/256M", workloads::scale(kernels::scale_textbook, planted(kLarge)));
+KERNELGATE_BENCHMARK("scale/tuned/256M", workloads::scale(kernels::scale_tuned, planted(kLarge)));
 KERNELGATE_BENCHMARK("fusion/times_two_then_three/256M", times_six(Path::unfused, planted(kLarge)));
 KERNELGATE_BENCHMARK("fusion/times_six/256M", times_six(Path::fused, planted(kLarge)));
 KERNELGATE_BENCHMARK("fusion/gelu_unfused/16384x4096",

@@ -43,6 +43,12 @@ using Tolerance = std::variant<Bitwise, Ulps, Near, SumBound, Scaled>;
 struct Reference {
   double value;
   double scale;
+
+  // For SumBound: adds one term of the sum.
+  void add(double term) {
+    value += term;
+    scale += term < 0 ? -term : term;
+  }
 };
 
 inline constexpr std::size_t kEveryElement = std::numeric_limits<std::size_t>::max();

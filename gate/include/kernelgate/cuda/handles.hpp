@@ -23,8 +23,13 @@ struct Releaser {
   }
 };
 
+}  // namespace detail
+
+// Owns any pointer-like CUDA handle: Owner<cudaMemPool_t, cudaMemPoolDestroy>.
 template <class Handle, auto Release>
-using Owner = std::unique_ptr<std::remove_pointer_t<Handle>, Releaser<Release>>;
+using Owner = std::unique_ptr<std::remove_pointer_t<Handle>, detail::Releaser<Release>>;
+
+namespace detail {
 
 void* allocate_device(std::size_t count, std::size_t element_bytes);
 void* allocate_pinned(std::size_t count, std::size_t element_bytes);
@@ -60,7 +65,7 @@ class Stream {
   void synchronize() const;
 
  private:
-  detail::Owner<cudaStream_t, cudaStreamDestroy> stream_;
+  Owner<cudaStream_t, cudaStreamDestroy> stream_;
 };
 
 class Event {
@@ -74,7 +79,7 @@ class Event {
   [[nodiscard]] double seconds_since(const Event& start) const;
 
  private:
-  detail::Owner<cudaEvent_t, cudaEventDestroy> event_;
+  Owner<cudaEvent_t, cudaEventDestroy> event_;
 };
 
 class Graph {
@@ -86,7 +91,7 @@ class Graph {
 
  private:
   explicit Graph(cudaGraph_t graph) : graph_(graph) {}
-  detail::Owner<cudaGraph_t, cudaGraphDestroy> graph_;
+  Owner<cudaGraph_t, cudaGraphDestroy> graph_;
 };
 
 // Adds what `launch` queues to a graph owned elsewhere, such as the body of a conditional node.
@@ -103,7 +108,7 @@ class GraphExec {
   void launch(cudaStream_t stream) const;
 
  private:
-  detail::Owner<cudaGraphExec_t, cudaGraphExecDestroy> exec_;
+  Owner<cudaGraphExec_t, cudaGraphExecDestroy> exec_;
 };
 
 }  // namespace kg

@@ -1,0 +1,31 @@
+#include <stdexcept>
+
+#include "streams/streams.hpp"
+
+namespace kernels {
+
+void multiply_from_host(const HostProduct& matrices, std::size_t chunks, const SideStreams& sides,
+                        cudaStream_t stream) {
+  if (chunks == 0) throw std::invalid_argument("there must be at least one chunk");
+  sides.fork(stream);
+  for (std::size_t chunk = 0; chunk < chunks; ++chunk) {
+    const std::size_t first_row = matrices.rows * chunk / chunks;
+    const std::size_t rows = matrices.rows * (chunk + 1) / chunks - first_row;
+    const std::size_t first = first_row * matrices.width;
+    const std::size_t bytes = rows * matrices.width * sizeof(float);
+    if (bytes == 0) continue;
+    KG_CUDA(cudaMemcpyAsync(matrices.device_left + first, matrices.host_left + first, bytes,
+                            cudaMemcpyHostToDevice, sides[chunk]));
+    multiply({.left = matrices.device_left + first,
+              .right = matrices.right,
+              .product = matrices.device_product + first,
+              .rows = rows,
+              .width = matrices.width},
+             sides[chunk]);
+    KG_CUDA(cudaMemcpyAsync(matrices.host_product + first, matrices.device_product + first, bytes,
+                            cudaMemcpyDeviceToHost, sides[chunk]));
+  }
+  sides.join(stream);
+}
+
+}  // namespace kernels

@@ -1,0 +1,1 @@
+add_family(transfers SOURCES negate.cu memory.cpp)

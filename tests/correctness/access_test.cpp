@@ -1,0 +1,43 @@
+#include "workloads/access.hpp"
+
+#include <kernelgate/test.hpp>
+
+namespace {
+
+using kernels::Transpose;
+using workloads::Through;
+
+using AccessTest = kg::GpuTest;
+
+TEST_F(AccessTest, CopyWithStrideReachesEveryElement) {
+  for (const unsigned stride : {1U, 2U, 33U}) {
+    for (const std::size_t n : kg::awkward_sizes()) {
+      ASSERT_THAT(kg::run(workloads::strided_copy(n, stride, n % 4)), kg::IsCorrect())
+          << "n=" << n << ", stride " << stride;
+    }
+  }
+  EXPECT_THAT(kg::check_all(workloads::strided_copy(10007, 8)), kg::IsCorrect());
+  EXPECT_THROW(kernels::copy_with_stride(nullptr, nullptr, 1, 0, nullptr), std::invalid_argument);
+}
+
+TEST_F(AccessTest, TransposeTakesAnyShape) {
+  for (const Transpose version : {Transpose::naive, Transpose::tiled, Transpose::tiled_padded}) {
+    SCOPED_TRACE(testing::Message() << "version " << static_cast<int>(version));
+    for (const auto [rows, columns] : kg::awkward_shapes(64)) {
+      ASSERT_THAT(kg::run(workloads::Transpose{version, rows, columns}), kg::IsCorrect())
+          << rows << "x" << columns;
+    }
+    EXPECT_THAT(kg::check_all(workloads::Transpose{version, 101, 211}), kg::IsCorrect());
+  }
+}
+
+TEST_F(AccessTest, StencilIsRightThroughEveryMemory) {
+  for (const Through through : {Through::global, Through::constant, Through::texture}) {
+    SCOPED_TRACE(testing::Message() << "path " << static_cast<int>(through));
+    for (const std::size_t n : kg::awkward_sizes())
+      ASSERT_THAT(kg::run(workloads::Stencil{through, n}), kg::IsCorrect()) << "n=" << n;
+    EXPECT_THAT(kg::check_all(workloads::Stencil{through, 1009}), kg::IsCorrect());
+  }
+}
+
+}  // namespace

@@ -1,0 +1,50 @@
+#include "workloads/streams.hpp"
+
+#include <kernelgate/test.hpp>
+
+namespace {
+
+using kernels::Handover;
+
+using StreamsTest = kg::GpuTest;
+
+// check_all holds the first stream back, so a leg that does not wait for the one before reads poison.
+TEST_F(StreamsTest, RelayKeepsItsOrderByEventsByTheHostAndByTheDefaultStream) {
+  for (const Handover handover : {Handover::host_waits, Handover::events, Handover::default_stream}) {
+    for (const unsigned legs : {1U, 2U, 5U}) {
+      ASSERT_THAT(kg::check_all(workloads::Relay{{1009, 7, legs}, handover}), kg::IsCorrect())
+          << "handover " << static_cast<int>(handover) << ", " << legs << " legs";
+    }
+  }
+}
+
+TEST_F(StreamsTest, ChurnIsRightOnAnyNumberOfStreamsAndAtAnyPriority) {
+  for (const std::size_t streams : {1U, 3U, 4U}) {
+    for (const std::size_t n : {0U, 3U, 10007U}) {
+      ASSERT_THAT(kg::check_all(workloads::Concurrent{{n, 7}, streams}), kg::IsCorrect())
+          << streams << " streams, n=" << n;
+    }
+  }
+  for (const bool high_priority : {false, true})
+    EXPECT_THAT(kg::check_all(workloads::Urgent{high_priority, {10007, 7}}), kg::IsCorrect());
+}
+
+TEST_F(StreamsTest, HostCallbacksRunInStreamOrder) {
+  for (const bool with_callbacks : {false, true}) {
+    for (const std::size_t n : {0U, 1U, 1024U, 10007U}) {
+      ASSERT_THAT(kg::check_all(workloads::Collected{{n, 7}, with_callbacks}), kg::IsCorrect()) << "n=" << n;
+    }
+  }
+}
+
+TEST_F(StreamsTest, PipelineMultipliesInAnyNumberOfChunks) {
+  for (const auto [rows, width] : std::vector<kg::Shape>{{0, 5}, {1, 1}, {5, 17}, {101, 33}}) {
+    ASSERT_THAT(kg::check_all(workloads::Product{rows, width}), kg::IsCorrect()) << rows << "x" << width;
+    for (const std::size_t chunks : {1U, 7U}) {
+      ASSERT_THAT(kg::check_all(workloads::Pipeline{rows, width, chunks}), kg::IsCorrect())
+          << rows << "x" << width << " in " << chunks;
+    }
+  }
+}
+
+}  // namespace
