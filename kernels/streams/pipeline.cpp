@@ -7,6 +7,9 @@ namespace kernels {
 void multiply_from_host(const HostProduct& matrices, std::size_t chunks, const SideStreams& sides,
                         cudaStream_t stream) {
   if (chunks == 0) throw std::invalid_argument("there must be at least one chunk");
+  cudaStream_t inward = sides[0];
+  cudaStream_t compute = sides[1];
+  cudaStream_t outward = sides[2];
   sides.fork(stream);
   for (std::size_t chunk = 0; chunk < chunks; ++chunk) {
     const std::size_t first_row = matrices.rows * chunk / chunks;
@@ -15,15 +18,17 @@ void multiply_from_host(const HostProduct& matrices, std::size_t chunks, const S
     const std::size_t bytes = rows * matrices.width * sizeof(float);
     if (bytes == 0) continue;
     KG_CUDA(cudaMemcpyAsync(matrices.device_left + first, matrices.host_left + first, bytes,
-                            cudaMemcpyHostToDevice, sides[chunk]));
+                            cudaMemcpyHostToDevice, inward));
+    sides.order(inward, compute);
     multiply({.left = matrices.device_left + first,
               .right = matrices.right,
               .product = matrices.device_product + first,
               .rows = rows,
               .width = matrices.width},
-             sides[chunk]);
+             compute);
+    sides.order(compute, outward);
     KG_CUDA(cudaMemcpyAsync(matrices.host_product + first, matrices.device_product + first, bytes,
-                            cudaMemcpyDeviceToHost, sides[chunk]));
+                            cudaMemcpyDeviceToHost, outward));
   }
   sides.join(stream);
 }

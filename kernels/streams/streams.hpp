@@ -100,8 +100,8 @@ struct Product {
 void multiply(const Product& matrices, cudaStream_t stream);
 
 // The same with `left` and the product in pinned host memory. Each chunk of rows is copied in, multiplied and
-// copied out on the next side stream, so the three stages of different chunks overlap. One chunk is the
-// serial version.
+// copied out. With three side streams each stage has its own, and the stages of different chunks overlap. One
+// chunk is the serial version.
 struct HostProduct {
   const float* host_left;
   float* host_product;

@@ -127,7 +127,7 @@ struct Pipeline : Product {
   kg::PinnedBuffer<float> host_left{left.size()};
   kg::PinnedBuffer<float> host_product{left.size()};
   kg::Scratch<float> staged{left.size()};
-  kernels::SideStreams sides{4};
+  kernels::SideStreams sides{3};
 };
 
 // One of the pipeline's two copies, alone.
@@ -146,12 +146,30 @@ struct PinnedCopy {
     return inward ? kg::compare(out, sent, kg::Bitwise{})
                   : kg::compare(pinned.data(), pinned.size(), sent, kg::Bitwise{});
   }
-  [[nodiscard]] kg::Work work() const { return {pinned.bytes(), 0}; }
+  [[nodiscard]] kg::Work work() const { return {.bytes = pinned.bytes(), .over_host_link = true}; }
 
   bool inward;
   kg::Input<float> source;
   kg::Output<float> out{inward ? source.size() : 0};
   kg::PinnedBuffer<float> pinned{source.size()};
+};
+
+// Both at once, which shows whether the link to the host carries them side by side.
+struct BothCopies {
+  static constexpr bool kWaitsOnHost = true;
+
+  std::size_t n;
+  PinnedCopy inward{n, true};
+  PinnedCopy outward{n, false};
+  kernels::SideStreams side{1};
+
+  void launch(cudaStream_t stream) {
+    side.fork(stream);
+    inward.launch(stream);
+    outward.launch(side[0]);
+    side.join(stream);
+  }
+  [[nodiscard]] kg::Check verify() const { return inward.verify() & outward.verify(); }
 };
 
 }  // namespace workloads

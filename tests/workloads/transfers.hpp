@@ -20,7 +20,7 @@ struct FromHost {
   [[nodiscard]] kg::Check verify() const {
     return kg::compare(out, [&](std::size_t i) { return -values[i]; }, kg::Bitwise{});
   }
-  [[nodiscard]] kg::Work work() const { return {n * sizeof(float), 0}; }
+  [[nodiscard]] kg::Work work() const { return {.bytes = n * sizeof(float), .over_host_link = true}; }
 };
 
 struct Pageable : FromHost {

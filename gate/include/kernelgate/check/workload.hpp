@@ -26,6 +26,8 @@ namespace kg {
 struct Work {
   std::size_t bytes = 0;  // read plus written
   std::size_t operations = 0;
+  bool over_host_link =
+      false;  // the bytes go to or from the host, so the card's peak bandwidth is no yardstick
 };
 
 struct Solve {

@@ -1,0 +1,62 @@
+name: Nightly
+
+on:
+  schedule:
+    - cron: "17 2 * * *"
+  workflow_dispatch:
+
+permissions:
+  contents: read
+
+concurrency:
+  group: nightly
+
+jobs:
+  plan:
+    runs-on: ubuntu-24.04
+    timeout-minutes: 5
+    outputs:
+      gpus: ${{ steps.list.outputs.gpus }}
+    steps:
+      - uses: actions/checkout@3d3c42e5aac5ba805825da76410c181273ba90b1 # v7.0.1
+        with:
+          persist-credentials: false
+      - id: list
+        run: echo "gpus=$(tr -d ' \n' <.github/gpus.json)" >>"$GITHUB_OUTPUT"
+
+  gpu:
+    needs: plan
+    strategy:
+      fail-fast: false
+      matrix:
+        gpu: ${{ fromJSON(needs.plan.outputs.gpus) }}
+    runs-on: [self-hosted, "${{ matrix.gpu }}"]
+    timeout-minutes: 120
+    steps:
+      - uses: actions/checkout@3d3c42e5aac5ba805825da76410c181273ba90b1 # v7.0.1
+        with:
+          persist-credentials: false
+      - run: ci/gate.sh "$GPU" --nightly
+        env:
+          GPU: ${{ matrix.gpu }}
+      - if: ${{ !cancelled() }}
+        uses: actions/upload-artifact@bbbca2ddaa5d8feaa63e36b76fdaad77386f024f # v7.0.0
+        with:
+          name: report-${{ matrix.gpu }}
+          path: build/${{ matrix.gpu }}/kernelgate/report.html
+          overwrite: true
+
+  toolkits:
+    strategy:
+      fail-fast: false
+      matrix:
+        cuda: ["12.6", "13.0"]
+    runs-on: ubuntu-24.04
+    timeout-minutes: 60
+    steps:
+      - uses: actions/checkout@3d3c42e5aac5ba805825da76410c181273ba90b1 # v7.0.1
+        with:
+          persist-credentials: false
+      - run: ci/toolkit.sh "$CUDA"
+        env:
+          CUDA: ${{ matrix.cuda }}

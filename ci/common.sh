@@ -1,0 +1,90 @@
+# shellcheck shell=bash
+# Sourced by the other scripts, which then run in the project's root.
+set -euo pipefail
+cd "$(dirname "${BASH_SOURCE[0]}")/.."
+
+tools_dir=${KERNELGATE_TOOLS:-${XDG_CACHE_HOME:-$HOME/.cache}/kernelgate}
+
+say() { printf 'kernelgate: %s\n' "$*" >&2; }
+
+# stop CODE MESSAGE
+stop() {
+  say "${*:2}"
+  exit "$1"
+}
+
+has() { command -v "$1" >/dev/null; }
+
+has_header() { [[ -e /usr/include/$1 || -e /usr/local/include/$1 ]]; }
+
+apt_install() {
+  (($# > 0)) || return 0
+  has apt-get || stop 2 "these are missing, and only apt can install them for you: $*"
+  local as_root=()
+  ((EUID == 0)) || as_root=(sudo)
+  say "installing $*"
+  "${as_root[@]}" apt-get update -qq >&2
+  "${as_root[@]}" env DEBIAN_FRONTEND=noninteractive apt-get install -y -qq --no-install-recommends "$@" >&2
+}
+
+# Looks for what each package provides, so that it needs no network when all is there, however it got there.
+install_build_packages() {
+  local missing=() need
+  for need in c++:g++ cmake:cmake ninja:ninja-build git:git; do
+    has "${need%:*}" || missing+=("${need#*:}")
+  done
+  for need in gtest/gtest.h:libgtest-dev gmock/gmock.h:libgmock-dev benchmark/benchmark.h:libbenchmark-dev \
+    nlohmann/json.hpp:nlohmann-json3-dev CLI/CLI.hpp:libcli11-dev fmt/core.h:libfmt-dev boost/version.hpp:libboost-dev; do
+    has_header "${need%:*}" || missing+=("${need#*:}")
+  done
+  apt_install "${missing[@]}"
+}
+
+conda_tool() { command -v micromamba || command -v mamba || command -v conda; }
+
+# conda_install NAME PACKAGE...: installs them from conda-forge, once, and prints the folder of their programs.
+conda_install() {
+  local prefix=$tools_dir/$1 tool
+  if [[ ! -e $prefix/.complete ]]; then
+    tool=$(conda_tool) || stop 2 "installing ${*:2} needs micromamba, mamba or conda"
+    say "installing ${*:2} in $prefix"
+    rm -rf "$prefix"
+    "$tool" create --yes --prefix "$prefix" --override-channels --channel conda-forge "${@:2}" >&2 || stop 2 "could not install ${*:2}"
+    touch "$prefix/.complete"
+  fi
+  echo "$prefix/bin"
+}
+
+# Prints the nvcc of a CUDA version, such as 12.6.
+conda_nvcc() {
+  local programs
+  programs=$(conda_install "cuda-$1" "cuda-version=$1" cuda-nvcc cuda-cudart-dev cuda-cudart-static cuda-cccl) || exit
+  echo "$programs/nvcc"
+}
+
+# Prints the name of each GPU, and nothing if there is none or the driver hangs.
+gpu_names() { timeout 60 nvidia-smi --query-gpu=name --format=csv,noheader 2>/dev/null || true; }
+
+has_gpu() { timeout 60 nvidia-smi -L >/dev/null 2>&1; }
+
+preset_for_this_gpu() {
+  gpu_names | head -n 1 | tr '[:upper:]' '[:lower:]' | grep -o -w -E 't4|l4|a100|h100|h200' || echo native
+}
+
+require_gpu_preset() {
+  [[ $1 =~ ^(t4|l4|a100|h100|h200|native)$ ]] || stop 2 "'$1' is no GPU preset: t4, l4, a100, h100, h200 or native"
+  has_gpu || stop 3 "Expected the GPU of the $1 preset, found no GPU. No kernel ran."
+}
+
+# build PRESET [TARGET]
+build() {
+  install_build_packages
+  cmake --preset "$1" >&2 || stop 1 "the $1 preset does not configure"
+  cmake --build --preset "$1" ${2:+--target "$2"} >&2 || stop 1 "the $1 preset does not build"
+}
+
+# Prints the path of a kernelgate, for the jobs that only read files.
+host_kernelgate() {
+  build host kernelgate
+  echo build/host/bin/kernelgate
+}

@@ -1,0 +1,116 @@
+#!/usr/bin/env bash
+# ci/figures.sh PRESET FIGURE [ARGUMENT...]
+#
+# Measures the figures in docs/figures.md with a built preset.
+#
+#   recordings                    verdicts on the recorded runs of two cards          (no GPU)
+#   scaling                       time and memory of compare on large files           (no GPU)
+#   unchanged TRIES [PROGRAM...]  red runs of unchanged code, and the time that measuring takes
+#   planted TRIES                 catches of 5% more work, against the stored baselines
+#   paired TRIES                  catches of 1% more work, and red tries of none, at a tolerance of 0.5%
+# shellcheck source=ci/common.sh
+source "$(dirname "$0")/common.sh"
+
+(($# >= 2)) || stop 2 "usage: ci/figures.sh PRESET recordings | scaling | unchanged TRIES | planted TRIES | paired TRIES"
+folder=$PWD/build/$1
+kernelgate=$folder/bin/kernelgate
+scratch=$(mktemp -d)
+trap 'rm -rf "$scratch"' EXIT
+
+# A verdict file has one line for each benchmark. Prints those whose baseline is above 40 µs.
+large_rows() { awk -F '"baseline_us": ' '$2 + 0 > 40' "$1"; }
+count_slower() { grep -c '"status": "slower"' || true; }
+
+recordings() {
+  local data=tests/gate/data/recordings card file unchanged=0 red=0
+  for card in a b; do
+    rm -f "$scratch/baseline.json"
+    "$kernelgate" record --baseline "$scratch/baseline.json" "$data/h100-card-$card"/same-[1-5].json >/dev/null
+    for file in "$data"/h100-card-*/*.json; do
+      [[ $file != */h100-card-$card/same-[1-5].json ]] || continue
+      "$kernelgate" compare --baseline "$scratch/baseline.json" "$file" --json "$scratch/verdict.json" >/dev/null || [[ $file == */plus* ]] || ((++red))
+      if [[ $file == */plus* ]]; then large_rows "$scratch/verdict.json" >>"$scratch/rows"; else ((++unchanged)); fi
+    done
+  done
+  echo "unchanged runs red: $red of $unchanged; slowdowns caught: $(count_slower <"$scratch/rows") of $(wc -l <"$scratch/rows")"
+}
+
+# Google Benchmark's own layout: ten repetitions and four aggregates for each benchmark.
+large_result() {
+  awk -v count="$1" -v seed="$2" 'BEGIN {
+    srand(seed); split("mean median stddev cv", aggregates); print "{\n  \"context\": {},\n  \"benchmarks\": ["
+    for (b = 0; b < count; ++b) for (r = -9; r <= 4; ++r) {
+      name = "kernel/" b "/iterations:10/repeats:10/manual_time"
+      printf "%s    {\n      \"name\": \"%s%s\",\n      \"family_index\": %d,\n      \"per_family_instance_index\": 0,\n", (b == 0 && r == -9 ? "" : ",\n"), name, (r > 0 ? "_" aggregates[r] : ""), b
+      printf "      \"run_name\": \"%s\",\n      \"run_type\": \"%s\",\n      \"repetitions\": 10,\n      \"threads\": 1,\n", name, (r > 0 ? "aggregate" : "iteration")
+      if (r > 0) printf "      \"aggregate_name\": \"%s\",\n", aggregates[r]; else printf "      \"repetition_index\": %d,\n", r + 9
+      printf "      \"iterations\": 10,\n      \"real_time\": %.16e,\n      \"cpu_time\": %.16e,\n      \"time_unit\": \"us\"\n    }", 100 + rand() / 2, 100 + rand()
+    }
+    print "\n  ]\n}" }'
+}
+
+scaling() {
+  [[ -x /usr/bin/time ]] || apt_install time
+  local count run
+  for count in 2500 5000 10000 20000; do
+    for run in 0 1 2 3 4 5; do large_result "$count" "$run" >"$scratch/run-$run.json"; done
+    "$kernelgate" record --baseline "$scratch/$count.json" "$scratch"/run-[1-5].json >/dev/null
+    /usr/bin/time -f "$count benchmarks, $(du -m "$scratch/run-0.json" | cut -f 1) MiB: %e s, %M KiB" \
+      "$kernelgate" compare --baseline "$scratch/$count.json" "$scratch/run-0.json" --json "$scratch/verdict.json" >/dev/null
+  done
+}
+
+unchanged() {
+  local try red=0
+  for ((try = 0; try < $1; ++try)); do
+    "$kernelgate" run "${@:2}" --json "$scratch/verdict.json" >"$scratch/log" 2>&1 || { ((++red)) && cat "$scratch/log"; }
+    cat "$scratch/verdict.json" >>"$scratch/rows"
+  done
+  echo "unchanged runs red: $red of $1"
+  sed -n 's/.*"measuring_seconds": \([0-9.e-]*\).*"new_runs_us": \[\([^]]*\)\], "new_us": \([0-9.e+-]*\).*/\1 \3 \2/p' "$scratch/rows" |
+    awk '$2 < 1000 { seconds += $1 * (NF - 2); ++rows } END { printf "measuring, for each verdict under 1 ms: %.3f s\n", seconds / rows }'
+}
+
+# planted_build PERCENT: a build whose three programs are the one with that much more work.
+planted_build() {
+  mkdir -p "$scratch/$1/kernelgate"
+  sed -E "s#\"command\": \[\"[^\"]*/(scale|fusion|jacobi)_perf\"#\"command\": [\"env\", \"PLANTED_PERCENT=$1\", \"$folder/bin/planted_slowed_perf\"#" \
+    "$folder/kernelgate/suite.json" >"$scratch/$1/kernelgate/suite.json"
+  echo "$scratch/$1"
+}
+
+planted() {
+  local build try program name filters
+  build=$(planted_build 5)
+  for ((try = 0; try < $1; ++try)); do
+    for program in scale fusion jacobi; do
+      filters=()
+      for name in $("$folder/bin/planted_slowed_perf" --benchmark_list_tests | grep "^$program/" | cut -d / -f 1-3); do filters+=(--filter "$name"); done
+      "$kernelgate" run --build "$build" "$program" "${filters[@]}" --json "$scratch/verdict.json" >"$scratch/log" 2>&1 || true
+      ((try > 0)) || cat "$scratch/log"
+      large_rows "$scratch/verdict.json" >>"$scratch/rows"
+    done
+  done
+  echo "planted 5% caught: $(count_slower <"$scratch/rows") of $(wc -l <"$scratch/rows")"
+}
+
+paired() {
+  local percent try red caught base changed
+  base=$(planted_build 0)
+  for percent in 1 0; do
+    changed=$(planted_build "$percent")
+    red=0 caught=0
+    for ((try = 0; try < $1; ++try)); do
+      "$kernelgate" paired --build "$changed" --base "$base" scale --filter scale/tuned/256M --filter fusion/gelu_fused/16384x4096 \
+        --tolerance 0.5% --json "$scratch/verdict.json" >"$scratch/log" 2>/dev/null || ((++red))
+      ((try > 0)) || cat "$scratch/log"
+      (($(count_slower <"$scratch/verdict.json") < 2)) || ((++caught))
+    done
+    echo "paired, $percent% more work: red in $red of $1 tries; both kernels slower in $caught"
+  done
+}
+
+case $2 in
+  recordings | scaling | unchanged | planted | paired) "$2" "${3:-10}" "${@:4}" ;;
+  *) stop 2 "no such figure: $2" ;;
+esac

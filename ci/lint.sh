@@ -1,0 +1,33 @@
+#!/usr/bin/env bash
+# ci/lint.sh [FILE.cpp...]
+#
+# Checks format, C++, scripts and workflows. Needs a built host preset. Naming files limits clang-tidy to them.
+# shellcheck source=ci/common.sh
+source "$(dirname "$0")/common.sh"
+
+[[ -e build/host/compile_commands.json ]] || stop 2 "run ci/test.sh first"
+
+has clang-format-19 || apt_install clang-format-19
+has shellcheck || apt_install shellcheck
+# Before version 21, clang-tidy spends most of its time in system headers.
+if ! has clang-tidy-22; then
+  (apt_install clang-tidy-22) || PATH=$PATH:$(conda_install clang-tidy-22 clang-tools=22)
+fi
+tidy=$(command -v clang-tidy-22 || echo "$tools_dir/clang-tidy-22/bin/clang-tidy")
+has actionlint && has zizmor || PATH=$PATH:$(conda_install workflow-linters actionlint zizmor)
+
+say clang-format
+find gate kernels tests \( -name '*.[ch]pp' -o -name '*.cu' -o -name '*.cuh' \) -print0 | xargs -0 clang-format-19 --dry-run --Werror
+
+say shellcheck
+find .ci/run ci gate tests \( -name '*.sh' -o -path .ci/run \) -print0 | xargs -0 shellcheck --external-sources
+
+say actionlint and zizmor
+actionlint -config-file .github/actionlint.yaml .github/workflows/*.yml
+zizmor --offline --quiet .github/workflows
+
+say clang-tidy
+# nvcc's warnings stand in for clang-tidy in .cu files.
+if (($# > 0)); then printf '%s\n' "$@"; else
+  sed -n 's|^ *"file": "\(.*\.cpp\)",\{0,1\}$|\1|p' build/host/compile_commands.json | grep -v "^$PWD/build/" | sort -u
+fi | xargs -d '\n' -n 1 -P "$(nproc)" "$tidy" -p build/host --quiet --extra-arg=-Wno-unknown-warning-option --extra-arg=-w

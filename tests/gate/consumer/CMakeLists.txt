@@ -1,0 +1,15 @@
+cmake_minimum_required(VERSION 3.25)
+project(Saxpy LANGUAGES CXX CUDA)
+enable_testing()
+
+if(KERNELGATE_URL)
+  include(FetchContent)
+  FetchContent_Declare(KernelGate GIT_REPOSITORY "${KERNELGATE_URL}" GIT_TAG main)
+  FetchContent_MakeAvailable(KernelGate)
+else()
+  find_package(KernelGate REQUIRED)
+endif()
+
+add_library(saxpy saxpy.cu)
+kernelgate_add_test(saxpy SOURCES saxpy_test.cpp LIBRARIES saxpy)
+kernelgate_add_benchmark(saxpy SOURCES saxpy_perf.cpp LIBRARIES saxpy BASELINES baselines)

@@ -1,0 +1,74 @@
+// fake_benchmark PLAN [Google Benchmark's flags]: reports the times in the plan, and logs each run to
+// PLAN.log.
+//
+//   {"times": {"name": [µs in run 1, in run 2, ... the last repeats]}, "ending": "crash" | "hang" | "silent"}
+//
+// The fake machine's "factors" scale a benchmark's time, as a driver would.
+#include <unistd.h>
+
+#include <algorithm>
+#include <cstdlib>
+#include <fstream>
+#include <iostream>
+#include <iterator>
+#include <map>
+#include <nlohmann/json.hpp>
+#include <regex>
+
+namespace {
+
+using nlohmann::json;
+
+std::string setting(const char* name, const std::string& otherwise) {
+  const char* value = std::getenv(name);
+  return value == nullptr ? otherwise : value;
+}
+
+std::size_t count_lines(const std::string& file) {
+  std::ifstream in{file};
+  return static_cast<std::size_t>(std::count(std::istreambuf_iterator{in}, {}, '\n'));
+}
+
+int run(const std::string& plan_file, std::map<std::string, std::string> flags) {
+  const json plan = json::parse(std::ifstream{plan_file});
+  const json factors =
+      json::parse(std::ifstream{setting("FAKE_MACHINE", "")}).value("factors", json::object());
+  const std::regex filter{
+      flags.contains("--benchmark_filter") ? flags["--benchmark_filter"] : setting("BENCHMARK_FILTER", "."),
+      std::regex::extended};
+  const std::size_t earlier_runs = count_lines(plan_file + ".log");
+
+  json rows = json::array();
+  std::string log = setting("CUDA_VISIBLE_DEVICES", "");
+  for (const auto& [name, times] : plan.at("times").items()) {
+    const std::string full_name = name + "/repeats:1";
+    if (!std::regex_search(full_name, filter)) continue;
+    if (flags.contains("--benchmark_list_tests")) std::cout << full_name << '\n';
+    const double time =
+        times.at(std::min(earlier_runs, times.size() - 1)).get<double>() * factors.value(name, 1.0);
+    rows.push_back({{"name", full_name}, {"real_time", time}, {"time_unit", "us"}});
+    log += ' ' + name;
+  }
+  if (flags.contains("--benchmark_list_tests")) return 0;
+  std::ofstream{plan_file + ".log", std::ios::app} << log << '\n';
+
+  const std::string ending = plan.value("ending", "");
+  if (ending == "hang") sleep(30);
+  if (ending != "silent") std::ofstream{flags["--benchmark_out"]} << json{{"benchmarks", rows}};
+  if (ending == "crash") std::abort();
+  return 0;
+}
+
+}  // namespace
+
+int main(int argc, char** argv) try {
+  std::map<std::string, std::string> flags;
+  for (int i = 2; i < argc; ++i) {
+    const std::string flag = argv[i];
+    flags[flag.substr(0, flag.find('='))] = flag.substr(flag.find('=') + 1);
+  }
+  return run(argv[1], flags);
+} catch (const std::exception& error) {
+  std::cerr << error.what() << '\n';
+  return 1;
+}

@@ -1,0 +1,67 @@
+// The libFuzzer target, built by ci/fuzz.sh. The unit tests run it on seeded mutations.
+#include "gate/fuzz/readers.hpp"
+
+#include "judge/compare.hpp"
+#include "judge/files.hpp"
+#include "judge/resources.hpp"
+#include "machine/cubin.hpp"
+#include "report/report.hpp"
+
+namespace {
+
+using namespace kg::judge;
+
+void render(const Verdict& verdict) {
+  for (const auto format :
+       {format_verdict, kg::report::markdown, kg::report::junit, kg::report::html, kg::report::annotations})
+    format(verdict);
+  kg::report::terminal(verdict, {});
+}
+
+void as_result(const std::string& bytes) {
+  const std::vector<Run> runs{parse_run(bytes, "result")};
+  const Verdict alone = compare(std::nullopt, runs, {}, {.card_has_baselines = true});
+  render(alone);
+  if (alone.effect() != Effect::pass) return;
+  try {
+    const Verdict against_itself = compare(
+        parse_baseline(format_baseline(record(runs, std::nullopt, "", "")), "baseline"), runs, {}, {});
+    if (against_itself.effect() == Effect::fail)
+      throw std::logic_error{"a run fails against its own baseline"};
+  } catch (const InputError& error) {
+    throw std::logic_error{std::string{"a recorded baseline does not open: "} + error.what()};
+  }
+}
+
+void as_baseline(const std::string& bytes) {
+  const Baseline baseline = parse_baseline(bytes, "baseline");
+  Run run;
+  for (const auto& [name, entry] : baseline.benchmarks) run.benchmarks[name].runs_us = {100};
+  render(compare(baseline, {run}, {}, {}));
+}
+
+void as_policy(const std::string& bytes) {
+  static_cast<void>(parse_policy(bytes, "policy").unmatched({"a/b"}));
+}
+void as_verdict(const std::string& bytes) {
+  render(parse_verdict(bytes, "verdict"));
+}
+void as_resources(const std::string& bytes) {
+  format_resources(parse_resources(bytes, "resources"));
+}
+
+}  // namespace
+
+extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size) {
+  const std::string bytes{data, data + size};
+  parse_ptxas_log(bytes);
+  kg::machine::kernels_in(bytes);
+  for (const auto read : {as_result, as_baseline, as_policy, as_verdict, as_resources}) {
+    try {
+      read(bytes);
+    } catch (const InputError&) {
+      continue;  // a clear refusal is a right answer
+    }
+  }
+  return 0;
+}

@@ -1,0 +1,102 @@
+#include "gate/support.hpp"
+
+#include <fmt/core.h>
+
+#include "report/report.hpp"
+
+namespace support {
+
+using namespace kg::judge;
+
+fs::path source_path(const std::string& relative) {
+  return fs::path{SOURCE_DIR} / relative;
+}
+fs::path built_path(const std::string& relative) {
+  return fs::path{BINARY_DIR} / relative;
+}
+fs::path data_path(const std::string& relative) {
+  return source_path("tests/gate/data") / relative;
+}
+
+Run run_of(const Times& times, const Environment& environment) {
+  Run run{.file = "run.json", .environment = environment};
+  for (const auto& [name, time] : times) run.benchmarks[name].runs_us = {time};
+  return run;
+}
+
+std::vector<Run> five_runs_of(const Times& times, const Environment& environment) {
+  std::vector<Run> runs;
+  for (const double factor : {0.998, 0.999, 1.0, 1.001, 1.002}) {
+    Times scaled = times;
+    for (auto& [name, time] : scaled) time *= factor;
+    runs.push_back(run_of(scaled, environment));
+  }
+  return runs;
+}
+
+Baseline baseline_of(const Times& times) {
+  return record(five_runs_of(times), std::nullopt, "2030-01-01", "");
+}
+
+Policy policy_of(const std::string& json) {
+  return parse_policy(json, "policy.json");
+}
+
+Verdict judged(const std::optional<Baseline>& baseline, const std::vector<Run>& runs,
+               const std::string& policy) {
+  return compare(baseline, runs, policy_of(policy),
+                 {.today = "2030-01-15", .record_command = "RECORD", .attribute_command = "ATTRIBUTE"});
+}
+
+const Row& row_named(const Verdict& verdict, const std::string& name) {
+  for (const Row& row : verdict.benchmarks) {
+    if (row.name == name) return row;
+  }
+  throw std::out_of_range{"the verdict has no " + name};
+}
+
+std::string text_of(const Verdict& verdict) {
+  return kg::report::terminal(verdict, {});
+}
+
+std::string result_json(const Times& times) {
+  std::vector<std::string> rows;
+  for (const auto& [name, time] : times)
+    rows.push_back(fmt::format(R"({{"name": "{}", "real_time": {}, "time_unit": "us"}})", name, time));
+  return "{\n\"context\": {},\n\"benchmarks\": [\n" + join(rows, ",\n") + "\n]}\n";
+}
+
+testing::Matcher<const kg::runner::Exit&> exits(int code, const std::string& words) {
+  using kg::runner::Exit;
+  return AllOf(testing::Field("code", &Exit::code, testing::Optional(code)),
+               testing::Field("output", &Exit::output, HasSubstr(words)));
+}
+
+CommandTest::CommandTest() {
+  set_machine(
+      R"({"gpus": [{"name": "NVIDIA H100 80GB HBM3", "milliwatts": 700000, "processes": 0, "utilization": 0}]})");
+}
+
+std::string CommandTest::write(const std::string& name, const std::string& content) const {
+  write_file(path(name), content);
+  return path(name);
+}
+
+kg::runner::Exit CommandTest::shell(const std::string& line) const {
+  return kg::runner::execute(
+      {.arguments = {"sh", "-c", R"(cd "$HERE" && PATH="$BUILD/bin:$PATH" || exit 99; )" + line},
+       .environment = {{"HERE", folder_.path()},
+                       {"BUILD", BINARY_DIR},
+                       {"SOURCE", SOURCE_DIR},
+                       {"DATA", data_path("")},
+                       {"FAKE_MACHINE", path("machine.json")},
+                       {"LD_LIBRARY_PATH", built_path("fake_driver")},
+                       {"KERNELGATE_LOCK_DIR", folder_.path()}},
+       .limit = std::chrono::minutes{5}});
+}
+
+}  // namespace support
+
+std::ostream& kg::runner::operator<<(std::ostream& out, const Exit& exit) {
+  return out << exit.ending << ":\n" << exit.output;
+}

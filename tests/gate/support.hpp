@@ -1,0 +1,71 @@
+// What the tests of the gate share.
+#pragma once
+
+#include <gmock/gmock.h>
+
+#include "judge/compare.hpp"
+#include "judge/files.hpp"
+#include "run/process.hpp"
+
+namespace support {
+
+namespace fs = std::filesystem;
+using testing::AllOf;
+using testing::HasSubstr;
+using testing::Not;
+using Times = std::map<std::string, double>;
+
+fs::path source_path(const std::string& relative);
+fs::path built_path(const std::string& relative);
+fs::path data_path(const std::string& relative);
+
+inline const kg::judge::Environment kH100{
+    {"gpu_name", "NVIDIA H100 80GB HBM3"}, {"driver_version", "580.1"}, {"toolkit_version", "13.0"}};
+
+// One process with these times, in µs.
+kg::judge::Run run_of(const Times& times, const kg::judge::Environment& environment = kH100);
+// Five of them, 0.1% apart.
+std::vector<kg::judge::Run> five_runs_of(const Times& times,
+                                         const kg::judge::Environment& environment = kH100);
+kg::judge::Baseline baseline_of(const Times& times);
+kg::judge::Policy policy_of(const std::string& json);
+// On 2030-01-15.
+kg::judge::Verdict judged(const std::optional<kg::judge::Baseline>& baseline,
+                          const std::vector<kg::judge::Run>& runs, const std::string& policy = "{}");
+const kg::judge::Row& row_named(const kg::judge::Verdict& verdict, const std::string& name);
+std::string text_of(const kg::judge::Verdict& verdict);
+
+// Google Benchmark's JSON for these times.
+std::string result_json(const Times& times);
+
+// Matches a function that throws InputError with these words.
+inline auto refuses_with(const std::string& words) {
+  return testing::ThrowsMessage<kg::judge::InputError>(HasSubstr(words));
+}
+
+// Matches an Exit.
+testing::Matcher<const kg::runner::Exit&> exits(int code, const std::string& words = "");
+
+// A test with a folder of its own, in which it runs kernelgate on a fake machine.
+class CommandTest : public testing::Test {
+ protected:
+  CommandTest();
+
+  [[nodiscard]] std::string path(const std::string& name) const { return folder_.path() / name; }
+  std::string write(const std::string& name,
+                    const std::string& content) const;  // NOLINT(modernize-use-nodiscard): its path
+  [[nodiscard]] std::string read(const std::string& name) const { return kg::judge::read_file(path(name)); }
+  // A command line for sh, run in the folder with kernelgate and the fakes on PATH.
+  [[nodiscard]] kg::runner::Exit shell(const std::string& line) const;
+  // See fakes/driver.cpp. It starts as one idle H100.
+  void set_machine(const std::string& json) const { write("machine.json", json); }
+
+ private:
+  kg::runner::TemporaryFolder folder_;
+};
+
+}  // namespace support
+
+namespace kg::runner {
+std::ostream& operator<<(std::ostream& out, const Exit& exit);
+}

@@ -1,0 +1,186 @@
+// The table of outcomes in docs/verdicts.md, row by row.
+#include "gate/support.hpp"
+
+namespace {
+
+using namespace kg::judge;
+using namespace support;
+
+const Baseline kBaseline = baseline_of({{"a", 100}, {"b", 200}});
+
+Environment with(const std::string& key, const std::string& value) {
+  Environment environment = kH100;
+  environment[key] = value;
+  return environment;
+}
+
+kg::judge::Run ending_in(Ending ending, const std::string& message, const Environment& environment = kH100) {
+  kg::judge::Run run = run_of({{"b", 200}}, environment);
+  run.benchmarks["a"] = {.ending = ending, .message = message};
+  return run;
+}
+
+testing::Matcher<const Verdict&> ends(int code, const std::string& words = "") {
+  return AllOf(testing::ResultOf([](const Verdict& verdict) { return exit_code(verdict.effect()); }, code),
+               testing::ResultOf(text_of, HasSubstr(words)));
+}
+
+TEST(Outcomes, AnErrorFailsWhateverElseIsTrue) {
+  for (const Environment& environment :
+       {kH100, with("driver_version", "590"), with("gpu_name", "Tesla T4")}) {
+    EXPECT_THAT(judged(kBaseline, {ending_in(Ending::error, "wrong result", environment)}),
+                ends(1, "wrong result"));
+    EXPECT_THAT(judged(std::nullopt, {ending_in(Ending::error, "wrong result", environment)}), ends(1));
+  }
+  EXPECT_THAT(judged(kBaseline, {run_of({{"a", 100}, {"b", 200}}), ending_in(Ending::error, "once")}),
+              ends(1, "once"));
+}
+
+TEST(Outcomes, ARenamedBenchmarkIsMissingUnlessASubsetWasAskedFor) {
+  const Verdict verdict =
+      judged(kBaseline, {run_of({{"a2", 500}, {"b", 200}}, with("driver_version", "590"))});
+  EXPECT_EQ(row_named(verdict, "a").status, Status::missing);
+  EXPECT_EQ(row_named(verdict, "a2").status, Status::added);
+  EXPECT_THAT(verdict, ends(1));
+  EXPECT_THAT(compare(kBaseline, {run_of({{"b", 200}})}, {},
+                      {.selected = [](const std::string& name) { return name == "b"; }}),
+              ends(0, "PASS (partial)"));
+}
+
+TEST(Outcomes, ASkipNeedsAReasonAndMayNotReplaceATimeUnasked) {
+  const Baseline only_b = baseline_of({{"b", 200}});
+  EXPECT_THAT(judged(only_b, {ending_in(Ending::skipped, "needs sm_90")}), ends(0, "1 skipped"));
+  EXPECT_THAT(judged(only_b, {ending_in(Ending::skipped, "")}), ends(1, "no reason"));
+  EXPECT_THAT(judged(kBaseline, {ending_in(Ending::skipped, "needs sm_90")}), ends(1, "may_skip"));
+  EXPECT_THAT(judged(kBaseline, {ending_in(Ending::skipped, "needs sm_90")},
+                     R"({"benchmarks": [{"match": "a", "may_skip": true}]})"),
+              ends(0));
+  kg::judge::Run nothing = ending_in(Ending::skipped, "needs sm_90");
+  nothing.benchmarks.erase("b");
+  EXPECT_THAT(compare(std::nullopt, {nothing}, {}, {.card_has_baselines = true}),
+              ends(3, "No benchmark was timed"));
+}
+
+TEST(Outcomes, NoBaselineIsNoVerdictButANewProgramPasses) {
+  EXPECT_THAT(judged(std::nullopt, {run_of({{"a", 100}})}),
+              AllOf(ends(3, "Next: Record one: RECORD"), ends(3, "100.0 µs")));
+  EXPECT_THAT(compare(std::nullopt, {run_of({{"a", 100}})}, {},
+                      {.card_has_baselines = true, .record_command = "RECORD"}),
+              ends(0, "1 new"));
+}
+
+TEST(Outcomes, OtherHardwareIsNeverJudged) {
+  Baseline baseline = kBaseline;
+  baseline.environment.insert({{"gpu_sm_count", "132"},
+                               {"gpu_memory_mib", "81000"},
+                               {"gpu_power_limit_w", "700"},
+                               {"gpu_mig_profile", "none"}});
+  for (const auto& [key, value] : Environment{{"gpu_name", "NVIDIA H200"},
+                                              {"gpu_sm_count", "114"},
+                                              {"gpu_memory_mib", "40000"},
+                                              {"gpu_power_limit_w", "350"},
+                                              {"gpu_mig_profile", "1g.10gb"}}) {
+    EXPECT_THAT(judged(baseline, {run_of({{"a", 900}, {"b", 200}}, with(key, value))}), ends(3, key));
+  }
+  EXPECT_THAT(judged(baseline, {run_of({{"a", 100}, {"b", 200}}, with("gpu_memory_mib", "81500"))}), ends(0));
+  EXPECT_THAT(judged(baseline, {run_of({{"a", 900}, {"b", 200}}, {})}), ends(1, "results name no GPU"));
+}
+
+TEST(Outcomes, ANewDriverOrToolkitIsNamedAndTakesTheBlame) {
+  EXPECT_THAT(judged(kBaseline, {run_of({{"a", 100}, {"b", 200}}, with("driver_version", "590"))}),
+              ends(0, "driver_version 580.1 -> 590"));
+  EXPECT_THAT(judged(kBaseline, {run_of({{"a", 110}, {"b", 200}}, with("toolkit_version", "13.1"))}),
+              ends(3, "ATTRIBUTE"));
+}
+
+TEST(Outcomes, ASpeedUpPassesWithANotice) {
+  EXPECT_THAT(judged(kBaseline, {run_of({{"a", 50}, {"b", 200}})}), ends(0, "baseline is stale"));
+}
+
+Verdict judged_with(const Measured& before, const Measured& after) {
+  Baseline baseline = baseline_of({{"a", 100}});
+  baseline.benchmarks["a"].measured = before;
+  return judged(baseline, {{.environment = kH100, .benchmarks = {{"a", after}}}});
+}
+
+TEST(Outcomes, ClocksAreComparedWithTheBaselines) {
+  const auto at = [](double time, double clock, double reasons = 4) {
+    return Measured{.runs_us = {time}, .counters = {{"sm_clock_mhz", clock}, {"throttle_reasons", reasons}}};
+  };
+  EXPECT_THAT(judged_with(at(100, 900), at(110, 900)), ends(1));
+  EXPECT_THAT(judged_with(at(100, 1590), at(100, 900)), ends(0));
+  EXPECT_THAT(judged_with(at(100, 1590), at(150, 900)), ends(3, "900 MHz, and 1590 MHz"));
+  EXPECT_THAT(judged_with(at(100, 1590), at(150, 1500)), ends(1));
+  EXPECT_THAT(judged_with(at(100, 900), at(110, 900, 0x44)), ends(3, "hardware thermal slowdown"));
+}
+
+TEST(Outcomes, TheTimingModeIsPartOfABenchmark) {
+  EXPECT_THAT(judged_with({.runs_us = {100}, .mode = "cold"}, {.runs_us = {50}, .mode = "hot"}),
+              ends(1, "timed it cold"));
+}
+
+TEST(Causes, StandBesideASlowdown) {
+  const Kernel before{
+      .name = "gemm", .launches = 1, .grid = "8x1x1", .registers = 56, .occupancy = 0.5, .code = "1"};
+  const Kernel after{.name = "gemm",
+                     .launches = 2,
+                     .grid = "4x1x1",
+                     .registers = 104,
+                     .local_bytes = 16,
+                     .occupancy = 0.25,
+                     .code = "2"};
+  EXPECT_THAT(judged_with({.runs_us = {100}, .kernels = {before}}, {.runs_us = {120}, .kernels = {after}}),
+              ends(1,
+                   "gemm: registers 56 -> 104, spill and stack bytes 0 -> 16, occupancy 50.0% -> 25.0%, grid "
+                   "8x1x1 -> 4x1x1, launches 1 -> 2, machine code changed"));
+  EXPECT_THAT(judged_with({.runs_us = {100}, .kernels = {before}}, {.runs_us = {120}, .kernels = {before}}),
+              ends(1, "gemm: machine code unchanged"));
+}
+
+TEST(Causes, AChangedIterationCountIsReportedAsThat) {
+  EXPECT_THAT(judged_with({.runs_us = {100}, .counters = {{"solver_iterations", 20}}},
+                          {.runs_us = {50}, .counters = {{"solver_iterations", 10}}}),
+              ends(0, "iteration count went from 20 to 10; each iteration changed by +0.0%"));
+}
+
+std::string rule_on(const std::string& gpu, const std::string& against = "b") {
+  return R"({"rules": [{"name": "twice", "benchmark": "a", "against": ")" + against +
+         R"(", "at_least": 1.9, "gpus": [")" + gpu +
+         R"("]}], "benchmarks": [{"match": "*", "gate": "ratio"}]})";
+}
+
+TEST(Rules, BindOnlyOnTheGpusThatTheyName) {
+  EXPECT_THAT(judged(kBaseline, {run_of({{"a", 300}, {"b", 600}})}, rule_on("h100")),
+              ends(0, "2.000, at least 1.9  holds"));
+  EXPECT_THAT(judged(kBaseline, {run_of({{"a", 120}, {"b", 200}})}, rule_on("h100")), ends(1, "broken"));
+  EXPECT_THAT(judged(std::nullopt, {run_of({{"a", 120}, {"b", 200}})}, rule_on("t4")),
+              ends(3, "1.667, at least 1.9  reported"));
+  EXPECT_THAT(judged(kBaseline, {run_of({{"a", 100}, {"b", 200}})}, rule_on("h100", "gone")),
+              ends(1, "missing"));
+  EXPECT_THAT(judged(kBaseline, {run_of({{"a", 100}, {"b", 170}}), run_of({{"a", 100}, {"b", 200}})},
+                     rule_on("h100")),
+              ends(3, "noise"));
+}
+
+TEST(Waivers, HoldUntilTheirDayAndOnlyForTimes) {
+  const auto until = [](const std::string& day) {
+    return R"({"waivers": [{"match": "*", "reason": "a fix is coming", "expires": ")" + day + R"("}]})";
+  };
+  const kg::judge::Run slow = run_of({{"a", 120}, {"b", 200}});
+  EXPECT_THAT(judged(kBaseline, {slow}, until("2030-01-15")),
+              ends(0, "waived until 2030-01-15: a fix is coming"));
+  EXPECT_THAT(judged(kBaseline, {slow}, until("2030-01-14")), ends(1, "expired on 2030-01-14"));
+  EXPECT_THAT(judged(kBaseline, {ending_in(Ending::error, "wrong")}, until("2031-01-01")), ends(1));
+  EXPECT_THAT(judged(kBaseline, {run_of({{"b", 200}})}, until("2031-01-01")), ends(1));
+}
+
+TEST(Drift, FailsPastItsLimitUnlessTheTimeIsWonBack) {
+  Baseline drifted = baseline_of({{"a", 112}});
+  drifted.benchmarks["a"].best_us = 100;
+  EXPECT_THAT(judged(drifted, {run_of({{"a", 112}})}), ends(1, "drifted 12.0% from the best time, 100.0 µs"));
+  EXPECT_THAT(judged(drifted, {run_of({{"a", 101}})}), ends(0));
+  EXPECT_THAT(judged(drifted, {run_of({{"a", 112}})}, R"({"drift_limit": "15%"})"),
+              ends(0, "12.0% above its best"));
+}
+
+}  // namespace
