@@ -86,8 +86,7 @@ bool register_benchmark(const std::string& name, WorkloadFactory factory, std::o
                         const char* file, int line) {
   auto gated =
       std::make_shared<GatedBenchmark>(name, std::move(factory), mode, fmt::format("{}:{}", file, line));
-  // NOLINTNEXTLINE(readability-redundant-string-cstr,clang-analyzer-cplusplus.NewDeleteLeaks): the library
-  // owns it
+  // NOLINTNEXTLINE(readability-redundant-string-cstr): 1.7 takes no string
   benchmark::RegisterBenchmark(name.c_str(),
                                [gated](benchmark::State& state) { gated->report_repetition(state); })
       ->Iterations(1)

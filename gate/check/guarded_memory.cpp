@@ -85,7 +85,7 @@ GuardedMemory::~GuardedMemory() {
 }
 
 std::vector<GuardedMemory*> GuardedMemory::used_by(const void* workload, std::size_t workload_bytes) {
-  const std::less<const void*> before;
+  const std::less<> before;
   const void* end = static_cast<const std::byte*>(workload) + workload_bytes;
   std::vector<GuardedMemory*> used;
   for (GuardedMemory* buffer : live_buffers()) {

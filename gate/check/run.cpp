@@ -35,7 +35,7 @@ Check same_results_each_run(Rig& rig, Shade shade, int runs) {
 
 // Finds the memory whose poison reaches the results, by changing one region's poison at a time.
 Check find_stray_reads(Rig& rig, Shade failing) {
-  const Check steady = same_results_each_run(rig, failing, 3);
+  Check steady = same_results_each_run(rig, failing, 3);
   if (!steady.ok()) return steady;
   const std::uint64_t usual = rig.fingerprint();
   const Shade other = failing == Shade::huge ? Shade::nan : Shade::huge;
@@ -78,7 +78,7 @@ Check run(const Workload& workload) {
     Rig rig{workload};
     for (const Shade shade : {Shade::nan, Shade::huge, Shade::huge_negative}) {
       rig.execute(rig.all(shade));
-      const Check check = rig.inspect();
+      Check check = rig.inspect();
       if (detail::under_sanitizer()) return check;
       if (check.has(Fault::wrong_value)) return check & find_stray_reads(rig, shade);
       if (!check.ok()) return check;
@@ -135,6 +135,8 @@ Check check_determinism(const Workload& workload, int runs) {
 
 Check check_all(const Workload& workload) {
   Check check = run(workload);
+  // The sanitizer sees everything in one run, and the other checks would only repeat it, slowly.
+  if (detail::under_sanitizer()) return check;
   if (check.ok()) check &= check_stream_use(workload);
   if (check.ok() && !workload.waits_on_host) check &= check_capture(workload);
   if (check.ok()) check &= check_determinism(workload);

@@ -16,6 +16,7 @@ std::vector<Window> sample_windows(std::size_t count, std::size_t budget, std::u
   const std::size_t width = std::max<std::size_t>(budget / strata, 1);
   const std::size_t stratum = count / strata;
   std::vector<Window> wanted;
+  wanted.reserve(strata);
   for (std::size_t i = 0; i < strata; ++i) {
     wanted.push_back({i * stratum + random_bits(mix(seed), i) % (stratum - width + 1), width});
   }

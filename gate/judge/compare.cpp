@@ -38,7 +38,8 @@ class Judge {
     conditions_.suite_size = std::max(conditions_.suite_size, measured_.size());
 
     for (const auto& [name, measured] : measured_) {
-      if (is_selected(name)) verdict_.benchmarks.push_back(judge_benchmark(name, measured, baseline));
+      if (is_selected(name))
+        verdict_.benchmarks.push_back(judge_benchmark(name, measured, baseline ? &*baseline : nullptr));
     }
     if (baseline) add_missing(*baseline);
     verdict_.rules = judge_rules(runs_, measured_, policy_, conditions_);
@@ -93,14 +94,13 @@ class Judge {
     });
   }
 
-  Row judge_benchmark(const std::string& name, const Measured& measured,
-                      const std::optional<Baseline>& baseline) {
+  Row judge_benchmark(const std::string& name, const Measured& measured, const Baseline* baseline) {
     Row row{{.name = name}};
     row.source = measured.source;
     Limits limits = policy_.limits(name, conditions_.gpu);
     limits.tolerance = conditions_.tolerance.value_or(limits.tolerance);
     const Entry* entry =
-        baseline && baseline->benchmarks.contains(name) ? &baseline->benchmarks.at(name) : nullptr;
+        baseline != nullptr && baseline->benchmarks.contains(name) ? &baseline->benchmarks.at(name) : nullptr;
     const bool had_time = entry != nullptr && entry->measured.ending == Ending::timed;
 
     if (measured.ending == Ending::error) {
@@ -154,14 +154,16 @@ class Judge {
     const Decision decision = rule(entry.measured, measured, limits, conditions_.suite_size);
     fill_row(row, decision);
     row.baseline_runs_us = entry.measured.runs_us;
+    if (!paired_ && !limits.gate_time) row.note.clear();
     explain(row, entry.measured, measured);
-    if (row.status == Status::slower)
+    if (row.status == Status::slower && (paired_ || limits.gate_time))
       weigh_excuses(row, clock_excuse(entry.measured, measured, decision), baseline.environment_of(entry));
     if (!paired_) {
       add_history(row, baseline, entry, limits);
-      if (!limits.gate_time && row.status != Status::ok) {
+      row.gated = limits.gate_time;
+      if (!row.gated) {
         row.effect = Effect::pass;
-        row.add_note("only reported: the policy gates it by ratio");
+        row.causes.clear();
       }
     }
     apply_waiver(row, policy_, conditions_);
@@ -192,7 +194,7 @@ class Judge {
       row.add_note(fmt::format(
           "accepted steps have drifted {} from the best time, {}; accept that with --accept-drift",
           format_percent(row.drift), format_time(entry.best_us)));
-    } else if (row.drift > row.tolerance) {
+    } else if (limits.gate_time && row.drift > row.tolerance) {
       row.add_note(fmt::format("{} above its best accepted time", format_percent(row.drift)));
     }
   }
@@ -239,9 +241,7 @@ class Judge {
       verdict_.add_finding(Effect::undecided, "No benchmark was timed.");
     }
     if (paired_ || conditions_.record_command.empty()) return;
-    const auto stale = [&](const Row& row) {
-      return row.status == Status::faster && policy_.limits(row.name, conditions_.gpu).gate_time;
-    };
+    const auto stale = [](const Row& row) { return row.status == Status::faster && row.gated; };
     if (std::ranges::any_of(verdict_.benchmarks, stale)) {
       verdict_.add_finding(
           Effect::pass, "The baseline is stale: it would let the faster benchmarks slow down again unseen.",
@@ -290,7 +290,7 @@ std::set<std::string> suspects(const Verdict& verdict) {
   for (const Row& row : verdict.benchmarks) {
     // Half the tolerance, so that one lucky process does not clear a real slowdown.
     const bool near_the_limit = row.status == Status::ok && row.ratio && *row.ratio - 1 > row.tolerance / 2;
-    if (row.ratio && (row.effect != Effect::pass || near_the_limit)) names.insert(row.name);
+    if (row.ratio && row.gated && (row.effect != Effect::pass || near_the_limit)) names.insert(row.name);
   }
   for (const RuleRow& rule : verdict.rules) {
     if (rule.ratio && rule.effect != Effect::pass) names.insert({rule.benchmark, rule.against});
@@ -301,7 +301,7 @@ std::set<std::string> suspects(const Verdict& verdict) {
 std::set<std::string> unsettled(const Verdict& verdict) {
   std::set<std::string> names;
   for (const Row& row : verdict.benchmarks) {
-    if (!row.ratio) continue;
+    if (!row.ratio || !row.gated) continue;
     const bool undecided = row.status == Status::undecided && row.effect != Effect::pass;
     const bool straddles = (row.status == Status::ok || row.effect != Effect::pass) &&
                            *row.ratio - 1 > row.tolerance / 2 &&

@@ -19,7 +19,6 @@ InputError failure(const fs::path& path, std::string_view action) {
 }
 
 void write_all(const Descriptor& file, std::string_view content, const fs::path& path) {
-  if (file.get() < 0) throw failure(path, "write it");
   while (!content.empty()) {
     const ssize_t written = write(file.get(), content.data(), content.size());
     if (written < 0) throw failure(path, "write it");
@@ -70,7 +69,9 @@ void write_file(const fs::path& path, std::string_view content) {
   const fs::file_status status = fs::status(path, absent);
   if (fs::exists(status) && (!fs::is_regular_file(status) || path.string().starts_with("/dev/fd/") ||
                              path.parent_path() == "/dev")) {
-    write_all(Descriptor{open(path.c_str(), O_WRONLY | O_APPEND | O_CLOEXEC)}, content, path);
+    const Descriptor device{open(path.c_str(), O_WRONLY | O_APPEND | O_CLOEXEC)};
+    if (device.get() < 0) throw failure(path, "write it");
+    write_all(device, content, path);
     return;
   }
   const fs::path target = fs::exists(status) ? fs::canonical(path) : path;  // keeps a symbolic link
@@ -78,6 +79,7 @@ void write_file(const fs::path& path, std::string_view content) {
   const fs::path draft = fmt::format("{}.{}.tmp", target.string(), getpid());
   try {
     const Descriptor file{open(draft.c_str(), O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC, 0666)};
+    if (file.get() < 0) throw failure(path, "write it");
     write_all(file, content, path);
     if (fs::exists(status)) fs::permissions(draft, status.permissions());
     if (fsync(file.get()) != 0 || rename(draft.c_str(), target.c_str()) != 0) throw failure(path, "write it");

@@ -63,7 +63,7 @@ Measured read_state(const Json& state) {
 
 // A device's index says nothing about the work, unless the file covers several.
 std::string state_name(const Json& state, bool keep_device) {
-  const auto name = field<std::string>(state, "name");
+  auto name = field<std::string>(state, "name");
   if (keep_device || !name.starts_with("Device=")) return name;
   const std::size_t space = name.find(' ');
   return space == std::string::npos ? "" : name.substr(space + 1);
@@ -106,7 +106,7 @@ Run read_nvbench(const Json& document) {
     within("benchmark " + name, [&] {
       for (const Json& state : member(benchmark, "states")) {
         const std::string axes = state_name(state, used_devices.size() > 1);
-        builder.add(axes.empty() ? name : name + '/' + axes, read_state(state));
+        builder.add(axes.empty() ? name : join({name, axes}, "/"), read_state(state));
       }
     });
   }

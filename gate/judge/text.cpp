@@ -153,13 +153,13 @@ class Extractor {
     const std::size_t sign = text_[at_] == '-' ? 1 : 0;
     const char first = peek(sign);
     if (first != 'N' && first != 'n' && first != 'I' && first != 'i') return false;
-    for (const std::string_view word : {"NaN", "nan", "Infinity", "inf"}) {
-      if (!text_.substr(at_ + sign).starts_with(word)) continue;
-      json_.append("null");
-      at_ += sign + word.size();
-      return true;
-    }
-    return false;
+    constexpr std::array<std::string_view, 4> kWords{"NaN", "nan", "Infinity", "inf"};
+    const auto* word = std::ranges::find_if(
+        kWords, [&](std::string_view known) { return text_.substr(at_ + sign).starts_with(known); });
+    if (word == kWords.end()) return false;
+    json_.append("null");
+    at_ += sign + word->size();
+    return true;
   }
 
   std::string_view text_;

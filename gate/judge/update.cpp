@@ -189,10 +189,11 @@ UpdatePlan plan_update(const std::optional<Baseline>& old, const std::vector<Run
   const Measurements measurements = combine(runs);
   Updater updater{plan.baseline, environment, conditions, request};
   for (Row& row : verdict.benchmarks) {
-    if (row.disturbed) {
-      verdict.add_step(
-          Effect::undecided,
-          "Nothing was written: the runner was disturbed. Run kernelgate doctor, and try again.");
+    // With a reason it is accepted, because a new driver may run the card at other clocks for good.
+    if (row.disturbed && request.reason.empty()) {
+      verdict.add_step(Effect::undecided,
+                       "Nothing was written. Try again when the card is cool and idle, or accept its lower "
+                       "clocks with --reason '...'");
     } else {
       updater.apply(row, measurements, policy.limits(row.name, conditions.gpu), verdict);
     }

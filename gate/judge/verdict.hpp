@@ -68,6 +68,7 @@ struct Row : Item {
   Counters counters;
   std::vector<Cause> causes;
   std::vector<AcceptedTime> history;
+  bool gated = true;       // false if the policy only reports its stored time
   bool disturbed = false;  // undecided because of the runner's state
 };
 

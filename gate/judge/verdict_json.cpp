@@ -23,7 +23,7 @@ NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Cause, kernel, what, before, after)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(AcceptedTime, date, driver, reason, time_us)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Row, name, effect, note, gpu, program, status, baseline_us, new_us, ratio,
                                    environment_ratio, tolerance, margin, detectable, drift, baseline_runs_us,
-                                   new_runs_us, source, counters, causes, history, disturbed)
+                                   new_runs_us, source, counters, causes, history, gated, disturbed)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(RuleRow, name, effect, note, gpu, program, status, benchmark, against,
                                    ratio, margin, at_least, place)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(TestRow, name, effect, note, gpu, program, skipped)

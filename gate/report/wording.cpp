@@ -47,6 +47,7 @@ void add_tally(std::vector<std::string>& parts, const Items& items, const char* 
 }
 
 std::string status_text(const Row& row) {
+  if (!row.gated) return "reported";
   const bool excused = row.effect == Effect::pass && judge::effect_of(row.status) != Effect::pass;
   return std::string{judge::name_of(row.status)} + (excused ? " but allowed" : "");
 }
@@ -108,7 +109,7 @@ std::vector<std::string> describe_setups(const judge::Verdict& verdict) {
 }
 
 bool needs_attention(const Row& row) {
-  return row.status != Status::ok || row.effect != Effect::pass || !row.note.empty();
+  return (row.gated && row.status != Status::ok) || row.effect != Effect::pass || !row.note.empty();
 }
 
 std::vector<const Row*> by_severity(const judge::Verdict& verdict) {
@@ -116,7 +117,8 @@ std::vector<const Row*> by_severity(const judge::Verdict& verdict) {
   rows.reserve(verdict.benchmarks.size());
   for (const Row& row : verdict.benchmarks) rows.push_back(&row);
   std::ranges::stable_sort(rows, {}, [](const Row* row) {
-    return std::tuple{row->effect, row->status, row->status == Status::slower ? -row->ratio.value_or(1) : 0};
+    return std::tuple{row->effect, !row->gated, row->gated ? row->status : Status::ok,
+                      row->gated && row->status == Status::slower ? -row->ratio.value_or(1) : 0};
   });
   return rows;
 }
@@ -152,7 +154,7 @@ std::string printable(std::string_view text, bool keep_lines) {
   std::ranges::replace_if(
       clean,
       [&](char byte) {
-        return (static_cast<unsigned char>(byte) < ' ' && !(keep_lines && byte == '\n')) || byte == '\x7F';
+        return (static_cast<unsigned char>(byte) < ' ' && (!keep_lines || byte != '\n')) || byte == '\x7F';
       },
       ' ');
   // The 8-bit form of a terminal's escape, and the two characters that XML forbids.

@@ -61,6 +61,7 @@ std::vector<judge::Calibration> calibrate(const Suite& suite, const Selection& s
   Bench bench{suite};
   const std::vector<std::vector<judge::Run>> results = bench.run_in_rounds(parts, runs);
   std::vector<judge::Calibration> calibrations;
+  calibrations.reserve(parts.size());
   for (std::size_t i = 0; i < parts.size(); ++i) {
     calibrations.push_back(judge::calibrate(results[i], judge::read_policy_in(parts[i].program.baselines),
                                             bench.conditions(selection)));

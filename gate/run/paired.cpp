@@ -123,11 +123,12 @@ void split_changes(Verdict& verdict, const judge::Baseline& baseline) {
     if (!row.ratio || !row.baseline_us || entry == baseline.benchmarks.end() ||
         entry->second.measured.runs_us.empty())
       continue;
+    const double code = *row.ratio;
     const double environment = *row.baseline_us / judge::median(entry->second.measured.runs_us);
     row.environment_ratio = environment;
     row.add_note(fmt::format("{} since the baseline: environment {}, code {}",
-                             judge::format_change(environment * *row.ratio),
-                             judge::format_change(environment), judge::format_change(*row.ratio)));
+                             judge::format_change(environment * code), judge::format_change(environment),
+                             judge::format_change(code)));
   }
 }
 

@@ -68,6 +68,7 @@ pid_t start(const Command& command, int output) {
   prctl(PR_SET_PDEATHSIG, SIGKILL);
   setpgid(0, 0);
   const int nowhere = open("/dev/null", O_RDWR | O_CLOEXEC);
+  if (nowhere < 0) _exit(127);
   dup2(nowhere, STDIN_FILENO);
   dup2(output, STDOUT_FILENO);
   dup2(command.keep_errors ? output : nowhere, STDERR_FILENO);

@@ -8,6 +8,7 @@ namespace kernels {
 
 std::vector<double> jacobi_residuals(const JacobiSystem& system, const std::vector<double>& x) {
   const std::size_t width = system.columns;
+  if (width == 0) return {};
   std::vector<double> residuals(x.size());
   for (std::size_t i = 0; i < x.size(); ++i) {
     double residual = system.b[i] - system.diagonal * x[i];

@@ -52,8 +52,8 @@ class CommandTest : public testing::Test {
   CommandTest();
 
   [[nodiscard]] std::string path(const std::string& name) const { return folder_.path() / name; }
-  std::string write(const std::string& name,
-                    const std::string& content) const;  // NOLINT(modernize-use-nodiscard): its path
+  // Returns its path. NOLINTNEXTLINE(modernize-use-nodiscard)
+  std::string write(const std::string& name, const std::string& content) const;
   [[nodiscard]] std::string read(const std::string& name) const { return kg::judge::read_file(path(name)); }
   // A command line for sh, run in the folder with kernelgate and the fakes on PATH.
   [[nodiscard]] kg::runner::Exit shell(const std::string& line) const;

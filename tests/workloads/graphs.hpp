@@ -1,7 +1,6 @@
 #pragma once
 
 #include <kernelgate/workload.hpp>
-#include <optional>
 
 #include "graphs/graphs.hpp"
 
@@ -22,7 +21,7 @@ struct Filter {
   kernels::MidrangeFilter filter{in.device(), out.device(), scratch.device(), n, passes, 1.25F};
   kernels::ForkedFilter forked{};
   kg::GraphExec captured{kernels::capture_filter_graph(filter)};
-  std::optional<kernels::FilterGraph> built{filter};
+  kernels::FilterGraph built{filter};
 
   void launch(cudaStream_t stream) {
     if (path >= FilterPath::rebuilt) filter.gain = filter.gain == 1.25F ? 0.75F : 1.25F;
@@ -31,11 +30,11 @@ struct Filter {
       case FilterPath::forked: forked.launch(filter, stream); return;
       case FilterPath::captured: captured.launch(stream); return;
       case FilterPath::built: break;
-      case FilterPath::rebuilt: built.emplace(filter); break;
-      case FilterPath::updated: built->update(filter); break;
-      case FilterPath::patched: built->patch_gain(filter.gain); break;
+      case FilterPath::rebuilt: built = kernels::FilterGraph{filter}; break;
+      case FilterPath::updated: built.update(filter); break;
+      case FilterPath::patched: built.patch_gain(filter.gain); break;
     }
-    built->launch(stream);
+    built.launch(stream);
   }
   void sample_launch(cudaStream_t stream) const { kernels::filter_in_one_stream(filter, stream); }
   [[nodiscard]] kg::Check verify() const {

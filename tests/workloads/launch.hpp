@@ -3,7 +3,6 @@
 #include <algorithm>
 #include <chrono>
 #include <kernelgate/workload.hpp>
-#include <optional>
 #include <vector>
 
 #include "launch/launch.hpp"

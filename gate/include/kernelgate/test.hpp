@@ -19,7 +19,7 @@ class GpuTest : public ::testing::Test {
   void TearDown() override;
 };
 
-template <class Parameter>
+template <class Parameter>  // NOLINTNEXTLINE(misc-multiple-inheritance): as GoogleTest's own TestWithParam
 class GpuTestWithParam : public GpuTest, public ::testing::WithParamInterface<Parameter> {};
 
 // On failure it gives the seed and a command that reruns the test.

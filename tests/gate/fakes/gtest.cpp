@@ -7,6 +7,7 @@
 namespace {
 
 class SkipsEverything : public testing::Environment {
+ public:
   void SetUp() override {
     if (std::getenv("FAKE_GLOBAL_SKIP") != nullptr) GTEST_SKIP();
   }
