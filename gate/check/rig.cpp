@@ -26,6 +26,10 @@ bool Rig::changes_its_inputs() const {
 void Rig::arm(const Shades& shades) {
   for (std::size_t i = 0; i < buffers_.size(); ++i) buffers_[i]->arm(shades.buffers[i], stream_.get());
   if (workload_.reset) workload_.reset(stream_.get());
+}
+
+// Queued right before the launch: shared memory is wiped whenever another process gets the GPU in between.
+void Rig::poison_shared_memory(const Shades& shades) const {
   if (under_sanitizer()) return;
   const Pattern word = poison(element_type<std::uint32_t>(), shades.shared, kSharedMark);
   fill_shared_memory(static_cast<std::uint32_t>(word.key), stream_.get());
@@ -40,6 +44,7 @@ void Rig::execute(const Shades& shades, const Launch& launch) {
   arm(shades);
   // Waiting keeps a kernel on the wrong stream from failing here by chance, and for the wrong reason.
   stream_.synchronize();
+  poison_shared_memory(shades);
   launch(stream_.get());
   check_cuda(cudaGetLastError(), "a launch in the workload", __FILE__, __LINE__);
   finish_launch();
@@ -52,6 +57,7 @@ void Rig::execute_with_late_inputs(const Launch& launch) {
   // A workload that waits on the host sits out the whole limit.
   hold.hold(stream_.get(), workload_.waits_on_host ? 20ms : 500ms);
   arm(all(Shade::nan));
+  poison_shared_memory(all(Shade::nan));
   launch(stream_.get());
   check_cuda(cudaGetLastError(), "a launch in the workload", __FILE__, __LINE__);
   // Give stray work time to run: exactly on the default streams, roughly on streams of the workload's own.

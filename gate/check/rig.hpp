@@ -38,6 +38,7 @@ class Rig {
 
  private:
   void arm(const Shades& shades);
+  void poison_shared_memory(const Shades& shades) const;
   void finish_launch() const;
 
   const Workload& workload_;

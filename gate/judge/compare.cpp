@@ -154,7 +154,7 @@ class Judge {
     const Decision decision = rule(entry.measured, measured, limits, conditions_.suite_size);
     fill_row(row, decision);
     row.baseline_runs_us = entry.measured.runs_us;
-    if (!paired_ && !limits.gate_time) row.note.clear();
+    if (!paired_ && !limits.gate_time) row.note.clear();  // no doubt about a verdict that is not given
     explain(row, entry.measured, measured);
     if (row.status == Status::slower && (paired_ || limits.gate_time))
       weigh_excuses(row, clock_excuse(entry.measured, measured, decision), baseline.environment_of(entry));

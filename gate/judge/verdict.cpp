@@ -82,6 +82,11 @@ void Verdict::label(const std::string& gpu, const std::string& program) {
 }
 
 void Verdict::merge(Verdict other) {
+  // Its advice for outcomes that it did not have would stand in the way of another part's.
+  const Effect outcome = other.effect();
+  for (const Step& step : other.steps) {
+    if (step.effect == outcome) add_step(step.effect, step.note);
+  }
   append(benchmarks, other.benchmarks);
   append(rules, other.rules);
   append(tests, other.tests);
@@ -98,7 +103,6 @@ void Verdict::merge(Verdict other) {
       same->program.clear();
     }
   }
-  for (const Step& step : other.steps) add_step(step.effect, step.note);
   partial = partial || other.partial;
 }
 

@@ -141,7 +141,7 @@ Namer::Namer(const judge::Verdict& verdict) {
   collect(verdict.benchmarks);
   collect(verdict.tests);
   collect(verdict.findings);
-  gpus.erase("");
+  for (const char* no_model : {"", "host", "native"}) gpus.erase(no_model);
   several_gpus_ = gpus.size() > 1;
 }
 

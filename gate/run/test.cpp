@@ -3,8 +3,10 @@
 #include <algorithm>
 #include <iostream>
 #include <list>
+#include <sstream>
 
 #include "judge/json.hpp"
+#include "judge/text.hpp"
 #include "run/cards.hpp"
 #include "run/commands.hpp"
 #include "run/gpu_lock.hpp"
@@ -18,6 +20,8 @@ using judge::Effect;
 using judge::field;
 using judge::Json;
 using judge::member;
+
+constexpr int kSanitizerFoundErrors = 86;
 
 // What GoogleTest's JSON says.
 struct Cases {
@@ -62,7 +66,23 @@ std::size_t occurrences(const std::string& text, std::string_view part) {
   return count;
 }
 
+// The sanitizer's own lines, from its first finding on, without the host's stack.
+std::string sanitizer_findings(const std::string& output) {
+  constexpr std::size_t kMostLines = 12;
+  constexpr std::string_view kMark = "========= ";
+  std::vector<std::string> findings;
+  std::istringstream lines{output};
+  for (std::string line; findings.size() < kMostLines && std::getline(lines, line);) {
+    const bool is_noise =
+        line.find("COMPUTE-SANITIZER") != std::string::npos || line.find("Host Frame") != std::string::npos;
+    if (line.starts_with(kMark) && line != kMark && !is_noise) findings.push_back(line.substr(kMark.size()));
+  }
+  return judge::to_utf8(judge::join(findings, "\n"));
+}
+
 std::string problem_with(const Exit& exit, const Cases& cases, const std::string& sanitizer) {
+  if (!sanitizer.empty() && exit.code == kSanitizerFoundErrors)
+    return sanitizer + " found errors:\n" + sanitizer_findings(exit.output);
   if (!cases.failures.empty()) return judge::join(cases.failures, "\n");
   if (!exit.ok()) return "It " + exit.describe();
   if (!cases.undeclared_skips.empty())
@@ -117,9 +137,10 @@ judge::Verdict test(const Suite& suite, const TestOptions& options) {
   if (!options.sanitizer.empty()) {
     // The tests check API errors themselves, and provoke some. Guard bands and poison would hide what the
     // tools look for.
-    command.arguments.insert(command.arguments.begin(),
-                             {find_sanitizer(), "--tool", options.sanitizer, "--error-exitcode", "86",
-                              "--report-api-errors", "no", "--print-limit", "10"});
+    command.arguments.insert(
+        command.arguments.begin(),
+        {find_sanitizer(), "--tool", options.sanitizer, "--error-exitcode",
+         std::to_string(kSanitizerFoundErrors), "--report-api-errors", "no", "--print-limit", "10"});
     command.environment["KERNELGATE_SANITIZER"] = options.sanitizer;
   }
 

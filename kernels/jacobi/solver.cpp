@@ -19,6 +19,8 @@ JacobiSolver::JacobiSolver(JacobiStrategy strategy, const JacobiProblem& problem
       problem_(problem),
       shape_(jacobi_shape(problem.rows, problem.columns,
                           static_cast<unsigned>(kg::device_attribute(cudaDevAttrMultiProcessorCount)))) {
+  KG_CUDA(cudaMemset(state_.data(), 0, state_.bytes()));
+  KG_CUDA(cudaStreamSynchronize(nullptr));
   if (strategy_ == JacobiStrategy::graph_per_iteration) {
     graph_.emplace(kg::Graph::capture([this](cudaStream_t stream) {
       launch_kernel(stream);

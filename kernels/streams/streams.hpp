@@ -100,7 +100,7 @@ struct Product {
 void multiply(const Product& matrices, cudaStream_t stream);
 
 // The same with `left` and the product in pinned host memory. Each chunk of rows is copied in, multiplied and
-// copied out. With three side streams each stage has its own, and the stages of different chunks overlap. One
+// copied out. With four side streams each stage has its own, and the stages of different chunks overlap. One
 // chunk is the serial version.
 struct HostProduct {
   const float* host_left;

@@ -41,9 +41,10 @@ class JacobiTest : public kg::GpuTestWithParam<std::pair<JacobiStrategy, const c
   static JacobiStrategy strategy() { return GetParam().first; }
 };
 
-// "Cdp" keeps a test from the sanitizer's tools that do not support dynamic parallelism.
 INSTANTIATE_TEST_SUITE_P(, JacobiTest, testing::ValuesIn(kJacobiStrategies), [](const auto& named) {
-  return std::string{named.param.second} + (named.param.first == JacobiStrategy::tail_launch ? "_Cdp" : "");
+  const bool launched_by_the_device =
+      named.param.first == JacobiStrategy::tail_launch || named.param.first == JacobiStrategy::while_graph;
+  return std::string{named.param.second} + (launched_by_the_device ? "_MemcheckOnly" : "");
 });
 
 TEST_P(JacobiTest, AgreesWithTheCpuSolver) {
@@ -86,9 +87,17 @@ TEST_P(JacobiTest, StopsAtTheCapAtAConvergedStartAndAtNan) {
   }
 }
 
-using JacobiCdpTest = kg::GpuTest;
+using JacobiStrategies = kg::GpuTest;
 
-TEST_F(JacobiCdpTest, AllFiveAgreeBitForBit) {
+// Inside the WHILE node, racecheck and synccheck report a barrier that they accept in the same kernel here.
+TEST_F(JacobiStrategies, TheWhileGraphsKernelSweepsOutsideItsGraphToo) {
+  const Jacobi jacobi{JacobiStrategy::while_graph, kSmallJacobi};
+  jacobi.solver.launch_kernel(nullptr);
+  const auto first_iterate = [&](std::size_t i) { return jacobi.b[i] / kSmallJacobi.diagonal; };
+  EXPECT_THAT(kg::compare(jacobi.scratch, first_iterate, kg::Bitwise{}), kg::IsCorrect());
+}
+
+TEST_F(JacobiStrategies, AllFiveAgreeBitForBitMemcheckOnly) {
   // The second has more tiles than resident blocks. The third runs past the limit of 2,048 pending launches.
   for (const JacobiSetup& setup :
        {kSmallJacobi, JacobiSetup{1031, 1013, 6.0F, 1e-4F}, JacobiSetup{200, 8, 4.0F, -1.0F, 2100}}) {

@@ -18,8 +18,8 @@ using NestedTest = kg::GpuTestWithParam<Version>;
 INSTANTIATE_TEST_SUITE_P(
     , NestedTest,
     testing::Values(Version{"worklist", Refiner::worklist, "the worklist holds 5 cells"},
-                    Version{"child_per_cell_Cdp", Refiner::child_per_cell, "pending-launch limit"},
-                    Version{"child_per_warp_Cdp", Refiner::child_per_warp, "pending-launch limit"}),
+                    Version{"child_per_cell_MemcheckOnly", Refiner::child_per_cell, "pending-launch limit"},
+                    Version{"child_per_warp_MemcheckOnly", Refiner::child_per_warp, "pending-launch limit"}),
     [](const auto& version) { return version.param.name; });
 
 TEST_P(NestedTest, RefinesTheCellsThatTheCpuDoesOrReportsAnOverflow) {

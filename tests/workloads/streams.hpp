@@ -107,11 +107,10 @@ struct Pipeline : Product {
     std::ranges::copy(left.download(), host_left.data());
   }
   // So that a chunk that is never copied out cannot pass with an earlier launch's result.
-  void reset(cudaStream_t stream) {
-    if (left.size() == 0) return;
-    product.reset(stream);
-    KG_CUDA(cudaMemcpyAsync(host_product.data(), product.device(), host_product.bytes(),
-                            cudaMemcpyDeviceToHost, stream));
+  void reset(cudaStream_t stream) const {
+    constexpr int kNanByte = 0xFF;
+    if (left.size() != 0)
+      KG_CUDA(cudaMemsetAsync(host_product.data(), kNanByte, host_product.bytes(), stream));
   }
   void launch(cudaStream_t stream) {
     kernels::multiply_from_host({host_left.data(), host_product.data(), staged.device(), right.device(),
@@ -127,7 +126,7 @@ struct Pipeline : Product {
   kg::PinnedBuffer<float> host_left{left.size()};
   kg::PinnedBuffer<float> host_product{left.size()};
   kg::Scratch<float> staged{left.size()};
-  kernels::SideStreams sides{3};
+  kernels::SideStreams sides{4};
 };
 
 // One of the pipeline's two copies, alone.

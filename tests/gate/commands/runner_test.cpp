@@ -167,6 +167,14 @@ TEST_F(Runner, ATestPassesOnlyWithProofThatItRan) {
   EXPECT_THAT(gate("summary"), exits(0, "the planted failure"));
 }
 
+TEST_F(Runner, TheSummarysNextStepIsThatOfWhatFailed) {
+  record_baseline();
+  plan(R"("b": [300])");
+  EXPECT_THAT(gate("test --program fake_gtest --filter Fake.Passes --name a"), exits(0));
+  EXPECT_THAT(gate("run --name perf"), exits(1));
+  EXPECT_THAT(gate("summary"), exits(0, "Next: Fix the slowdown"));
+}
+
 TEST_F(Runner, TheSanitizerMustGiveItsCleanSummary) {
   const auto sanitized = [&](const std::string& ending) {
     write("tools/compute-sanitizer", "#!/bin/sh\n[ $1 = --version ] && exit\nshift 8; \"$@\"; " + ending);
@@ -176,7 +184,7 @@ TEST_F(Runner, TheSanitizerMustGiveItsCleanSummary) {
   };
   EXPECT_THAT(sanitized("echo ERROR SUMMARY: 0 errors"), exits(0));
   EXPECT_THAT(sanitized("echo ERROR SUMMARY: 10 errors"), exits(1, "no clean summary"));
-  EXPECT_THAT(sanitized("echo ERROR SUMMARY: 0 errors; exit 86"), exits(1));
+  EXPECT_THAT(sanitized("echo ERROR SUMMARY: 0 errors; exit 86"), exits(1, "memcheck found errors"));
 }
 
 TEST_F(Runner, AnUpdateNeedsCorrectKernels) {

@@ -168,7 +168,10 @@ TEST_F(Planted, AccumulatorNotCleared) {
   expect_caught<Sum>(HasFault(Fault::read_unwritten, "output total"), accumulator_not_cleared);
 }
 
-TEST_F(Planted, UninitialisedShared) {
+// Another process on the card can wipe the poison. The fault may then be caught under another name.
+using PlantedAlone = kg::GpuTest;
+
+TEST_F(PlantedAlone, UninitialisedShared) {
   expect_caught<Sum>(HasFault(Fault::read_unwritten_shared), uninitialised_shared);
 }
 

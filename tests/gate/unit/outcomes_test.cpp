@@ -93,6 +93,13 @@ TEST(Outcomes, ANewDriverOrToolkitIsNamedAndTakesTheBlame) {
               ends(3, "ATTRIBUTE"));
 }
 
+TEST(Outcomes, AMergedVerdictAdvisesOnWhatHappened) {
+  Verdict merged;
+  merged.merge(judged(kBaseline, {run_of({{"a", 100}, {"b", 200}})}));
+  merged.merge(judged(std::nullopt, {run_of({{"c", 100}})}));
+  EXPECT_EQ(merged.next_step(), "Record one: RECORD");
+}
+
 TEST(Outcomes, ASpeedUpPassesWithANotice) {
   EXPECT_THAT(judged(kBaseline, {run_of({{"a", 50}, {"b", 200}})}), ends(0, "baseline is stale"));
 }

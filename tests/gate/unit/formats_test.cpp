@@ -1,0 +1,63 @@
+// Files of every released format open whole. A new format adds a file and a test, and changes none of these.
+#include "gate/support.hpp"
+#include "judge/json.hpp"
+#include "judge/resources.hpp"
+
+namespace {
+
+using namespace kg::judge;
+using namespace support;
+
+std::string stored(const std::string& name) {
+  return read_file(data_path("formats") / name);
+}
+
+// Writing what was read gives back every value, and may add more.
+void expect_nothing_lost(const std::string& original, const std::string& written) {
+  const Json kept = Json::parse(written).flatten();
+  const Json values = Json::parse(original).flatten();
+  for (const auto& item : values.items())
+    EXPECT_EQ(kept.value(item.key(), Json{"absent"}), item.value()) << item.key();
+}
+
+TEST(Format1, Baseline) {
+  expect_nothing_lost(stored("baseline-1.json"),
+                      format_baseline(parse_baseline(stored("baseline-1.json"), "")));
+}
+
+TEST(Format1, Resources) {
+  expect_nothing_lost(stored("resources-1.json"),
+                      format_resources(parse_resources(stored("resources-1.json"), "")));
+}
+
+TEST(Format1, Verdict) {
+  expect_nothing_lost(stored("verdict-1.json"), format_verdict(parse_verdict(stored("verdict-1.json"), "")));
+}
+
+TEST(Format1, Result) {
+  const kg::judge::Run run = parse_run(stored("result-1.json"), "");
+  const Measured& measured = run.benchmarks.at("scale/tuned/256M");
+  EXPECT_EQ(run.environment.at("driver_version"), "580.178.04");
+  EXPECT_NEAR(measured.runs_us.at(0), 706, 1);
+  EXPECT_EQ(measured.mode, "cold");
+  EXPECT_THAT(measured.source, testing::StartsWith("tests/perf/scale_perf.cpp:"));
+  EXPECT_EQ(measured.kernels.at(0).grid, "262144x1x1");
+  EXPECT_EQ(measured.counters.at("sm_clock_mhz"), 1980);
+}
+
+TEST(Format1, Policy) {
+  const Policy policy = parse_policy(stored("policy-1.json"), "");
+  const auto values = [&](const char* gpu) {
+    const Limits limits = policy.limits("scale/1", gpu);
+    return std::tuple{limits.tolerance, limits.floor_us.value_or(0), limits.drift_limit, limits.gate_time,
+                      limits.may_skip};
+  };
+  EXPECT_EQ(values("h100"), std::tuple(0.03, 0.25, 0.2, true, false));
+  EXPECT_EQ(values("t4"), std::tuple(0.06, 1.0, 0.15, false, true));
+  EXPECT_EQ(policy.rules.at(0).by, "bytes_per_second");
+  EXPECT_EQ(policy.rules.at(0).at_least, 0.95);
+  EXPECT_EQ(policy.waivers.at(0).expires, "2027-03-01");
+  EXPECT_EQ(policy.reasons.at(0).text, "a noisy runner");
+}
+
+}  // namespace
