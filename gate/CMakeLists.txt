@@ -50,8 +50,6 @@ file(GLOB cli_sources CONFIGURE_DEPENDS cli/*.cpp)
 add_executable(kernelgate ${cli_sources})
 add_executable(KernelGate::kernelgate ALIAS kernelgate)
 target_link_libraries(kernelgate PRIVATE kernelgate_run kernelgate_report CLI11::CLI11)
-# Parsing arguments gains nothing from optimisation, and CLI11 takes long to optimise.
-set_source_files_properties(cli/main.cpp PROPERTIES COMPILE_OPTIONS -O0)
 target_compile_definitions(kernelgate PRIVATE KERNELGATE_VERSION="${PROJECT_VERSION}")
 
 if(KERNELGATE_HAS_CUDA OR KERNELGATE_HOST_TESTS)

@@ -3,10 +3,10 @@
 #include <unistd.h>
 
 #include <cstdlib>
-#include <fstream>
 #include <iostream>
 
 #include "judge/files.hpp"
+#include "judge/text.hpp"
 #include "report/report.hpp"
 #include "report/wording.hpp"
 
@@ -24,14 +24,10 @@ bool wants_colour() {
          (terminal == nullptr || std::string_view{terminal} != "dumb");
 }
 
+// By its mark, so that a damaged or newer baseline is recognised too.
 bool is_baseline(const std::string& path) {
-  if (!fs::is_regular_file(path)) return false;
-  try {
-    judge::read_baseline(path);
-    return true;
-  } catch (const judge::InputError&) {
-    return false;
-  }
+  return fs::is_regular_file(path) &&
+         judge::to_utf8(judge::read_file(path)).find(R"("kind": "baseline")") != std::string::npos;
 }
 
 }  // namespace

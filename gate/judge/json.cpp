@@ -52,7 +52,7 @@ std::string cause_of(const Json::exception& error) {
   return std::string{message.substr(message.find("] ") + 2, kLongestCause)};
 }
 
-const Json& member(const Json& object, const char* key) {
+const Json& member(const Json& object, std::string_view key) {
   static const Json null;
   const auto found = object.find(key);
   return found == object.end() ? null : *found;

@@ -42,11 +42,11 @@ auto within(const std::string& place, const Read& read) {
 }
 
 // Null if `object` lacks the key.
-const Json& member(const Json& object, const char* key);
+const Json& member(const Json& object, std::string_view key);
 
 template <class T>
 T field(const Json& object, const char* key) {
-  const auto found = object.find(key);
+  const auto found = object.find(std::string_view{key});
   if (found == object.end()) throw InputError{std::string{"\""} + key + "\" is missing"};
   try {
     return found->template get<T>();

@@ -47,6 +47,11 @@ bool is_digit(char character) {
   return character >= '0' && character <= '9';
 }
 
+// Needs no attention, so runs of these are copied whole.
+bool is_plain(char character) {
+  return character == ' ' || character == '\n' || character == ':' || character == '.' || is_digit(character);
+}
+
 // Finds objects that open a line, at or after `from`. Log lines may be JSON too, so a known first key is
 // preferred.
 struct Starts {
@@ -109,6 +114,10 @@ class Extractor {
     const char character = text_[at_];
     if (character == '"') {
       copy_string();
+    } else if (is_plain(character)) {
+      const std::size_t start = at_;
+      while (at_ < text_.size() && is_plain(text_[at_])) ++at_;
+      json_.append(text_.substr(start, at_ - start));
     } else if (character == '/' && (peek(1) == '/' || peek(1) == '*')) {
       skip_comment();
     } else if (!replace_non_finite()) {
@@ -177,9 +186,9 @@ std::string to_utf8(std::string bytes) {
   if (view.starts_with("\xFE\xFF")) return from_utf16(view.substr(2), true);
   if (view.size() >= 2 && (view[0] == '\0') != (view[1] == '\0')) return from_utf16(view, view[0] == '\0');
   if (view.starts_with("\xEF\xBB\xBF")) bytes.erase(0, 3);
-  const bool ascii =
-      std::ranges::all_of(bytes, [](char byte) { return static_cast<unsigned char>(byte) < 128; });
-  return ascii ? std::move(bytes) : mend_utf8(bytes);
+  unsigned char all_bits = 0;
+  for (const char byte : bytes) all_bits |= static_cast<unsigned char>(byte);
+  return all_bits < 128 ? std::move(bytes) : mend_utf8(bytes);
 }
 
 std::string extract_json(std::string_view text, const std::string& file) {
