@@ -65,6 +65,7 @@ unchanged() {
   for ((try = 0; try < $1; ++try)); do
     "$kernelgate" run "${@:2}" --json "$scratch/verdict.json" >"$scratch/log" 2>&1 || { ((++red)) && cat "$scratch/log"; }
     cat "$scratch/verdict.json" >>"$scratch/rows"
+    say "$red red after $((try + 1)) runs"
   done
   echo "unchanged runs red: $red of $1"
   sed -n 's/.*"measuring_seconds": \([0-9.e-]*\).*"new_runs_us": \[\([^]]*\)\], "new_us": \([0-9.e+-]*\).*/\1 \3 \2/p' "$scratch/rows" |

@@ -1,4 +1,4 @@
-# Each folder is a family, built as the library kernels_<family>. See docs/kernels.md.
+# Each folder is a family, built as the library kernels_<family>. See docs/development.md.
 
 add_library(kernels_common STATIC common/launch_shape.cpp)
 target_include_directories(kernels_common PUBLIC "${CMAKE_CURRENT_SOURCE_DIR}")

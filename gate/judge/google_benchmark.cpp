@@ -64,10 +64,9 @@ void read_label(const std::string& text, Measured& measured) {
 }  // namespace
 
 GoogleBenchmarkRows::Group& GoogleBenchmarkRows::group_for(const Json& row, const std::string& full_name) {
-  // Two benchmarks may share a name. Their family's index tells them apart.
-  const Json& family = member(row, "family_index");
-  const std::string key =
-      full_name + '\n' + (family.is_number_integer() ? std::to_string(family.get<long long>()) : "");
+  // Two benchmarks may share a name. Their indices tell them apart.
+  const std::string key = fmt::format("{} {} {}", field<int>(row, "family_index", 0),
+                                      field<int>(row, "per_family_instance_index", 0), full_name);
   const auto [entry, is_new] = index_.try_emplace(key, groups_.size());
   if (is_new) {
     Measured& measured = groups_.emplace_back().measured;

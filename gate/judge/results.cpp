@@ -18,6 +18,13 @@ bool is_run_setting(std::string_view part) {
          std::ranges::any_of(kWithValue, [&](std::string_view setting) { return part.starts_with(setting); });
 }
 
+// Every row has these. Storing them would only slow the reading of a large file.
+bool is_unused_column(const Json& key) {
+  constexpr std::array<std::string_view, 5> kUnused{"cpu_time", "iterations", "threads", "repetition_index",
+                                                    "aggregate_unit"};
+  return std::ranges::find(kUnused, key.get_ref<const std::string&>()) != kUnused.end();
+}
+
 }  // namespace
 
 bool is_time(double microseconds) {
@@ -64,6 +71,7 @@ Run parse_run(std::string bytes, const std::string& file) {
   const Json document =
       parse_json(std::move(bytes), file, [&](int depth, Json::parse_event_t event, Json& value) {
         if (depth == 1 && event == Json::parse_event_t::key) in_benchmarks = value == "benchmarks";
+        if (in_benchmarks && depth == 3 && event == Json::parse_event_t::key) return !is_unused_column(value);
         if (!in_benchmarks || depth != 2) return true;
         if (event == Json::parse_event_t::key)
           throw InputError{R"("benchmarks" is no list; is this a baseline, given as a result?)"};

@@ -239,6 +239,43 @@ TEST_F(Runner, CalibratesLive) {
   EXPECT_THAT(gate("calibrate --runs 6"), exits(0, R"({"match": "a[1]+", "tolerance": "14.5%"})"));
 }
 
+TEST_F(Runner, AnNvBenchProgramIsGatedUnchanged) {
+  write("nvbench", R"([ "$1" = --json ] && sed "$EDIT" "$DATA/recordings/nvbench/same-1.json" > "$2")");
+  write("build/kernelgate/suite.json",
+        fmt::format(R"({{"format": 1, "gpu": "native", "source_dir": "{0}", "ctest": "true",
+      "programs": [{{"name": "p", "command": ["sh", "{0}nvbench"], "baselines": "{0}baselines", "nvbench": true}}]}})",
+                    path("")));
+  record_baseline();
+  EXPECT_THAT(gate("run"), exits(0, "9 ok"));
+  EXPECT_THAT(shell("EDIT=s/3.6002461122857528e-06/9e-06/ kernelgate run --build build"),
+              exits(1, "1 slower"));
+}
+
+TEST_F(Runner, TheResourceGateBlocksOnlyWithItsOwnCompiler) {
+  const auto compile = [&](const std::string& nvcc, int spill_bytes) {
+    write("k.cu.o.ptxas", fmt::format("ptxas info    : Compiling entry function '_Z4gemmPf' for 'sm_75'\n"
+                                      "ptxas info    : Function properties for _Z4gemmPf\n"
+                                      "    0 bytes stack frame, {} bytes spill stores, 0 bytes spill loads\n"
+                                      "ptxas info    : Used 64 registers\n",
+                                      spill_bytes));
+    write("build/kernelgate/suite.json",
+          fmt::format(R"({{"format": 1, "gpu": "none", "source_dir": "{0}", "toolkit_version": "{1}",
+        "resource_baselines": "{0}baselines", "objects": ["{2}"]}})",
+                      path(""), nvcc, write("k.cu.o", "")));
+  };
+  compile("13.0.88", 0);
+  EXPECT_THAT(gate("resources --update"), exits(0, "Wrote baselines/resources/sm_75-nvcc-13.0.json"));
+  compile("13.1.1", 8);
+  EXPECT_THAT(gate("resources"), exits(0, "gemm on sm_75: it now spills"));
+  compile("13.0.48", 8);
+  EXPECT_THAT(gate("resources"), exits(1, "gemm on sm_75: it now spills (spill bytes 0 -> 8)"));
+  EXPECT_THAT(gate("resources --update"), exits(1, "--reason"));
+  EXPECT_THAT(gate("resources --update --reason unrolled"), exits(0));
+  EXPECT_THAT(gate("resources"), exits(0));
+  write("k.cu.o.ptxas", "");
+  EXPECT_THAT(gate("resources"), exits(2, "no compiled kernel"));
+}
+
 TEST_F(Runner, AuditFindsOrphansAndTypos) {
   record_baseline();
   EXPECT_THAT(gate("audit"), exits(0));

@@ -81,6 +81,10 @@ TEST(GoogleBenchmark, KeepsBenchmarksThatShareAName) {
                                      {"name": "a/repeats:2", "family_index": 2, "real_time": 3000})");
   EXPECT_THAT(found, ElementsAre(Key("a"), Key("a #2"), Key("a #3")));
   EXPECT_THAT(found.at("a #2").runs_us, ElementsAre(2));
+  EXPECT_THAT(
+      rows(
+          R"({"name": "a/8", "per_family_instance_index": 0, "real_time": 1}, {"name": "a/8", "per_family_instance_index": 1, "real_time": 2})"),
+      ElementsAre(Key("a/8"), Key("a/8 #2")));
 }
 
 TEST(GoogleBenchmark, ATimeThatIsNoneIsAnError) {
