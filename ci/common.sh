@@ -67,6 +67,8 @@ gpu_names() { timeout 60 nvidia-smi --query-gpu=name --format=csv,noheader 2>/de
 
 has_gpu() { timeout 60 nvidia-smi -L >/dev/null 2>&1; }
 
+has_toolkit() { has "${CUDACXX:-nvcc}" || has "${CUDA_HOME:-/usr/local/cuda}/bin/nvcc"; }
+
 preset_for_this_gpu() {
   gpu_names | head -n 1 | tr '[:upper:]' '[:lower:]' | grep -o -w -E 't4|l4|a100|h100|h200' || echo native
 }
@@ -74,6 +76,7 @@ preset_for_this_gpu() {
 require_gpu_preset() {
   [[ $1 =~ ^(t4|l4|a100|h100|h200|native)$ ]] || stop 2 "'$1' is no GPU preset: t4, l4, a100, h100, h200 or native"
   has_gpu || stop 3 "Expected the GPU of the $1 preset, found no GPU. No kernel ran."
+  has_toolkit || stop 3 "nvcc was not found. Install the CUDA Toolkit, 12.6 or later, and put it on PATH or set CUDACXX."
 }
 
 # build PRESET [TARGET]

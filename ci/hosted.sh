@@ -11,7 +11,7 @@ mkdir -p "$out"
 rm -f build/host/kernelgate/verdict.json
 
 # Without a toolkit the resource gate would be left out, and the job would pass with less checked.
-if ! has "${CUDACXX:-nvcc}" && ! has /usr/local/cuda/bin/nvcc; then
+if ! has_toolkit; then
   CUDACXX=$(conda_nvcc 13.0)
   CUDAHOSTCXX=c++
   export CUDACXX CUDAHOSTCXX

@@ -21,8 +21,10 @@ std::string code_hash_of(const std::string& symbol) {
   const int capability = compute_capability();
   const machine::KernelCode* best = nullptr;
   for (const machine::KernelCode& code : in_this_program) {
-    if (code.symbol != symbol || code.architecture > capability || code.architecture / 10 != capability / 10)
+    if (code.symbol != symbol || code.architecture > capability ||
+        code.architecture / 10 != capability / 10) {
       continue;
+    }
     if (best == nullptr || code.architecture > best->architecture) best = &code;
   }
   return best == nullptr ? "" : best->hash;

@@ -56,8 +56,9 @@ class GatedBenchmark {
       counters["bytes_per_second"] = bytes / seconds;
       // The driver can take milliseconds to answer.
       static const double peak = peak_bytes_per_second();
-      if (peak != 0 && !measurement_.work.over_host_link)
+      if (peak != 0 && !measurement_.work.over_host_link) {
         counters["peak_bandwidth_share"] = bytes / seconds / peak;
+      }
     }
     if (const auto operations = static_cast<double>(measurement_.work.operations); operations != 0) {
       counters["operations_per_second"] = operations / seconds;

@@ -42,8 +42,9 @@ double allowed_error(ElementType type, const Expected& expected, const Tolerance
 
 void validate(const Tolerance& tolerance) {
   bool usable = true;
-  if (const auto* near = std::get_if<Near>(&tolerance))
+  if (const auto* near = std::get_if<Near>(&tolerance)) {
     usable = is_usable(near->absolute) && is_usable(near->relative);
+  }
   if (const auto* scaled = std::get_if<Scaled>(&tolerance)) usable = is_usable(scaled->factor);
   if (const auto* sum = std::get_if<SumBound>(&tolerance)) {
     usable = is_usable(sum->roundoff);
@@ -54,8 +55,9 @@ void validate(const Tolerance& tolerance) {
                       sum->roundings));
     }
   }
-  if (!usable)
+  if (!usable) {
     throw std::invalid_argument("a tolerance must be finite and not negative: " + describe(tolerance));
+  }
 }
 
 Agreement agreement(ElementType type, std::uint64_t actual, const Expected& expected,
@@ -75,8 +77,9 @@ Agreement agreement(ElementType type, std::uint64_t actual, const Expected& expe
   if (is_nan(type, actual) || is_nan(type, wanted)) {
     return allow_nan && is_nan(type, actual) && is_nan(type, wanted) ? kAgrees : kIncomparable;
   }
-  if (is_infinite(type, actual) || is_infinite(type, wanted))
+  if (is_infinite(type, actual) || is_infinite(type, wanted)) {
     return actual == wanted ? kAgrees : kIncomparable;
+  }
 
   if (by_steps) {
     const std::uint64_t steps = steps_between(type, actual, wanted);
@@ -100,8 +103,9 @@ std::string describe(const Tolerance& tolerance) {
   if (const auto* sum = std::get_if<SumBound>(&tolerance)) {
     return fmt::format("within the error of {} roundings", sum->roundings);
   }
-  if (const auto* scaled = std::get_if<Scaled>(&tolerance))
+  if (const auto* scaled = std::get_if<Scaled>(&tolerance)) {
     return fmt::format("within {:g} * scale", scaled->factor);
+  }
   return "bitwise";
 }
 

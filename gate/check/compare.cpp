@@ -80,8 +80,9 @@ class Comparison {
         const bool unwritten = actual == array_.poison;
         const Agreement result =
             agreement(array_.type, actual, expected, tolerance_, allow_nan_ && !unwritten);
-        if (!result.ok)
+        if (!result.ok) {
           found.add({window.first + i, actual, expected, result}, unwritten, is_nan(array_.type, actual));
+        }
       }
     }
     return found;

@@ -47,8 +47,9 @@ Check compare_with_saved(const Array& array, const SavedResult& saved, const Tol
 
 Check check_equivalence(const std::vector<Strategy>& strategies, const Tolerance& tolerance,
                         const CompareOptions& options) {
-  if (strategies.size() < 2)
+  if (strategies.size() < 2) {
     throw std::invalid_argument("a check of equivalence needs at least two strategies");
+  }
   Check check;
   std::vector<SavedResult> first_results;
   const std::size_t built_before = detail::buffers_built();

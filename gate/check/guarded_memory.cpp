@@ -41,8 +41,9 @@ Pattern generator(ElementType type, const Uniform& values, std::size_t number) {
 }
 
 std::size_t allocation_bytes(std::size_t count, std::size_t margin, ElementType type) {
-  if (count > SIZE_MAX / type.bytes - margin)
+  if (count > SIZE_MAX / type.bytes - margin) {
     throw std::length_error(fmt::format("{} elements are too many", count));
+  }
   return (count + margin) * type.bytes;
 }
 

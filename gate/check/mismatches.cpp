@@ -38,12 +38,14 @@ std::string describe_place(const Mismatches& found, const Array& array) {
   const bool contiguous = found.last - first + 1 == found.wrong;
   if (found.wrong == found.checked) return "every element";
   if (array.columns != 0 && found.wrong > 1) {
-    if (first / array.columns == found.last / array.columns)
+    if (first / array.columns == found.last / array.columns) {
       return fmt::format("only row {}", first / array.columns);
+    }
     if (found.stride % array.columns == 0) return fmt::format("only column {}", first % array.columns);
   }
-  if (contiguous && found.last == array.count - 1)
+  if (contiguous && found.last == array.count - 1) {
     return fmt::format("only the tail, the last {}", found.wrong);
+  }
   if (contiguous && first == 0) return fmt::format("only the head, the first {}", found.wrong);
   if (found.wrong == 1) return "one element";
   if (contiguous) return fmt::format("one run, from {} to {}", first, found.last);

@@ -74,8 +74,9 @@ std::uint64_t steps_between(ElementType type, std::uint64_t left, std::uint64_t 
 }
 
 std::string type_name(ElementType type) {
-  if (is_integer(type))
+  if (is_integer(type)) {
     return fmt::format("{}int{}", type.kind == Kind::unsigned_integer ? "u" : "", 8 * type.bytes);
+  }
   if (type.kind == Kind::bfloat) return "bfloat16";
   if (type.bytes == 2) return "half";
   return type.bytes == 4 ? "float" : "double";

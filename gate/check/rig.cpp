@@ -77,8 +77,9 @@ void Rig::reset(cudaStream_t stream) {
 
 Check Rig::inspect() const {
   Check check = workload_.verify();
-  if (!check.ok() && check.findings().empty())
+  if (!check.ok() && check.findings().empty()) {
     return Check::fail(Fault::nothing_checked, "verify() compared nothing");
+  }
   for (const GuardedMemory* buffer : buffers_) check &= buffer->intact();
   return check;
 }

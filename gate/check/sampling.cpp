@@ -23,8 +23,9 @@ std::vector<Window> sample_windows(std::size_t count, std::size_t budget, std::u
 
   std::vector<std::size_t> edges = must_include;
   edges.insert(edges.end(), {0, count - 1});
-  for (std::size_t power = std::size_t{1} << 28U; power != 0 && power < count; power *= 2)
+  for (std::size_t power = std::size_t{1} << 28U; power != 0 && power < count; power *= 2) {
     edges.push_back(power);
+  }
   const std::size_t reach = std::max<std::size_t>(width, 32);
   for (const std::size_t edge : edges) {
     const std::size_t first = edge - std::min(edge, reach);

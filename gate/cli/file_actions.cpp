@@ -77,8 +77,9 @@ bool is_empty(const Verdict& verdict) {
 int record(const Arguments& arguments) {
   const std::vector<judge::Run> runs = read_runs(arguments.files);
   judge::common_environment(runs);
-  if (const Verdict verdict = check_recordable(runs); verdict.effect() != Effect::pass)
+  if (const Verdict verdict = check_recordable(runs); verdict.effect() != Effect::pass) {
     return publish(verdict, {});
+  }
 
   const judge::FolderLock lock{fs::path{arguments.baseline}.parent_path()};
   const judge::Baseline baseline = judge::record(runs, baseline_to_replace(arguments.baseline),
@@ -87,8 +88,9 @@ int record(const Arguments& arguments) {
 
   std::size_t fewest_runs = runs.size();
   for (const auto& [name, entry] : baseline.benchmarks) {
-    if (entry.measured.ending == judge::Ending::timed)
+    if (entry.measured.ending == judge::Ending::timed) {
       fewest_runs = std::min(fewest_runs, entry.measured.runs_us.size());
+    }
   }
   if (fewest_runs < judge::kRunsForABaseline) {
     runner::progress(
@@ -112,18 +114,20 @@ int compare(const Arguments& arguments) {
                        .record_command = fmt::format("kernelgate record --baseline {} RESULT.json...",
                                                      runner::shell_word(arguments.baseline)),
                        .attribute_command = "kernelgate attribute"};
-                   if (!arguments.selection.patterns.empty())
+                   if (!arguments.selection.patterns.empty()) {
                      conditions.selected = [&](const std::string& name) {
                        return arguments.selection.includes(name);
                      };
+                   }
                    Verdict verdict = judge::compare(baseline, runs, policy, conditions);
                    if (!baseline) verdict.add_finding(Effect::pass, arguments.baseline + " does not exist.");
                    // Only a notice: one policy serves several programs, and these files may be those of one.
                    std::set<std::string> names;
                    for (const judge::Row& row : verdict.benchmarks) names.insert(row.name);
                    if (!verdict.partial) {
-                     for (const std::string& problem : policy.unmatched(names))
+                     for (const std::string& problem : policy.unmatched(names)) {
                        verdict.add_finding(Effect::pass, problem + " in these files");
+                     }
                    }
                    return verdict;
                  }),
@@ -154,12 +158,14 @@ int calibrate(const Arguments& arguments) {
 int review(const Arguments& arguments) {
   return publish(verdict_of([&] {
                    judge::Folder now;
-                   for (const fs::path& file : runner::json_files_in(arguments.baselines))
+                   for (const fs::path& file : runner::json_files_in(arguments.baselines)) {
                      now[file.lexically_relative(arguments.baselines).string()] = judge::read_file(file);
+                   }
                    const judge::Folder before = runner::folder_at(arguments.baselines, arguments.against);
-                   if (now.empty() && before.empty())
+                   if (now.empty() && before.empty()) {
                      throw judge::InputError{arguments.baselines,
                                              "no baselines or policy, here or in " + arguments.against};
+                   }
                    return judge::review(before, now);
                  }),
                  arguments.outputs);
@@ -180,11 +186,13 @@ int report(const Arguments& arguments) {
         fmt::format("No results came from {}: its runner is offline, or its job was cancelled or died.", gpu),
         fmt::format("Bring the {} runner back, and run its job again.", gpu));
   }
-  for (const std::string& problem : arguments.problems)
+  for (const std::string& problem : arguments.problems) {
     verdict.add_finding(Effect::fail, problem, "Read that job's log.");
-  if (is_empty(verdict))
+  }
+  if (is_empty(verdict)) {
     verdict.add_finding(Effect::undecided, "There are no verdicts in " + judge::join(arguments.files) + ".",
                         "Run the gate first.");
+  }
   return publish(verdict, arguments.outputs, true);
 }
 

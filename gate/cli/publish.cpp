@@ -80,8 +80,9 @@ void protect_inputs(const Arguments& arguments) {
         throw judge::InputError{output, "it is named twice, and a report would overwrite it"};
       }
     }
-    if (is_baseline(output))
+    if (is_baseline(output)) {
       throw judge::InputError{output, "it is a baseline, and a report would overwrite it"};
+    }
     taken.push_back(output);
   }
 }

@@ -54,8 +54,9 @@ Verdict carry_out(runner::Proposal proposal, bool accepted) {
     verdict.add_step(Effect::pass, "Nothing to do. Nothing moved, so the baselines stay as they are.");
   } else if (accepted || user_accepts(verdict, proposal.files.size())) {
     runner::replace_files(proposal.files);
-    for (const runner::Replacement& file : proposal.files)
+    for (const runner::Replacement& file : proposal.files) {
       verdict.add_finding(Effect::pass, "Wrote " + runner::shown_path(file.path));
+    }
     verdict.add_step(Effect::pass, "Review the diff, and commit it.");
   } else {
     verdict.add_finding(Effect::undecided, "The update was not accepted, so nothing was written.",
@@ -85,8 +86,9 @@ int resources(const Arguments& arguments) {
 }
 
 int doctor(const Arguments& arguments) {
-  if (!arguments.build.empty() || !runner::default_build_dir().empty())
+  if (!arguments.build.empty() || !runner::default_build_dir().empty()) {
     return judge_suite(arguments, runner::doctor);
+  }
   return publish(verdict_of([] { return runner::doctor({}); }), arguments.outputs);
 }
 
@@ -97,9 +99,10 @@ int test(const Arguments& arguments) {
   const bool said_already = verdict.findings.empty() && verdict.tests.size() == 1;
   if (!said_already) return publish(verdict, {});
   const judge::TestRow& row = verdict.tests.front();
-  if (!row.note.empty())
+  if (!row.note.empty()) {
     std::cout << fmt::format("kernelgate: {} {}: {}\n", row.name, row.skipped ? "skipped" : "failed",
                              row.note.substr(0, row.note.find('\n')));
+  }
   return row.skipped ? kSkipExitCode : judge::exit_code(row.effect);
 }
 

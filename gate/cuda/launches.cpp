@@ -28,8 +28,9 @@ KernelLaunch describe_kernel_node(cudaGraphNode_t node) {
   CUDA_KERNEL_NODE_PARAMS params{};
   call_driver<decltype(cuGraphKernelNodeGetParams)>("cuGraphKernelNodeGetParams", node, &params);
   CUfunction function = params.func;
-  if (function == nullptr)
+  if (function == nullptr) {
     call_driver<decltype(cuKernelGetFunction)>("cuKernelGetFunction", &function, params.kern);
+  }
 
   const char* symbol = nullptr;
   call_driver<decltype(cuFuncGetName)>("cuFuncGetName", &symbol, function);

@@ -24,13 +24,15 @@ Entry parse_entry(const Json& json) {
     return entry;
   }
   measured.runs_us = field<std::vector<double>>(json, "runs_us");
-  if (measured.runs_us.empty() || !std::ranges::all_of(measured.runs_us, is_time))
+  if (measured.runs_us.empty() || !std::ranges::all_of(measured.runs_us, is_time)) {
     throw InputError{R"("runs_us" must list times above zero)"};
+  }
   entry.best_us = field<double>(json, "best_us", median(measured.runs_us));
   if (!is_time(entry.best_us)) throw InputError{R"("best_us" must be a time above zero)"};
   measured.error_us = field<double>(json, "error_us", 0);
-  if (measured.error_us != 0 && !is_time(measured.error_us))
+  if (measured.error_us != 0 && !is_time(measured.error_us)) {
     throw InputError{R"("error_us" must be zero or a time)"};
+  }
   measured.mode = field<std::string>(json, "mode", "");
   measured.counters = field<Counters>(json, "counters", {});
   measured.kernels = field<std::vector<Kernel>>(json, "kernels", {});
@@ -65,8 +67,9 @@ Baseline parse_baseline(std::string bytes, const std::string& file) {
     Baseline baseline{.environment = field<Environment>(document, "environment", {}),
                       .history = field<std::vector<Acceptance>>(document, "history", {})};
     const Json& benchmarks = member(document, "benchmarks");
-    if (!benchmarks.is_object() || benchmarks.empty())
+    if (!benchmarks.is_object() || benchmarks.empty()) {
       throw InputError{R"("benchmarks" must be an object with at least one entry)"};
+    }
     for (const auto& item : benchmarks.items()) {
       baseline.benchmarks[item.key()] =
           within("benchmark " + item.key(), [&] { return parse_entry(item.value()); });
@@ -77,8 +80,9 @@ Baseline parse_baseline(std::string bytes, const std::string& file) {
 
 std::optional<Baseline> read_baseline(const std::filesystem::path& path) {
   std::error_code unknown;
-  if (std::filesystem::status(path, unknown).type() == std::filesystem::file_type::not_found)
+  if (std::filesystem::status(path, unknown).type() == std::filesystem::file_type::not_found) {
     return std::nullopt;
+  }
   return parse_baseline(read_file(path), path.string());
 }
 
@@ -102,8 +106,9 @@ Entry make_entry(const Measured& measured) {
   kept.mode = measured.mode;
   kept.kernels = measured.kernels;
   for (const char* counter : {"sm_clock_mhz", "memory_clock_mhz", "throttle_reasons", "solver_iterations"}) {
-    if (measured.counters.contains(counter))
+    if (measured.counters.contains(counter)) {
       kept.counters[counter] = round_for_storage(measured.counters.at(counter));
+    }
   }
   entry.best_us = round_for_storage(median(kept.runs_us));
   return entry;
@@ -114,8 +119,9 @@ Environment common_environment(const std::vector<Run>& runs) {
   for (const Run& run : runs) {
     for (const auto& differences :
          {hardware_differences(common, run.environment), software_differences(common, run.environment)}) {
-      if (!differences.empty())
+      if (!differences.empty()) {
         throw InputError{run.file, "it was not measured like the files before it: " + join(differences)};
+      }
     }
     common.insert(run.environment.begin(), run.environment.end());
   }
@@ -142,12 +148,14 @@ Baseline record(const std::vector<Run>& runs, const std::optional<Baseline>& pre
   if (previous) {
     baseline.history = previous->history;
     for (const auto& [name, entry] : previous->benchmarks) {
-      if (entry.measured.ending == Ending::timed && !acceptance.times_us.contains(name))
+      if (entry.measured.ending == Ending::timed && !acceptance.times_us.contains(name)) {
         acceptance.removed.push_back(name);
+      }
     }
   }
-  if (baseline.history.empty() || baseline.history.back() != acceptance)
+  if (baseline.history.empty() || baseline.history.back() != acceptance) {
     baseline.history.push_back(acceptance);
+  }
   return baseline;
 }
 

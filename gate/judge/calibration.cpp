@@ -19,8 +19,9 @@ void for_each_trial(const Measured& all, const Visit& visit) {
   std::size_t trial = 0;
   for (std::size_t first = 0; first < count; ++first) {
     Measured baseline{.error_us = all.error_us};
-    for (std::size_t i = 0; i < kRunsForABaseline; ++i)
+    for (std::size_t i = 0; i < kRunsForABaseline; ++i) {
       baseline.runs_us.push_back(all.runs_us[(first + i) % count]);
+    }
     for (std::size_t i = kRunsForABaseline; i < count; ++i) {
       visit(trial++, baseline,
             Measured{.runs_us = {all.runs_us[(first + i) % count]}, .error_us = all.error_us});
@@ -31,16 +32,18 @@ void for_each_trial(const Measured& all, const Visit& visit) {
 }  // namespace
 
 Calibration calibrate(const std::vector<Run>& runs, const Policy& policy, const Conditions& conditions) {
-  if (runs.size() < kFewestCalibrationRuns)
+  if (runs.size() < kFewestCalibrationRuns) {
     throw InputError{
         fmt::format("calibration needs at least {} runs, and has {}", kFewestCalibrationRuns, runs.size())};
+  }
   const std::string gpu = gpu_key(common_environment(runs));
   const Measurements measurements = combine(runs);
   Calibration calibration{.trials = runs.size() * (runs.size() - kRunsForABaseline)};
   for (const auto& [name, measured] : measurements) {
     if (measured.ending == Ending::skipped) continue;
-    if (measured.ending == Ending::error)
+    if (measured.ending == Ending::error) {
       throw InputError{name, "it cannot be calibrated: " + measured.message};
+    }
     if (measured.runs_us.size() != runs.size()) throw InputError{name, "it is missing from some of the runs"};
 
     const Limits limits = policy.limits(name, gpu);

@@ -21,8 +21,9 @@ std::uint64_t throttle_mask(const Measured& measured) {
 
 void compare_kernel(const Kernel& before, const Kernel& after, std::vector<Cause>& causes) {
   const auto differ = [&](const char* what, const auto& old_value, const auto& new_value) {
-    if (old_value != new_value)
+    if (old_value != new_value) {
       causes.push_back({after.name, what, fmt::format("{}", old_value), fmt::format("{}", new_value)});
+    }
   };
   differ("registers", before.registers, after.registers);
   differ("spill and stack bytes", before.local_bytes, after.local_bytes);
@@ -48,8 +49,9 @@ std::vector<Cause> compare_kernels(const std::vector<Kernel>& before, const std:
     }
   }
   for (const Kernel& kernel : before) {
-    if (std::ranges::find(after, kernel.name, &Kernel::name) == after.end())
+    if (std::ranges::find(after, kernel.name, &Kernel::name) == after.end()) {
       causes.push_back({kernel.name, "launches", std::to_string(kernel.launches), "0"});
+    }
   }
   return causes;
 }

@@ -38,8 +38,9 @@ class Judge {
     conditions_.suite_size = std::max(conditions_.suite_size, measured_.size());
 
     for (const auto& [name, measured] : measured_) {
-      if (is_selected(name))
+      if (is_selected(name)) {
         verdict_.benchmarks.push_back(judge_benchmark(name, measured, baseline ? &*baseline : nullptr));
+      }
     }
     if (baseline) add_missing(*baseline);
     verdict_.rules = judge_rules(runs_, measured_, policy_, conditions_);
@@ -73,13 +74,15 @@ class Judge {
     std::set<std::string> changes;
     for (const Run& run : runs_) {
       for (const auto differences : {software_differences, flag_differences}) {
-        for (const std::string& change : differences(baseline->environment, run.environment))
+        for (const std::string& change : differences(baseline->environment, run.environment)) {
           changes.insert(change);
+        }
       }
     }
-    if (!changes.empty())
+    if (!changes.empty()) {
       verdict_.add_finding(Effect::pass,
                            "Changed since the baseline: " + join({changes.begin(), changes.end()}) + ".");
+    }
     if (!environment_.contains("gpu_name") || !baseline->environment.contains("gpu_name")) {
       verdict_.add_finding(
           Effect::pass, fmt::format("The {} no GPU, so it is taken on trust that the model is the same.",
@@ -143,8 +146,9 @@ class Judge {
   static void judge_skip(Row& row, const Measured& measured, bool replaces_time) {
     const bool declared = measured.message.find_first_not_of(" \t\n") != std::string::npos;
     set_status(row, Status::skipped, declared ? measured.message : "no reason was given");
-    if (replaces_time)
+    if (replaces_time) {
       row.add_note(R"(the baseline has a time for it, and the policy does not say "may_skip")");
+    }
     if (!declared || replaces_time) row.effect = Effect::fail;
   }
 
@@ -156,8 +160,9 @@ class Judge {
     row.baseline_runs_us = entry.measured.runs_us;
     if (!paired_ && !limits.gate_time) row.note.clear();  // no doubt about a verdict that is not given
     explain(row, entry.measured, measured);
-    if (row.status == Status::slower && (paired_ || limits.gate_time))
+    if (row.status == Status::slower && (paired_ || limits.gate_time)) {
       weigh_excuses(row, clock_excuse(entry.measured, measured, decision), baseline.environment_of(entry));
+    }
     if (!paired_) {
       add_history(row, baseline, entry, limits);
       row.gated = limits.gate_time;
@@ -216,8 +221,9 @@ class Judge {
     };
     const std::string accept = paired_ ? "add a waiver to the policy"
                                        : "accept it: " + conditions_.record_command + " --reason '...'";
-    if (any(Status::error, Effect::fail))
+    if (any(Status::error, Effect::fail)) {
       verdict_.add_step(Effect::fail, "Fix the benchmarks that ended in an error.");
+    }
     if (any(Status::slower, Effect::fail)) verdict_.add_step(Effect::fail, "Fix the slowdown, or " + accept);
     if (any(Status::missing, Effect::fail) || any(Status::skipped, Effect::fail)) {
       verdict_.add_step(Effect::fail, paired_ ? "Restore the benchmark, or leave it out with --filter."
@@ -279,9 +285,10 @@ Verdict compare_paired(const std::vector<Run>& base, const std::vector<Run>& cha
     baseline.benchmarks[name].measured = std::move(measured);
   }
   Verdict verdict = Judge{changed, policy, conditions, true}.judge(baseline);
-  if (!broken.empty())
+  if (!broken.empty()) {
     verdict.add_finding(Effect::undecided,
                         "The base build gave no time to compare with, but an error: " + join(broken));
+  }
   return verdict;
 }
 

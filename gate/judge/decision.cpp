@@ -45,8 +45,9 @@ double critical_t(std::size_t degrees_of_freedom, std::size_t suite_size) {
   constexpr std::size_t kFewestDegrees = 4;
   thread_local std::map<std::pair<std::size_t, std::size_t>, double> known;
   const std::pair key{std::max(degrees_of_freedom, kFewestDegrees), std::max<std::size_t>(suite_size, 1)};
-  if (!known.contains(key))
+  if (!known.contains(key)) {
     known[key] = t_quantile(static_cast<double>(key.first), kSuiteRisk / static_cast<double>(key.second));
+  }
   return known.at(key);
 }
 
@@ -119,8 +120,9 @@ double margin_of_median(const std::vector<double>& values, std::size_t suite_siz
 Decision decide_paired(const Measured& base, const Measured& changed, const Limits& limits,
                        std::size_t suite_size) {
   std::vector<double> ratios;
-  for (std::size_t i = 0; i < std::min(base.runs_us.size(), changed.runs_us.size()); ++i)
+  for (std::size_t i = 0; i < std::min(base.runs_us.size(), changed.runs_us.size()); ++i) {
     ratios.push_back(changed.runs_us[i] / base.runs_us[i]);
+  }
   const double time = median(base.runs_us);
   return classify({.baseline_us = time,
                    .new_us = time * median(ratios),

@@ -45,9 +45,10 @@ std::string read_file(const fs::path& path) {
   const Descriptor file{open(path.c_str(), O_RDONLY | O_CLOEXEC)};
   if (file.get() < 0) throw failure(path, "read it");
   const auto check_size = [&](std::size_t bytes) {
-    if (bytes > kLargestFileBytes)
+    if (bytes > kLargestFileBytes) {
       throw InputError{path.string(),
                        fmt::format("larger than the limit of {} MiB", kLargestFileBytes >> 20U)};
+    }
   };
   std::string content;
   std::error_code no_size;

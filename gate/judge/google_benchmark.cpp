@@ -42,8 +42,9 @@ RowName name_of(const Json& row) {
   const auto declared = field<std::string>(row, "aggregate_name", "");
   for (const std::string& aggregate :
        std::array<std::string, 7>{declared, "mean", "median", "stddev", "cv", "BigO", "RMS"}) {
-    if (!aggregate.empty() && name.ends_with('_' + aggregate))
+    if (!aggregate.empty() && name.ends_with('_' + aggregate)) {
       return {name.substr(0, name.size() - aggregate.size() - 1), aggregate};
+    }
   }
   if (type != "aggregate") return {name, ""};
   return {field<std::string>(row, "run_name", name), declared.empty() ? "other" : declared};
@@ -53,8 +54,9 @@ void read_label(const std::string& text, Measured& measured) {
   if (!text.starts_with('{') || text.find(R"("kernelgate")") == std::string::npos) return;
   within("its label", [&] {
     const Json label = parse_json(text, "the text");
-    if (field<int>(label, "kernelgate", 1) > 1)
+    if (field<int>(label, "kernelgate", 1) > 1) {
       throw InputError{"a newer KernelGate wrote it; upgrade kernelgate"};
+    }
     measured.mode = field<std::string>(label, "mode", "");
     measured.source = field<std::string>(label, "source", "");
     measured.kernels = field<std::vector<Kernel>>(label, "kernels", {});
@@ -111,8 +113,9 @@ void GoogleBenchmarkRows::add_time(Group& group, const Json& row, const std::str
   if (aggregate == "mean") group.mean_us = time;
   if (!aggregate.empty() && !group.repetitions_us.empty()) return;
   for (const char* counter : kCounters) {
-    if (const Json& value = member(row, counter); value.is_number())
+    if (const Json& value = member(row, counter); value.is_number()) {
       group.counters[counter].push_back(value.get<double>());
+    }
   }
 }
 

@@ -65,10 +65,12 @@ void check_format(const Json& document, const std::string& kind, int newest) {
         "it has format {}, and this kernelgate reads {} files up to format {}; upgrade kernelgate",
         format.dump(), kind, newest)};
   }
-  if (member(document, "kind") != kind)
+  if (member(document, "kind") != kind) {
     throw InputError{fmt::format(R"(not a KernelGate {0} file: it lacks "kind": "{0}")", kind)};
-  if (!format.is_number_integer() || format < 1)
+  }
+  if (!format.is_number_integer() || format < 1) {
     throw InputError{R"("format" must be a version number, from 1)"};
+  }
 }
 
 }  // namespace kg::judge

@@ -23,8 +23,9 @@ Counters summaries_of(const Json& state) {
   Counters values;
   for (const Json& summary : member(state, "summaries")) {
     for (const Json& datum : member(summary, "data")) {
-      if (member(datum, "name") == "value")
+      if (member(datum, "name") == "value") {
         values[field<std::string>(summary, "tag")] = number_in(member(datum, "value"));
+      }
     }
   }
   return values;
@@ -51,8 +52,9 @@ Measured read_state(const Json& state) {
     break;
   }
   const auto keep = [&](const char* tag, const char* counter, double scale) {
-    if (values.contains(tag) && std::isfinite(values.at(tag)))
+    if (values.contains(tag) && std::isfinite(values.at(tag))) {
       measured.counters[counter] = values.at(tag) * scale;
+    }
   };
   keep("nv/cold/sm_clock_rate/mean", "sm_clock_mhz", 1e-6);
   keep("nv/cold/bw/global/bytes_per_second", "bytes_per_second", 1);
@@ -85,8 +87,9 @@ Environment environment_of(const Json& device) {
 Run read_nvbench(const Json& document) {
   std::set<int> used_devices;
   for (const Json& benchmark : document.at("benchmarks")) {
-    for (const Json& state : member(benchmark, "states"))
+    for (const Json& state : member(benchmark, "states")) {
       used_devices.insert(field<int>(state, "device", -1));
+    }
   }
   used_devices.erase(-1);
 

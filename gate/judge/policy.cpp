@@ -55,14 +55,16 @@ std::vector<std::string> Policy::unmatched(const std::set<std::string>& names) c
   for (const Override& item : overrides) check(item.scope);
   for (const Waiver& item : waivers) {
     if (std::ranges::none_of(rules,
-                             [&](const RatioRule& rule) { return matches(item.scope.match, rule.name); }))
+                             [&](const RatioRule& rule) { return matches(item.scope.match, rule.name); })) {
       check(item.scope);
+    }
   }
   for (const RatioRule& rule : rules) {
     for (const std::string& operand : {rule.benchmark, rule.against}) {
-      if (!names.contains(operand))
+      if (!names.contains(operand)) {
         problems.push_back(
             fmt::format(R"({}: the rule names "{}", which is no benchmark)", rule.place, operand));
+      }
     }
   }
   return problems;

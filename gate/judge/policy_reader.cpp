@@ -19,8 +19,9 @@ namespace {
 std::pair<double, std::string> split_unit(const std::string& text) {
   char* end = nullptr;
   const double value = std::strtod(text.c_str(), &end);
-  if (end == text.c_str() || !std::isfinite(value) || value < 0)
+  if (end == text.c_str() || !std::isfinite(value) || value < 0) {
     throw InputError{fmt::format(R"("{}" is no number from zero up)", text)};
+  }
   std::string unit = end;
   std::erase(unit, ' ');
   return {value, unit};
@@ -29,8 +30,9 @@ std::pair<double, std::string> split_unit(const std::string& text) {
 double parse_microseconds(const std::string& text) {
   const auto [value, unit] = split_unit(text);
   const std::map<std::string, double> scales{{"ns", 1e-3}, {"us", 1}, {"µs", 1}, {"ms", 1e3}};
-  if (!scales.contains(unit))
+  if (!scales.contains(unit)) {
     throw InputError{fmt::format(R"("{}" needs a unit, as in "0.5us": ns, us or ms)", text)};
+  }
   return value * scales.at(unit);
 }
 
@@ -116,8 +118,9 @@ class Section {
     check(!has(key) || (items.is_array() && std::ranges::all_of(items, &Json::is_object)), key,
           "must be a list of objects");
     std::vector<Section> sections;
-    for (const Json& item : items)
+    for (const Json& item : items) {
       sections.emplace_back(item, fmt::format("/{}/{}", key, sections.size()), file_, lines_, keys);
+    }
     return sections;
   }
 
@@ -160,8 +163,9 @@ Override read_override(const Section& section, Scope scope) {
 
 double parse_ratio(const std::string& text) {
   const auto [value, unit] = split_unit(text);
-  if (value == 0 || (!unit.empty() && unit != "%" && unit != "x"))
+  if (value == 0 || (!unit.empty() && unit != "%" && unit != "x")) {
     throw InputError{R"(write a ratio above zero, such as 1.9 or "85%")"};
+  }
   return unit == "%" ? value / 100 : value;
 }
 
@@ -186,9 +190,10 @@ RatioRule read_rule(const Section& section) {
 double parse_fraction(const std::string& text) {
   const auto [value, unit] = split_unit(text);
   if (unit == "%") return value / 100;
-  if (!unit.empty() || value >= 1)
+  if (!unit.empty() || value >= 1) {
     throw InputError{
         fmt::format(R"("{}" is unclear; write a percentage such as "5%", or a fraction below 1)", text)};
+  }
   return value;
 }
 

@@ -51,8 +51,9 @@ std::vector<RuleRow> judge_rules(const std::vector<Run>& runs, const Measurement
   std::vector<RuleRow> rows;
   for (const RatioRule& rule : policy.rules) {
     if (!combined.contains(rule.benchmark) && !combined.contains(rule.against)) continue;
-    if (conditions.selected && !(conditions.selected(rule.benchmark) && conditions.selected(rule.against)))
+    if (conditions.selected && !(conditions.selected(rule.benchmark) && conditions.selected(rule.against))) {
       continue;
+    }
     RuleRow& row = rows.emplace_back(Item{.name = rule.name});
     row.benchmark = rule.benchmark;
     row.against = rule.against;

@@ -61,8 +61,9 @@ std::string describe_changes(const Resources& before, const Resources& after) {
                                      {"shared bytes", &Resources::shared_bytes},
                                      {"threads", &Resources::threads},
                                      {"resident warps", &Resources::resident_warps}}) {
-    if (before.*member != after.*member)
+    if (before.*member != after.*member) {
       changes.push_back(fmt::format("{} {} -> {}", what, before.*member, after.*member));
+    }
   }
   return join(changes);
 }
@@ -78,8 +79,9 @@ std::vector<CompiledKernel> parse_ptxas_log(std::string_view log) {
       std::istringstream parts{line};
       std::string between;
       CompiledKernel& kernel = kernels.emplace_back();
-      for (std::string* part : {&between, &kernel.symbol, &between, &kernel.architecture})
+      for (std::string* part : {&between, &kernel.symbol, &between, &kernel.architecture}) {
         std::getline(parts, *part, '\'');
+      }
     } else if (kernels.empty()) {
       continue;
     } else if (line.find("Function properties for ") != std::string::npos) {
@@ -128,8 +130,9 @@ std::string format_resources(const ResourceBaseline& baseline) {
 
 std::string resource_regression(const Resources& before, const Resources& after) {
   std::vector<std::string> regressions;
-  if (after.spill_bytes > before.spill_bytes)
+  if (after.spill_bytes > before.spill_bytes) {
     regressions.emplace_back(before.spill_bytes == 0 ? "it now spills" : "it spills more");
+  }
   if (after.resident_warps < before.resident_warps) regressions.emplace_back("it lost occupancy");
   return regressions.empty()
              ? ""
@@ -149,9 +152,11 @@ Verdict compare_resources(const KernelResources& before, const KernelResources& 
              fmt::format("a block of {} threads with {} registers and {} shared bytes does not fit an SM",
                          now.threads, now.registers, now.shared_bytes));
     } else if (old == before.end()) {
-      if (!before.empty())
-        report(Effect::pass, name,
+      // Otherwise deleting or renaming a kernel's entry would hide its spill.
+      if (!before.empty()) {
+        report(blocking && now.spill_bytes != 0 ? Effect::fail : Effect::pass, name,
                fmt::format("new, with {} registers and {} spill bytes", now.registers, now.spill_bytes));
+      }
     } else if (const std::string regression = resource_regression(old->second, now); !regression.empty()) {
       report(blocking ? Effect::fail : Effect::pass, name, regression);
     } else if (old->second != now) {

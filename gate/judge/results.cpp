@@ -73,8 +73,9 @@ Run parse_run(std::string bytes, const std::string& file) {
         if (depth == 1 && event == Json::parse_event_t::key) in_benchmarks = value == "benchmarks";
         if (in_benchmarks && depth == 3 && event == Json::parse_event_t::key) return !is_unused_column(value);
         if (!in_benchmarks || depth != 2) return true;
-        if (event == Json::parse_event_t::key)
+        if (event == Json::parse_event_t::key) {
           throw InputError{R"("benchmarks" is no list; is this a baseline, given as a result?)"};
+        }
         if (event == Json::parse_event_t::value || event == Json::parse_event_t::array_start) {
           throw InputError{R"("benchmarks" holds something that is no benchmark)"};
         }
@@ -85,8 +86,9 @@ Run parse_run(std::string bytes, const std::string& file) {
 
   Run run = within(file, [&] {
     const Json& nvbench_benchmarks = member(document, "benchmarks");
-    if (!nvbench_benchmarks.is_array())
+    if (!nvbench_benchmarks.is_array()) {
       throw InputError{R"(no "benchmarks" list, so not Google Benchmark's JSON or NVBench's)"};
+    }
     if (nvbench_benchmarks.empty()) {
       return Run{.environment = google_benchmark_environment(member(document, "context")),
                  .benchmarks = rows.finish()};

@@ -50,8 +50,9 @@ const Baseline* counterpart(const Contents& contents, const std::string& path, c
     const bool same_program =
         std::filesystem::path{other_path}.filename() == std::filesystem::path{path}.filename();
     if (!same_program || gpu_of(other_path) != gpu_of(path) || !fits(other)) continue;
-    if (found == nullptr || software_differences(baseline.environment, other.environment).empty())
+    if (found == nullptr || software_differences(baseline.environment, other.environment).empty()) {
       found = &other;
+    }
   }
   return found;
 }
@@ -62,8 +63,9 @@ std::string added_reason(const std::vector<Change>& before, const std::vector<Ch
                          const Covers& covers) {
   std::string reason;
   for (const Change& change : after) {
-    if (covers(change) && !change.reason.empty() && std::ranges::find(before, change) == before.end())
+    if (covers(change) && !change.reason.empty() && std::ranges::find(before, change) == before.end()) {
       reason = change.reason;
+    }
   }
   return reason;
 }
@@ -78,8 +80,9 @@ std::string loosened_limits(const Limits& before, const Limits& after, const Mea
   } else if (allowance_us(time, after) > allowance_us(time, before)) {
     changes.push_back("its floor rises to " + format_time(allowance_us(time, after)));
   }
-  if (after.drift_limit > before.drift_limit)
+  if (after.drift_limit > before.drift_limit) {
     changes.push_back("its drift limit rises to " + format_percent(after.drift_limit));
+  }
   if (before.gate_time && !after.gate_time) changes.emplace_back("its time is no longer gated");
   if (after.may_skip && !before.may_skip) changes.emplace_back("it may now skip");
   return join(changes);
@@ -95,8 +98,9 @@ std::string loosened_rule(const RatioRule& before, const std::vector<RatioRule>&
       if (same_ratio(rule) && rule.binds_on(gpu)) threshold = std::max(threshold, rule.at_least);
     }
     if (threshold == 0) return "the rule no longer binds on " + gpu;
-    if (threshold < before.at_least)
+    if (threshold < before.at_least) {
       return fmt::format("the rule goes from {} to {}", before.at_least, threshold);
+    }
   }
   return "";
 }
@@ -157,8 +161,9 @@ class Reviewer {
   }
 
   void review_times(const std::string& path, const Baseline& old, const Baseline* now) {
-    if (now != nullptr)
+    if (now != nullptr) {
       report(path, gpu_of(path), join(hardware_differences(old.environment, now->environment)), "");
+    }
     for (const auto& [name, entry] : old.benchmarks) {
       const std::string& benchmark = name;
       const auto covers = [&](const Acceptance& change) {
@@ -193,9 +198,10 @@ class Reviewer {
       };
       const std::string change =
           now.kernels.contains(name) ? resource_regression(resources, now.kernels.at(name)) : "";
-      if (!change.empty())
+      if (!change.empty()) {
         report(name, "", fmt::format("in {}, {}", path, change),
                added_reason(old.history, now.history, covers));
+      }
     }
   }
 

@@ -90,12 +90,14 @@ class Extractor {
     json_.reserve(text_.size());
     json_.append(line() - 1, '\n');
     do {
-      if (at_ >= text_.size())
+      if (at_ >= text_.size()) {
         throw InputError{file_, "the JSON is cut off; the program that wrote it may have crashed"};
+      }
       copy_token();
     } while (!open_.empty());
-    if (find_starts(text_, at_).known != kNowhere)
+    if (find_starts(text_, at_).known != kNowhere) {
       fail("a second JSON document follows; keep one in each file");
+    }
     return std::move(json_);
   }
 
@@ -123,8 +125,9 @@ class Extractor {
     } else if (!replace_non_finite()) {
       if (character == '{' || character == '[') open_.push_back(character);
       if (character == '}' || character == ']') open_.pop_back();
-      if (open_.size() > kDeepestNesting)
+      if (open_.size() > kDeepestNesting) {
         fail(fmt::format("nested deeper than the limit of {} levels", kDeepestNesting));
+      }
       if (character == ',' && open_.back() == '{' && is_digit(json_.back()) && is_digit(peek(1))) {
         fail("a number has a decimal comma; run the benchmark with LC_ALL=C");
       }

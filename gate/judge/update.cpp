@@ -70,8 +70,9 @@ void keep_their_environment(Baseline& baseline, const Baseline& old, const Condi
     const Environment recorded_under = old.environment_of(entry);
     entry.measured_under.clear();
     if (software_differences(recorded_under, baseline.environment).empty()) continue;
-    for (const char* key : {"driver_version", "toolkit_version"})
+    for (const char* key : {"driver_version", "toolkit_version"}) {
       entry.measured_under[key] = value_of(recorded_under, key);
+    }
   }
 }
 
@@ -156,8 +157,9 @@ class Updater {
 std::string loosening(const Entry& before, const Entry* after, const Limits& limits) {
   if (before.measured.ending != Ending::timed) return "";
   if (after == nullptr || after->measured.ending != Ending::timed) return "its baseline is removed";
-  if (before.measured.mode != after->measured.mode)
+  if (before.measured.mode != after->measured.mode) {
     return fmt::format("it is timed {}, no longer {}", after->measured.mode, before.measured.mode);
+  }
   if (!limits.gate_time) return "";
   if (slowest_passing_us(*after, limits) > slowest_passing_us(before, limits)) {
     return fmt::format(
@@ -165,9 +167,10 @@ std::string loosening(const Entry& before, const Entry* after, const Limits& lim
         format_time(median(before.measured.runs_us)), format_time(median(after->measured.runs_us)),
         format_percent(slowest_passing_us(*after, limits) / slowest_passing_us(before, limits) - 1));
   }
-  if (after->best_us > before.best_us)
+  if (after->best_us > before.best_us) {
     return fmt::format("its best time is reset from {} to {}", format_time(before.best_us),
                        format_time(after->best_us));
+  }
   return "";
 }
 

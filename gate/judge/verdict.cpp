@@ -63,8 +63,9 @@ Finding& Verdict::add_finding(Effect effect, const std::string& text, const std:
 }
 
 void Verdict::add_step(Effect effect, const std::string& text) {
-  if (std::ranges::find(steps, effect, &Step::effect) == steps.end())
+  if (std::ranges::find(steps, effect, &Step::effect) == steps.end()) {
     steps.push_back({.effect = effect, .note = text});
+  }
 }
 
 void Verdict::label(const std::string& gpu, const std::string& program) {

@@ -36,11 +36,13 @@ std::string benchmark_message(const judge::Row& row) {
 std::vector<Case> cases_of(const judge::Verdict& verdict) {
   std::vector<Case> cases;
   for (const judge::Finding* finding : ordered_findings(verdict)) {
-    if (finding->effect != Effect::pass)
+    if (finding->effect != Effect::pass) {
       cases.push_back({finding, printable(shortened(finding->note, 100)), finding->note, ""});
+    }
   }
-  for (const judge::TestRow& test : verdict.tests)
+  for (const judge::TestRow& test : verdict.tests) {
     cases.push_back({&test, test.name, test.note, "", test.skipped});
+  }
   for (const judge::Row* row : by_severity(verdict)) {
     cases.push_back(
         {row, row->name, benchmark_message(*row), row->source, row->status == judge::Status::skipped});

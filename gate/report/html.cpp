@@ -66,12 +66,14 @@ std::string titled_table(const char* title, std::initializer_list<std::string> h
 
 std::string details_of(const Row& row, const Cells& cells) {
   std::string causes;
-  for (const judge::Cause& cause : row.causes)
+  for (const judge::Cause& cause : row.causes) {
     causes += table_row({cause.kernel, cause.what, cause.before, cause.after});
+  }
   std::string history;
-  for (const judge::AcceptedTime& accepted : row.history)
+  for (const judge::AcceptedTime& accepted : row.history) {
     history +=
         table_row({accepted.date, judge::format_time(accepted.time_us), accepted.driver, accepted.reason});
+  }
   std::vector<std::string> facts{cells.rates, row.source};
   std::erase(facts, "");
   return fmt::format(
@@ -111,11 +113,13 @@ std::string benchmark_table(const judge::Verdict& verdict, const Namer& namer) {
       R"(<h2>Benchmarks</h2><p><input id="filter" type="search" placeholder="Filter by name or status" aria-label="Filter">)"
       R"( <label><input id="attention" type="checkbox"> needs attention</label> <output id="count"></output></p>)"
       R"(<div class="scroll"><table id="benchmarks"><thead><tr><th><button>benchmark</button></th><th><button>status</button></th>)";
-  for (const char* column : {"baseline", "now", "change"})
+  for (const char* column : {"baseline", "now", "change"}) {
     html += fmt::format(R"(<th class="number"><button>{}</button></th>)", column);
+  }
   html += "<th>interval and tolerance</th>";
-  for (const char* column : {"detects", "of peak bandwidth"})
+  for (const char* column : {"detects", "of peak bandwidth"}) {
     html += fmt::format(R"(<th class="number"><button>{}</button></th>)", column);
+  }
   html += "</tr></thead>\n";
   std::size_t rank = 0;
   for (const Row* row : by_severity(verdict)) html += benchmark_rows(*row, namer, rank++);
@@ -129,8 +133,9 @@ std::string problem_list(const judge::Verdict& verdict, const Namer& namer) {
   };
   for (const judge::Finding* finding : ordered_findings(verdict)) add(finding->effect, namer.text(*finding));
   for (const judge::TestRow& test : verdict.tests) {
-    if (test.effect != Effect::pass || test.skipped)
+    if (test.effect != Effect::pass || test.skipped) {
       add(test.effect, namer.name(test) + (test.skipped ? " skipped: " : ": ") + test.note);
+    }
   }
   return items.empty() ? "" : "<ul>" + items + "</ul>";
 }

@@ -23,8 +23,9 @@ std::string escape(const std::string& raw) {
     const char character = text[i];
     const bool inside_word = is_word_character(text, i - 1) && is_word_character(text, i + 1);
     if (std::string_view{"\\`*[]|~$"}.find(character) != std::string_view::npos ||
-        (character == '_' && !inside_word))
+        (character == '_' && !inside_word)) {
       escaped += '\\';
+    }
     escaped +=
         character == '\'' || character == '"' ? std::string{character} : escape_markup({&character, 1});
     // A space of no width keeps GitHub from making a mention or a reference.
@@ -119,18 +120,21 @@ std::string markdown(const judge::Verdict& verdict) {
       findings.add(finding->effect != Effect::pass, line);
     }
   }
-  for (const judge::Row* row : by_severity(verdict))
+  for (const judge::Row* row : by_severity(verdict)) {
     benchmarks.add(needs_attention(*row), benchmark_line(*row, namer));
-  for (const judge::RuleRow& rule : verdict.rules)
+  }
+  for (const judge::RuleRow& rule : verdict.rules) {
     rules.add(rule.effect != Effect::pass || rule.status == "broken", rule_line(rule, namer));
+  }
   for (const judge::TestRow& test : verdict.tests) {
     if (test.effect == Effect::pass && !test.skipped) continue;
     tests.add(test.effect != Effect::pass,
               fmt::format("- {} {}: {}", mark(test.effect), escape(namer.name(test)), escape(test.note)));
   }
   std::vector<std::string> setups;
-  for (const std::string& setup : describe_setups(verdict))
+  for (const std::string& setup : describe_setups(verdict)) {
     setups.push_back("- Measured on " + escape(setup));
+  }
 
   Document document{fmt::format("## {} KernelGate: {}\n\nResults: {}.\n\n**Next:** {}\n",
                                 mark(verdict.effect()), headline(verdict), escape(tally(verdict)),

@@ -153,9 +153,10 @@ std::string terminal(const judge::Calibration& calibration) {
     table.add({noise.name, judge::format_time(noise.time_us), fmt::format("{:.2f}%", 100 * noise.deviation),
                judge::format_change(1 + noise.worst), format_percent(noise.detectable),
                std::to_string(noise.false_alarms), format_percent(noise.tolerance)});
-    if (noise.needs_wider_tolerance)
+    if (noise.needs_wider_tolerance) {
       proposals += "  " + judge::format_json(
                               {{"match", noise.name}, {"tolerance", format_percent(noise.tolerance)}}, 0);
+    }
   }
   return defused(
       table.text() +

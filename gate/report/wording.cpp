@@ -29,8 +29,9 @@ std::string describe_rates(const judge::Counters& counters) {
   }
   if (counters.contains("bytes_per_second")) {
     parts.push_back(judge::format_rate(counters.at("bytes_per_second"), "B/s"));
-    if (counters.contains("peak_bandwidth_share"))
+    if (counters.contains("peak_bandwidth_share")) {
       parts.back() += fmt::format(" ({:.0f}% of peak)", 100 * counters.at("peak_bandwidth_share"));
+    }
   }
   return judge::join(parts);
 }
@@ -158,8 +159,9 @@ std::string printable(std::string_view text, bool keep_lines) {
       },
       ' ');
   // The 8-bit form of a terminal's escape, and the two characters that XML forbids.
-  for (const char* unwanted : {"\xC2\x9B", "\xEF\xBF\xBE", "\xEF\xBF\xBF"})
+  for (const char* unwanted : {"\xC2\x9B", "\xEF\xBF\xBE", "\xEF\xBF\xBF"}) {
     boost::replace_all(clean, unwanted, " ");
+  }
   return clean;
 }
 

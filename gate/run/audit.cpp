@@ -30,16 +30,18 @@ void audit_folder(const fs::path& folder, const std::vector<Program>& programs, 
   }
   // NVBench's names are known only from baselines, which a new program does not have yet.
   const Effect effect = std::ranges::any_of(programs, &Program::nvbench) ? Effect::pass : Effect::invalid;
-  for (const std::string& problem : judge::read_policy_in(folder).unmatched(names))
+  for (const std::string& problem : judge::read_policy_in(folder).unmatched(names)) {
     verdict.add_finding(effect, problem, "Correct the policy.");
+  }
 }
 
 }  // namespace
 
 judge::Verdict audit(const Suite& suite) {
   std::map<fs::path, std::vector<Program>> by_folder;
-  for (const Program& program : Selection{}.programs_of(suite))
+  for (const Program& program : Selection{}.programs_of(suite)) {
     by_folder[(program.baselines / "").parent_path()].push_back(program);
+  }
   judge::Verdict verdict;
   for (const auto& [folder, programs] : by_folder) audit_folder(folder, programs, verdict);
   if (verdict.effect() == Effect::pass) verdict.tests.push_back({{.name = "audit"}});

@@ -80,12 +80,14 @@ Bench::Bench(const Suite& suite)
 std::vector<Part> parts_of(const Suite& suite, const Selection& selection) {
   std::vector<Part> parts;
   for (const Program& program : selection.programs_of(suite)) {
-    if (const std::optional<Subset> subset = subset_for(program, selection))
+    if (const std::optional<Subset> subset = subset_for(program, selection)) {
       parts.push_back({program, *subset});
+    }
   }
-  if (parts.empty())
+  if (parts.empty()) {
     throw judge::InputError{"--filter " + judge::join(selection.patterns),
                             "it matches no benchmark; * stands for any text"};
+  }
   return parts;
 }
 
@@ -112,8 +114,9 @@ std::vector<std::vector<judge::Run>> Bench::run_in_rounds(const std::vector<Part
   std::vector<std::vector<judge::Run>> runs(parts.size());
   for (std::size_t round = 1; round <= rounds; ++round) {
     progress(fmt::format("measuring, round {} of {}", round, rounds));
-    for (std::size_t i = 0; i < parts.size(); ++i)
+    for (std::size_t i = 0; i < parts.size(); ++i) {
       runs[i].push_back(run(suite_, parts[i].program, parts[i].subset));
+    }
   }
   return runs;
 }
@@ -133,8 +136,9 @@ judge::Conditions Bench::conditions(const Selection& selection) const {
                                .card_has_baselines = stored != 0,
                                .record_command = suite_.command("update") + " --yes",
                                .attribute_command = suite_.command("attribute")};
-  if (!selection.patterns.empty())
+  if (!selection.patterns.empty()) {
     conditions.selected = [selection](const std::string& name) { return selection.includes(name); };
+  }
   return conditions;
 }
 

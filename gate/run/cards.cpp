@@ -37,9 +37,10 @@ Probe probe_in_child() {
   const char* setting = std::getenv("KERNELGATE_PROBE_SECONDS");
   const std::chrono::duration<double> limit{setting == nullptr ? 60 : std::strtod(setting, nullptr)};
   const Exit exit = execute({.arguments = {"/proc/self/exe", "probe"}, .limit = limit});
-  if (!exit.ok())
+  if (!exit.ok()) {
     return {.problem = "the query to the driver " + exit.describe(),
             .remedy = "The driver or the GPU may be hung. Check dmesg, and reboot the runner."};
+  }
   const Json json = judge::parse_json(exit.output, "the probe's output");
   Probe probe{.cards = judge::field<std::vector<Card>>(json, "cards", {}),
               .problem = judge::field<std::string>(json, "problem", "")};
@@ -62,9 +63,10 @@ bool suits(const Card& card, const Suite& suite, Purpose purpose) {
 }
 
 void check_driver(const Card& card, const Suite& suite) {
-  if (card.driver_mismatch)
+  if (card.driver_mismatch) {
     throw Stop{Effect::undecided, "The NVIDIA driver and its libraries have different versions.",
                kMismatchRemedy};
+  }
   if (card.cuda_level != 0 && card.cuda_level / 1000 < leading_number(suite.toolkit_version)) {
     throw Stop{Effect::undecided,
                fmt::format("The build uses CUDA {}, but the driver runs CUDA {}.{} at most.",
@@ -111,8 +113,9 @@ std::vector<Card> find_cards(const Suite& suite, Purpose purpose) {
   for (const Card& card : probe.cards) {
     names.push_back(card.name());
     // One run is about one model, so that it has one baseline.
-    if (suits(card, suite, purpose) && (cards.empty() || cards.front().name() == card.name()))
+    if (suits(card, suite, purpose) && (cards.empty() || cards.front().name() == card.name())) {
       cards.push_back(card);
+    }
   }
   if (cards.empty()) {
     throw Stop{Effect::undecided, fmt::format("Expected {}, found {}.", expected, judge::join(names)),

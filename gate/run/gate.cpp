@@ -28,15 +28,17 @@ Verdict gate_program(Bench& bench, const Suite& suite, const Program& program, c
   std::set<std::string> suspects = judge::suspects(verdict);
   if (suspects.empty()) {
     // Contention only slows a kernel down, so a pass stands. It is still worth knowing.
-    if (bench.card().processes.value_or(0) != 0)
+    if (bench.card().processes.value_or(0) != 0) {
       verdict.add_finding(Effect::pass, "Another process was using the GPU when this run began.");
+    }
     return verdict;
   }
   for (int confirmation = 0; confirmation < kConfirmations && !suspects.empty(); ++confirmation) {
     progress(fmt::format("{}: measuring {} again, in {} fresh processes", program.name,
                          judge::count_of(suspects.size(), "suspect"), kRunsPerConfirmation));
-    for (int i = 0; i < kRunsPerConfirmation; ++i)
+    for (int i = 0; i < kRunsPerConfirmation; ++i) {
       runs.push_back(bench.run(suite, program, subset_of(runs.front(), suspects)));
+    }
     verdict = judge::compare(stored.baseline, runs, policy, conditions);
     suspects = judge::unsettled(verdict);
   }

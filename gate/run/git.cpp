@@ -37,10 +37,11 @@ std::string resolve_commit(const fs::path& folder, const std::string& revision) 
 
 std::string require_commit(const fs::path& folder, const std::string& revision) {
   std::string commit = resolve_commit(folder, revision);
-  if (commit.empty())
+  if (commit.empty()) {
     throw judge::InputError{
         revision,
         fmt::format("no such commit in {}; a shallow clone may need git fetch --unshallow", folder.string())};
+  }
   return commit;
 }
 
@@ -56,17 +57,19 @@ judge::Folder folder_at(const fs::path& folder, const std::string& revision) {
   const std::string commit = require_commit(from, revision);
   const auto read = [&](const std::vector<std::string>& arguments) {
     const Exit exit = git(from, arguments);
-    if (!exit.ok())
+    if (!exit.ok()) {
       throw judge::InputError{revision, fmt::format("git {} {}", judge::join(arguments, " "), exit.ending)};
+    }
     return exit.output;
   };
   judge::Folder files;
   std::istringstream names{
       read({"ls-tree", "-r", "-z", "--name-only", commit, "--", wanted.lexically_relative(from).string()})};
   for (std::string name; std::getline(names, name, '\0');) {
-    if (name.ends_with(".json"))
+    if (name.ends_with(".json")) {
       files[(from / name).lexically_relative(wanted).string()] =
           read({"cat-file", "blob", fmt::format("{}:./{}", commit, name)});
+    }
   }
   return files;
 }
@@ -77,9 +80,10 @@ OtherBuild::OtherBuild(const Suite& suite, const std::string& commit) : commit_(
   run_step("cloning", {"git", "clone", "--quiet", "--shared", "--no-checkout",
                        ask(suite.source_dir, {"rev-parse", "--show-toplevel"}), clone.string()});
   run_step("checking out", {"git", "-C", clone.string(), "checkout", "--quiet", "--detach", commit});
-  if (fs::exists(clone / ".gitmodules"))
+  if (fs::exists(clone / ".gitmodules")) {
     run_step("fetching the submodules of",
              {"git", "-C", clone.string(), "submodule", "update", "--init", "--recursive"});
+  }
   std::vector<std::string> configure{suite.cmake, "-S",
                                      (clone / ask(suite.source_dir, {"rev-parse", "--show-prefix"})).string(),
                                      "-B", build_dir.string()};

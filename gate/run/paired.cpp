@@ -104,10 +104,11 @@ std::string commit_of(const Suite& suite, const Stored& stored, const std::strin
   // "-dirty" does not resolve, and rightly: what was measured was committed later, with the baseline.
   if (std::string commit = resolve_commit(suite.source_dir, recorded); !commit.empty()) return commit;
   std::string commit = last_commit_of(stored.path);
-  if (commit.empty())
+  if (commit.empty()) {
     throw judge::InputError{
         shown_path(stored.path),
         "its commit is not in this repository, and the file was never committed; name one with --commit"};
+  }
   notes.add_finding(
       Effect::pass,
       fmt::format(
@@ -120,11 +121,10 @@ void split_changes(Verdict& verdict, const judge::Baseline& baseline) {
   verdict.rules.clear();
   for (judge::Row& row : verdict.benchmarks) {
     const auto entry = baseline.benchmarks.find(row.name);
-    if (!row.ratio || !row.baseline_us || entry == baseline.benchmarks.end() ||
-        entry->second.measured.runs_us.empty())
-      continue;
+    if (!row.ratio || entry == baseline.benchmarks.end() || entry->second.measured.runs_us.empty()) continue;
     const double code = *row.ratio;
-    const double environment = *row.baseline_us / judge::median(entry->second.measured.runs_us);
+    const double environment =
+        judge::median(row.baseline_runs_us) / judge::median(entry->second.measured.runs_us);
     row.environment_ratio = environment;
     row.add_note(fmt::format("{} since the baseline: environment {}, code {}",
                              judge::format_change(environment * code), judge::format_change(environment),
@@ -139,8 +139,9 @@ Verdict paired(const Suite& suite, const Selection& selection, const Base& base,
   const std::vector<Part> parts = parts_of(suite, selection);
   find_cards(suite, Purpose::timing);  // before a long build
   Bases bases{suite, base};
-  for (const Part& part : parts)
+  for (const Part& part : parts) {
     bases.prepare(part.program, base.commit.empty() ? "" : require_commit(suite.source_dir, base.commit));
+  }
   Bench bench{suite};
   judge::Conditions conditions = bench.conditions(selection);
   conditions.tolerance = tolerance;
@@ -174,9 +175,10 @@ Verdict attribute(const Suite& suite, const Selection& selection, const Base& ba
     parts.push_back(part);
     baselines[part.program.name] = *stored.baseline;
   }
-  if (parts.empty())
+  if (parts.empty()) {
     throw Stop{Effect::undecided, "There is no baseline for this GPU.",
                "Record one: " + suite.command("update") + " --yes"};
+  }
 
   Bench bench{suite};
   const judge::Conditions conditions = bench.conditions(selection);

@@ -39,11 +39,13 @@ std::vector<std::string> environment_for(const Command& command) {
     const bool unwanted = variable.starts_with("GTEST_") || variable.starts_with("BENCHMARK_") ||
                           variable.starts_with("TESTBRIDGE_") ||
                           variable.starts_with("CUDA_LAUNCH_BLOCKING=");
-    if (!unwanted && !command.environment.contains(variable.substr(0, variable.find('='))))
+    if (!unwanted && !command.environment.contains(variable.substr(0, variable.find('=')))) {
       variables.push_back(variable);
+    }
   }
-  for (const auto& [name, value] : command.environment)
+  for (const auto& [name, value] : command.environment) {
     variables.push_back(fmt::format("{}={}", name, value));
+  }
   return variables;
 }
 
@@ -118,8 +120,9 @@ Exit execute(const Command& command) {
     if (Clock::now() < deadline) continue;
     kill(-child, SIGKILL);
     // A process stuck in a driver cannot be killed, so the wait for it is bounded too.
-    for (int tries = 0; tries < 200 && waitpid(child, &status, WNOHANG) == 0; ++tries)
+    for (int tries = 0; tries < 200 && waitpid(child, &status, WNOHANG) == 0; ++tries) {
       std::this_thread::sleep_for(10ms);
+    }
     exit.ending = fmt::format("did not end within {:g} s", command.limit.count());
     return exit;
   }

@@ -26,8 +26,9 @@ std::map<std::string, KernelResources> compiled_kernels(const Suite& suite) {
   for (const std::string& object : suite.objects) {
     if (!fs::exists(object)) throw judge::InputError{object, "not built yet; build first"};
     const std::string log = object + ".ptxas";
-    if (!fs::exists(log) && object.ends_with(".cu.o"))
+    if (!fs::exists(log) && object.ends_with(".cu.o")) {
       throw judge::InputError{log, "no such file; delete the object and build again"};
+    }
     const std::vector<machine::KernelCode> code = machine::kernels_in_file(object);
     for (judge::CompiledKernel& kernel : judge::parse_ptxas_log(bytes_if_present(log))) {
       if (!seen.emplace(kernel.architecture, kernel.symbol).second)
@@ -38,15 +39,17 @@ std::map<std::string, KernelResources> compiled_kernels(const Suite& suite) {
       kernel.resources.resident_warps = judge::resident_warps(kernel.resources, kernel.architecture);
       const std::string name = machine::kernel_name(kernel.symbol);
       std::string unique = name;
-      for (int overload = 2; kernels[kernel.architecture].contains(unique); ++overload)
+      for (int overload = 2; kernels[kernel.architecture].contains(unique); ++overload) {
         unique = fmt::format("{} #{}", name, overload);
+      }
       kernels[kernel.architecture][unique] = kernel.resources;
     }
   }
-  if (kernels.empty())
+  if (kernels.empty()) {
     throw judge::InputError{shown_path(suite.build_dir),
                             "no compiled kernel; name their targets in kernelgate_add_resources, and build "
                             "for a real architecture"};
+  }
   return kernels;
 }
 
@@ -121,8 +124,9 @@ Proposal propose_resources(const Suite& suite, const std::string& reason) {
     judge::ResourceChange change{.date = judge::today(), .reason = reason};
     for (const auto& [name, resources] : kernels) {
       if (baseline.kernels.contains(name) &&
-          !judge::resource_regression(baseline.kernels.at(name), resources).empty())
+          !judge::resource_regression(baseline.kernels.at(name), resources).empty()) {
         change.kernels.push_back(name);
+      }
     }
     if (!change.kernels.empty()) baseline.history.push_back(change);
     baseline.kernels = kernels;

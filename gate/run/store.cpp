@@ -56,8 +56,9 @@ Stored find_baseline(const Program& program, const Environment& environment) {
     if (path.filename() != usual.filename()) continue;
     Stored candidate{.path = path, .bytes = judge::read_file(path)};
     candidate.baseline = judge::parse_baseline(candidate.bytes, shown_path(path));
-    if (closeness(candidate, environment, usual) > closeness(best, environment, usual))
+    if (closeness(candidate, environment, usual) > closeness(best, environment, usual)) {
       best = std::move(candidate);
+    }
   }
   return best;
 }
@@ -101,8 +102,9 @@ void replace_files(const std::vector<Replacement>& replacements) {
           "something else changed it during this update, so nothing was written; run the update again"};
     }
   }
-  for (const Replacement& replacement : replacements)
+  for (const Replacement& replacement : replacements) {
     judge::write_file(replacement.path, replacement.new_bytes);
+  }
 }
 
 }  // namespace kg::runner

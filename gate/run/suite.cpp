@@ -52,11 +52,13 @@ fs::path default_build_dir() {
 
 Suite read_suite(const fs::path& build_dir) {
   const fs::path folder = build_dir.empty() ? default_build_dir() : build_dir;
-  if (folder.empty())
+  if (folder.empty()) {
     throw judge::InputError{"no build was found; give one that CMake has configured with --build"};
+  }
   const std::string file = manifest_in(folder).string();
-  if (!fs::exists(file))
+  if (!fs::exists(file)) {
     throw judge::InputError{file, "no such file; is this a configured build that uses KernelGate?"};
+  }
   const judge::Json json = judge::parse_json(judge::read_file(file), file);
   return judge::within(file, [&] {
     judge::check_format({{"kind", "suite"}, {"format", field<judge::Json>(json, "format")}}, "suite", 1);
@@ -71,15 +73,17 @@ Suite read_suite(const fs::path& build_dir) {
                 .configure = field<Strings>(json, "configure", {}),
                 .resource_baselines = field<std::string>(json, "resource_baselines", ""),
                 .objects = field<Strings>(json, "objects", {})};
-    for (const judge::Json& program : judge::member(json, "programs"))
+    for (const judge::Json& program : judge::member(json, "programs")) {
       suite.programs.push_back(read_program(program));
+    }
     return suite;
   });
 }
 
 std::vector<Program> Selection::programs_of(const Suite& suite) const {
-  if (suite.programs.empty())
+  if (suite.programs.empty()) {
     throw judge::InputError{manifest_in(suite.build_dir).string(), "the build has no benchmark program"};
+  }
   Strings known;
   std::vector<Program> chosen;
   for (const Program& program : suite.programs) {
@@ -87,8 +91,9 @@ std::vector<Program> Selection::programs_of(const Suite& suite) const {
     if (programs.empty() || std::ranges::count(programs, program.name) != 0) chosen.push_back(program);
   }
   for (const std::string& name : programs) {
-    if (std::ranges::count(known, name) == 0)
+    if (std::ranges::count(known, name) == 0) {
       throw judge::InputError{name, "no such program; the build has " + judge::join(known)};
+    }
   }
   return chosen;
 }

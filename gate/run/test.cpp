@@ -32,8 +32,9 @@ struct Cases {
   std::vector<std::string> undeclared_skips;
 
   void add(const Json& test) {
-    for (const Json& failure : member(test, "failures"))
+    for (const Json& failure : member(test, "failures")) {
       failures.push_back(field<std::string>(failure, "failure", ""));
+    }
     const auto result = field<std::string>(test, "result", "");
     if (result == "SUPPRESSED") {
       declared_skips.emplace_back("its name says DISABLED");
@@ -81,27 +82,32 @@ std::string sanitizer_findings(const std::string& output) {
 }
 
 std::string problem_with(const Exit& exit, const Cases& cases, const std::string& sanitizer) {
-  if (!sanitizer.empty() && exit.code == kSanitizerFoundErrors)
+  if (!sanitizer.empty() && exit.code == kSanitizerFoundErrors) {
     return sanitizer + " found errors:\n" + sanitizer_findings(exit.output);
+  }
   if (!cases.failures.empty()) return judge::join(cases.failures, "\n");
   if (!exit.ok()) return "It " + exit.describe();
-  if (!cases.undeclared_skips.empty())
+  if (!cases.undeclared_skips.empty()) {
     return fmt::format("{} skipped without a declared reason; use KERNELGATE_REQUIRE.",
                        judge::join(cases.undeclared_skips));
+  }
   // After a skip in a global environment, GoogleTest reports tests that never started as passed.
   if (occurrences(exit.output, "[ RUN      ]") < cases.started ||
-      (cases.started == 0 && cases.declared_skips.empty()))
+      (cases.started == 0 && cases.declared_skips.empty())) {
     return "No test ran. It " + exit.describe();
+  }
   const char* clean = sanitizer == "racecheck" ? "RACECHECK SUMMARY: 0 hazards" : "ERROR SUMMARY: 0 errors";
-  if (!sanitizer.empty() && exit.output.find(clean) == std::string::npos)
+  if (!sanitizer.empty() && exit.output.find(clean) == std::string::npos) {
     return "The sanitizer gave no clean summary. It " + exit.describe();
+  }
   return "";
 }
 
 // Sorted, so that two tests that lock several cards cannot wait for each other.
 std::vector<std::string> cards_for(const Suite& suite, const TestOptions& options) {
-  if (const std::optional<std::string> given = card_given_by_ctest(); given && !options.all_gpus)
+  if (const std::optional<std::string> given = card_given_by_ctest(); given && !options.all_gpus) {
     return {*given};
+  }
   std::vector<std::string> uuids;
   for (const Card& card : find_cards(suite, Purpose::correctness)) {
     if (uuids.empty() || options.all_gpus) uuids.push_back(card.uuid());
@@ -129,8 +135,9 @@ judge::Verdict test(const Suite& suite, const TestOptions& options) {
   std::list<GpuLock> locks;
   if (!options.host) {
     const std::vector<std::string> uuids = cards_for(suite, options);
-    for (const std::string& uuid : uuids)
+    for (const std::string& uuid : uuids) {
       locks.emplace_back(uuid, options.alone ? GpuLock::Use::alone : GpuLock::Use::shared);
+    }
     command.environment = locks.front().child_environment();
     command.environment["CUDA_VISIBLE_DEVICES"] = judge::join(uuids, ",");
   }

@@ -15,19 +15,22 @@ void require_correctness(const Suite& suite, judge::Verdict& verdict) {
       execute({.arguments = {suite.ctest, "--test-dir", suite.build_dir.string(), "--label-regex",
                              "^correctness$", "--parallel", "4", "--no-tests=ignore"},
                .limit = std::chrono::hours{2}});
-  if (!exit.ok())
+  if (!exit.ok()) {
     throw Stop{Effect::fail, "A baseline needs correct kernels, and ctest " + exit.describe(),
                "Nothing was written. Fix the correctness tests."};
-  if (exit.output.find("No tests were found") != std::string::npos)
+  }
+  if (exit.output.find("No tests were found") != std::string::npos) {
     verdict.add_finding(Effect::pass, "The build has no test labelled correctness.");
+  }
 }
 
 }  // namespace
 
 Proposal propose_update(const Suite& suite, const Selection& selection, const UpdateOptions& options) {
   const std::vector<Part> parts = parts_of(suite, selection);
-  if (judge::Verdict health = doctor(suite); health.effect() != Effect::pass)
+  if (judge::Verdict health = doctor(suite); health.effect() != Effect::pass) {
     return {.verdict = std::move(health)};
+  }
   Proposal proposal;
   require_correctness(suite, proposal.verdict);
 
@@ -49,8 +52,9 @@ Proposal propose_update(const Suite& suite, const Selection& selection, const Up
   for (std::size_t i = 0; i < parts.size(); ++i) {
     judge::UpdatePlan plan =
         judge::plan_update(targets[i].baseline, runs[i], policies[i], conditions, options.request);
-    if (plan.changed)
+    if (plan.changed) {
       proposal.files.push_back({targets[i].path, targets[i].bytes, judge::format_baseline(plan.baseline)});
+    }
     plan.verdict.label(conditions.gpu, parts[i].program.name);
     proposal.verdict.merge(std::move(plan.verdict));
   }

@@ -27,8 +27,9 @@ __global__ void __launch_bounds__(kThreads) copy_sequence(const float* in, float
 }  // namespace
 
 void copy_with_stride(const float* in, float* out, std::size_t count, unsigned stride, cudaStream_t stream) {
-  if (stride == 0 || stride > kSm75Limits.grid[1])
+  if (stride == 0 || stride > kSm75Limits.grid[1]) {
     throw std::invalid_argument("a stride must be from 1 to 65,535");
+  }
   if (count == 0) return;
   copy_sequence<<<dim3{blocks_for(count, std::size_t{stride} * kThreads * kPerThread), stride}, kThreads, 0,
                   stream>>>(in, out, count);

@@ -25,8 +25,9 @@ __global__ void __launch_bounds__(kThreads)
 #pragma unroll
   for (unsigned k = 0; k < kPerThread; ++k) {
     const std::size_t row = matrix.first_row() + threadIdx.y + k * kThreadRows;
-    if (row < matrix.rows && column < matrix.columns)
+    if (row < matrix.rows && column < matrix.columns) {
       out[column * matrix.rows + row] = in[row * matrix.columns + column];
+    }
   }
 }
 
@@ -51,8 +52,9 @@ __global__ void __launch_bounds__(kThreads)
 #pragma unroll
   for (unsigned k = 0; k < kPerThread; ++k) {
     const unsigned y = threadIdx.y + k * kThreadRows;
-    if (left + y < matrix.columns && top + threadIdx.x < matrix.rows)
+    if (left + y < matrix.columns && top + threadIdx.x < matrix.rows) {
       out[(left + y) * matrix.rows + top + threadIdx.x] = tile[threadIdx.x][y];
+    }
   }
 }
 

@@ -11,8 +11,9 @@ namespace kernels {
 namespace {
 
 void check_limit(std::string_view what, std::size_t value, std::size_t limit) {
-  if (value > limit)
+  if (value > limit) {
     throw std::invalid_argument(fmt::format("{} is {}, above the limit of {}", what, value, limit));
+  }
 }
 
 void check_extent(std::string_view what, const dim3& extent, const std::array<std::size_t, 3>& limits) {

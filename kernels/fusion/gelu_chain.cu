@@ -30,8 +30,9 @@ __global__ void __launch_bounds__(kChainThreads) chain_steps(GeluChain chain, un
   for (unsigned k = 0; k < kChainColumnsPerThread; ++k) {
     const std::size_t column = first_column + k * kChainThreads;
     const float activated = Gelu ? gelu(values[k]) : values[k];
-    if (column < chain.columns)
+    if (column < chain.columns) {
       chain.out[row_start + column] = Residual ? activated + residuals[k] : activated;
+    }
   }
 }
 

@@ -44,8 +44,9 @@ void filter_in_one_stream(const MidrangeFilter& filter, cudaStream_t stream) {
   validate(filter);
   for (unsigned i = 0; i < filter.passes; ++i) {
     const Pass pass = pass_of(filter, i);
-    for (const Step& step : {pass.amplify, pass.highest, pass.lowest, pass.mean})
+    for (const Step& step : {pass.amplify, pass.highest, pass.lowest, pass.mean}) {
       graph_steps::launch(step, stream);
+    }
   }
 }
 

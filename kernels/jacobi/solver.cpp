@@ -7,8 +7,9 @@
 namespace kernels {
 
 LaunchShape jacobi_shape(std::size_t rows, std::size_t columns, unsigned sm_count) {
-  if (rows == 0 || columns == 0)
+  if (rows == 0 || columns == 0) {
     throw std::invalid_argument("a Jacobi problem needs at least one row and one column");
+  }
   const unsigned tiles =
       blocks_for(std::size_t{blocks_for(rows, kJacobiTileRows)} * blocks_for(columns, kJacobiTileColumns), 1);
   return {.grid = std::min(tiles, sm_count * kJacobiBlocksPerSm), .block = kJacobiThreads};

@@ -49,8 +49,9 @@ __device__ inline unsigned update_cells(const JacobiProblem& problem, const floa
 __device__ inline unsigned block_maximum(unsigned value) {
   constexpr unsigned kWarps = kJacobiThreads / 32;
   __shared__ unsigned of_warp[kWarps];
-  for (int distance = 16; distance > 0; distance /= 2)
+  for (int distance = 16; distance > 0; distance /= 2) {
     value = max(value, __shfl_xor_sync(~0U, value, distance));
+  }
   if (threadIdx.x % 32 == 0) of_warp[threadIdx.x / 32] = value;
   __syncthreads();
   if (threadIdx.x == 0) {
@@ -76,8 +77,9 @@ __device__ inline bool sweep(const JacobiProblem& problem, JacobiState* state) {
                             threadIdx.x / kJacobiTileColumns * kJacobiRowsPerThread;
     const std::size_t column =
         std::size_t{tile % across} * kJacobiTileColumns + threadIdx.x % kJacobiTileColumns;
-    if (row < problem.rows && column < problem.columns)
+    if (row < problem.rows && column < problem.columns) {
       largest = max(largest, update_cells(problem, from, to, row, column));
+    }
   }
 
   largest = block_maximum(largest);

@@ -52,8 +52,9 @@ struct SplitDiffusion::Slab {
       borders.push_back({first, index - 1, kg::PinnedBuffer<float>{2 * plate.columns}});
       --first_held;
     }
-    if (index + 1 < slabs)
+    if (index + 1 < slabs) {
       borders.push_back({end - 1, index + 1, kg::PinnedBuffer<float>{2 * plate.columns}});
+    }
     held = {.rows = end - first + borders.size(), .columns = plate.columns};
     values = kg::DeviceBuffer<float>{2 * held.rows * held.columns};
   }

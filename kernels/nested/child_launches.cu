@@ -35,8 +35,9 @@ __device__ void cut(const Refinement& refinement, const ChildLaunches& launches,
     return;
   }
   const unsigned hot_lanes = __ballot_sync(~0U, hot);
-  if (threadIdx.x % 32 == 0 && hot_lanes != 0)
+  if (threadIdx.x % 32 == 0 && hot_lanes != 0) {
     launch_child(refinement, launches, {cell, threadIdx.x, hot_lanes});
+  }
 }
 
 // Block b cuts the part that the mask's b-th set bit names.

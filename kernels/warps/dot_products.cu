@@ -20,8 +20,9 @@ __device__ float sum_through_shared(float value) {
 }
 
 __device__ float sum_through_shuffles(float value) {
-  for (unsigned distance = kLanes / 2; distance > 0; distance /= 2)
+  for (unsigned distance = kLanes / 2; distance > 0; distance /= 2) {
     value += __shfl_down_sync(~0U, value, distance);
+  }
   return value;
 }
 

@@ -18,8 +18,9 @@ __global__ void __launch_bounds__(kThreads, BlocksPerSm)
 #pragma unroll 1
   for (unsigned round = 0; round < rounds; ++round) {
 #pragma unroll
-    for (unsigned k = 0; k < kStirredWords; ++k)
+    for (unsigned k = 0; k < kStirredWords; ++k) {
       words[k] = words[k] * kStirFactor + words[(k + 1) % kStirredWords];
+    }
   }
   std::uint32_t digest = 0;
 #pragma unroll

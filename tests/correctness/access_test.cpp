@@ -34,8 +34,9 @@ TEST_F(AccessTest, TransposeTakesAnyShape) {
 TEST_F(AccessTest, StencilIsRightThroughEveryMemory) {
   for (const Through through : {Through::global, Through::constant, Through::texture}) {
     SCOPED_TRACE(testing::Message() << "path " << static_cast<int>(through));
-    for (const std::size_t n : kg::awkward_sizes())
+    for (const std::size_t n : kg::awkward_sizes()) {
       ASSERT_THAT(kg::run(workloads::Stencil{through, n}), kg::IsCorrect()) << "n=" << n;
+    }
     EXPECT_THAT(kg::check_all(workloads::Stencil{through, 1009}), kg::IsCorrect());
   }
 }

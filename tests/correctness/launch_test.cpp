@@ -11,8 +11,9 @@ using workloads::Launches;
 using LaunchTest = kg::GpuTest;
 
 TEST_F(LaunchTest, WriteCoordinatesGuardsOneTwoAndThreeDimensions) {
-  for (const std::size_t n : kg::awkward_sizes())
+  for (const std::size_t n : kg::awkward_sizes()) {
     ASSERT_THAT(kg::run(Coordinates{{n}, {256}}), kg::IsCorrect()) << "n=" << n;
+  }
   for (const auto [rows, columns] : kg::awkward_shapes(16)) {
     for (const dim3 block : {dim3{16, 16}, dim3{32, 1}}) {
       ASSERT_THAT(kg::run(Coordinates{{columns, rows}, block}), kg::IsCorrect()) << rows << "x" << columns;

@@ -25,8 +25,9 @@ TEST_F(StreamsTest, ChurnIsRightOnAnyNumberOfStreamsAndAtAnyPriority) {
           << streams << " streams, n=" << n;
     }
   }
-  for (const bool high_priority : {false, true})
+  for (const bool high_priority : {false, true}) {
     EXPECT_THAT(kg::check_all(workloads::Urgent{high_priority, {10007, 7}}), kg::IsCorrect());
+  }
 }
 
 TEST_F(StreamsTest, HostCallbacksRunInStreamOrder) {

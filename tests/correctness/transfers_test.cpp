@@ -28,12 +28,14 @@ TEST_F(TransfersTest, UnifiedMemoryArrivesWithAndWithoutPrefetch) {
 }
 
 TEST_F(TransfersTest, ATemporaryLivesUntilItsKernelsHaveRun) {
-  for (const std::size_t n : kSizes)
+  for (const std::size_t n : kSizes) {
     ASSERT_THAT(kg::check_all(workloads::through_malloc(n)), kg::IsCorrect()) << "n=" << n;
+  }
   KERNELGATE_REQUIRE(kg::device_attribute(cudaDevAttrMemoryPoolsSupported) != 0,
                      "this device has no memory pools");
-  for (const std::size_t n : kSizes)
+  for (const std::size_t n : kSizes) {
     ASSERT_THAT(kg::check_all(workloads::through_pool(n)), kg::IsCorrect()) << "n=" << n;
+  }
 }
 
 }  // namespace

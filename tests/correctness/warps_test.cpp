@@ -39,8 +39,9 @@ TEST_F(WarpsTest, DotProductsAgreeThroughSharedMemoryAndShuffles) {
 
 TEST_F(WarpsTest, LaunchBoundsTradeRegistersForOccupancyAndKeepTheResult) {
   for (const auto kernel : {kernels::stir_roomy, kernels::stir_capped}) {
-    for (const std::size_t n : {0U, 1U, 257U})
+    for (const std::size_t n : {0U, 1U, 257U}) {
       ASSERT_THAT(kg::check_all(Stir{kernel, n, 3}), kg::IsCorrect()) << "n=" << n;
+    }
   }
   const auto launch_of = [](auto kernel) {
     Stir stir{kernel, 256, 3};

@@ -61,8 +61,9 @@ std::string text_of(const Verdict& verdict) {
 
 std::string result_json(const Times& times) {
   std::vector<std::string> rows;
-  for (const auto& [name, time] : times)
+  for (const auto& [name, time] : times) {
     rows.push_back(fmt::format(R"({{"name": "{}", "real_time": {}, "time_unit": "us"}})", name, time));
+  }
   return "{\n\"context\": {},\n\"benchmarks\": [\n" + join(rows, ",\n") + "\n]}\n";
 }
 

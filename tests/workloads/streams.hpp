@@ -87,8 +87,9 @@ struct Product {
   }
   [[nodiscard]] kg::Reference expected(std::size_t i) const {
     kg::Reference sum{};
-    for (std::size_t k = 0; k < width; ++k)
+    for (std::size_t k = 0; k < width; ++k) {
       sum.add(left.value(i - i % width + k) * right.value(k * width + i % width));
+    }
     return sum;
   }
   [[nodiscard]] kg::Check verify() const {
@@ -109,8 +110,9 @@ struct Pipeline : Product {
   // So that a chunk that is never copied out cannot pass with an earlier launch's result.
   void reset(cudaStream_t stream) const {
     constexpr int kNanByte = 0xFF;
-    if (left.size() != 0)
+    if (left.size() != 0) {
       KG_CUDA(cudaMemsetAsync(host_product.data(), kNanByte, host_product.bytes(), stream));
+    }
   }
   void launch(cudaStream_t stream) {
     kernels::multiply_from_host({host_left.data(), host_product.data(), staged.device(), right.device(),

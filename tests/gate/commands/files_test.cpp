@@ -30,8 +30,9 @@ TEST_F(Files, CompareKeepsTheContract) {
   EXPECT_EQ(verdict["benchmarks"][0]["name"], "a");
   EXPECT_EQ(verdict["benchmarks"][0]["status"], "slower");
   EXPECT_DOUBLE_EQ(verdict["benchmarks"][0]["ratio"].get<double>(), 1.1);
-  for (const char* report : {"v.md", "v.xml", "v.html"})
+  for (const char* report : {"v.md", "v.xml", "v.html"}) {
     EXPECT_THAT(read(report), HasSubstr("+10.0%")) << report;
+  }
 }
 
 TEST_F(Files, BadUsageAndUnreadableFilesExitWithTwo) {

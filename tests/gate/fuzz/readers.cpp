@@ -13,8 +13,9 @@ using namespace kg::judge;
 
 void render(const Verdict& verdict) {
   for (const auto format :
-       {format_verdict, kg::report::markdown, kg::report::junit, kg::report::html, kg::report::annotations})
+       {format_verdict, kg::report::markdown, kg::report::junit, kg::report::html, kg::report::annotations}) {
     format(verdict);
+  }
   kg::report::terminal(verdict, {});
 }
 
@@ -26,8 +27,9 @@ void as_result(const std::string& bytes) {
   try {
     const Verdict against_itself = compare(
         parse_baseline(format_baseline(record(runs, std::nullopt, "", "")), "baseline"), runs, {}, {});
-    if (against_itself.effect() == Effect::fail)
+    if (against_itself.effect() == Effect::fail) {
       throw std::logic_error{"a run fails against its own baseline"};
+    }
   } catch (const InputError& error) {
     throw std::logic_error{std::string{"a recorded baseline does not open: "} + error.what()};
   }

@@ -32,7 +32,7 @@ class FloatingTest : public testing::Test {
   }
 };
 using FloatingTypes = testing::Types<float, double, __half, __nv_bfloat16>;
-TYPED_TEST_SUITE(FloatingTest, FloatingTypes, testing::internal::DefaultNameGenerator);
+TYPED_TEST_SUITE(FloatingTest, FloatingTypes);
 
 TYPED_TEST(FloatingTest, CountsUlpsInItsOwnType) {
   EXPECT_THAT(one(this->from(1.5F), 1.5, kg::Bitwise{}), IsCorrect());

@@ -34,8 +34,9 @@ TEST(LaunchShapes, FitATeslaT4) {
   constexpr unsigned kT4Sms = 40;
   for (const std::size_t n : {std::size_t{1}, std::size_t{1'000'000}, (std::size_t{1} << 32U) + 1}) {
     for (const LaunchShape& shape :
-         {scale_textbook_shape(n), map_shape(n), coordinates_shape({1, n, n}, {8, 8, 4})})
+         {scale_textbook_shape(n), map_shape(n), coordinates_shape({1, n, n}, {8, 8, 4})}) {
       EXPECT_NO_THROW(breaks(shape)());
+    }
   }
   const LaunchShape resident = jacobi_shape(4096, 4096, kT4Sms);
   EXPECT_NO_THROW(breaks(resident, blocks_for(resident.grid.x, kT4Sms))());

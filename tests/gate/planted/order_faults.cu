@@ -28,8 +28,9 @@ __global__ void add_to_total(bool broken, const float* in, float* out, std::size
 __global__ void sum_through_shared(bool broken, const float* in, float* out, std::size_t count) {
   __shared__ float partial[kThreads];
   if (!broken) partial[threadIdx.x] = 0;
-  for (std::size_t i = threadIdx.x; i < count; i += kThreads)
+  for (std::size_t i = threadIdx.x; i < count; i += kThreads) {
     static_cast<volatile float*>(partial)[threadIdx.x] += in[i];
+  }
   __syncthreads();
   if (threadIdx.x != 0) return;
   float sum = 0;

@@ -121,6 +121,7 @@ a_driver_change() {
 
 a_dead_runner() {
   for result in skipped cancelled failure; do GPU_JOB=$result expect 1 "The job gpu ended in '$result'" pull_request; done
+  CUDACXX=absent CUDA_HOME=absent expect 3 "nvcc was not found" ci/gate.sh h100
   echo '{"gpus": []}' >"$FAKE_MACHINE"
   expect 3 "Expected the GPU of the h100 preset, found no GPU" ci/gate.sh h100
   expect 3 "No results came from h100" pull_request

@@ -117,8 +117,9 @@ std::vector<kg::judge::Run> recordings(const std::string& card, const std::strin
 }
 
 void expect_both_columns_won(const Baseline& baseline, const std::string& card) {
-  for (const auto& run : recordings(card, "same"))
+  for (const auto& run : recordings(card, "same")) {
     EXPECT_EQ(judged(baseline, {run}).effect(), Effect::pass) << run.file;
+  }
   int large = 0;
   for (const auto& run : recordings(card, "plus")) {
     for (const Row& row : judged(baseline, {run}).benchmarks) {
@@ -140,8 +141,9 @@ TEST(Recordings, NoFalseAlarmAndEverySlowdownCaught) {
 
 TEST(Calibration, ProposesAToleranceOnlyForWhatIsNoisy) {
   std::vector<kg::judge::Run> runs;
-  for (const double time : {100., 100.1, 99.9, 100., 100.1, 104., 96., 103.5})
+  for (const double time : {100., 100.1, 99.9, 100., 100.1, 104., 96., 103.5}) {
     runs.push_back(run_of({{"noisy", time}, {"steady", 50}}));
+  }
   const Calibration found = calibrate(runs, {}, {});
   EXPECT_EQ(found.trials, 24U);
   EXPECT_GT(found.red_trials.size(), 0U);

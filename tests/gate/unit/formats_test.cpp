@@ -16,8 +16,9 @@ std::string stored(const std::string& name) {
 void expect_nothing_lost(const std::string& original, const std::string& written) {
   const Json kept = Json::parse(written).flatten();
   const Json values = Json::parse(original).flatten();
-  for (const auto& item : values.items())
+  for (const auto& item : values.items()) {
     EXPECT_EQ(kept.value(item.key(), Json{"absent"}), item.value()) << item.key();
+  }
 }
 
 TEST(Format1, Baseline) {

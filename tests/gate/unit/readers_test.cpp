@@ -116,8 +116,9 @@ TEST(NvBench, TellsSkipsFromExceptions) {
 
 std::string as_utf16(const std::string& ascii, bool big_endian) {
   std::string bytes;
-  for (const char character : ascii)
+  for (const char character : ascii) {
     bytes += big_endian ? std::string{'\0', character} : std::string{character, '\0'};
+  }
   return bytes;
 }
 
@@ -162,8 +163,9 @@ TEST(BrokenFiles, AreRefusedAboveTheSizeLimit) {
 
 TEST(ReaderProperties, EveryCutOfAFileIsRefused) {
   const std::string whole = result_json({{"a", 1}, {"b\\\"}", 2}});
-  for (std::size_t length = 0; length + 1 < whole.size(); ++length)
+  for (std::size_t length = 0; length + 1 < whole.size(); ++length) {
     EXPECT_THAT(parsing(whole.substr(0, length)), refuses_with("r.json")) << length;
+  }
 }
 
 TEST(ReaderProperties, MutationsAreReadOrRefusedButNeverCrash) {

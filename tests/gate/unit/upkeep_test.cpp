@@ -178,6 +178,9 @@ TEST(Resources, ASpillOrLostOccupancyFails) {
   EXPECT_EQ(effect({.registers = 72, .threads = 256, .resident_warps = 24}), Effect::fail);
   EXPECT_EQ(effect({.registers = 64, .threads = 256, .resident_warps = 32}), Effect::pass);
   EXPECT_EQ(effect(kSpilling, false), Effect::pass);
+  EXPECT_EQ(compare_resources({{"k", kLean}}, {{"renamed", kLean}}, "sm_75", true).effect(), Effect::pass);
+  EXPECT_EQ(compare_resources({{"k", kLean}}, {{"renamed", kSpilling}}, "sm_75", true).effect(),
+            Effect::fail);
   EXPECT_EQ(effect({.registers = 128, .threads = 1024}, false), Effect::fail);
 }
 
