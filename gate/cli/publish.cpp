@@ -2,13 +2,13 @@
 
 #include <unistd.h>
 
-#include <cstdlib>
 #include <iostream>
 
 #include "judge/files.hpp"
 #include "judge/text.hpp"
 #include "report/report.hpp"
 #include "report/wording.hpp"
+#include "run/process.hpp"
 
 namespace kg::cli {
 namespace {
@@ -18,10 +18,8 @@ using judge::Effect;
 using judge::Verdict;
 
 bool wants_colour() {
-  const char* no_colour = std::getenv("NO_COLOR");
-  const char* terminal = std::getenv("TERM");
-  return isatty(STDOUT_FILENO) == 1 && (no_colour == nullptr || *no_colour == '\0') &&
-         (terminal == nullptr || std::string_view{terminal} != "dumb");
+  return isatty(STDOUT_FILENO) == 1 && runner::setting("NO_COLOR").empty() &&
+         runner::setting("TERM") != "dumb";
 }
 
 // By its mark, so that a damaged or newer baseline is recognised too.

@@ -7,6 +7,7 @@
 
 #include "cli/publish.hpp"
 #include "judge/files.hpp"
+#include "judge/units.hpp"
 #include "run/process.hpp"
 
 namespace kg::cli {
@@ -40,7 +41,7 @@ bool user_accepts(const Verdict& verdict, std::size_t files) {
   Verdict shown = verdict;
   shown.steps = {{.note = "Check the table, and answer below."}};
   print(shown);
-  std::cout << fmt::format("Write {} file{}? [y/N] ", files, files == 1 ? "" : "s") << std::flush;
+  std::cout << fmt::format("Write {}? [y/N] ", judge::count_of(files, "file")) << std::flush;
   std::string answer;
   std::getline(std::cin, answer);
   return answer == "y" || answer == "Y" || answer == "yes";

@@ -134,7 +134,7 @@ judge::Conditions Bench::conditions(const Selection& selection) const {
                                .gpu = judge::gpu_key(card_.identity),
                                .suite_size = stored,
                                .card_has_baselines = stored != 0,
-                               .record_command = suite_.command("update") + " --yes",
+                               .record_command = suite_.record_command(),
                                .attribute_command = suite_.command("attribute")};
   if (!selection.patterns.empty()) {
     conditions.selected = [selection](const std::string& name) { return selection.includes(name); };

@@ -34,8 +34,7 @@ struct Probe {
 };
 
 Probe probe_in_child() {
-  const char* setting = std::getenv("KERNELGATE_PROBE_SECONDS");
-  const std::chrono::duration<double> limit{setting == nullptr ? 60 : std::strtod(setting, nullptr)};
+  const auto limit = seconds_setting("KERNELGATE_PROBE_SECONDS", "60");
   const Exit exit = execute({.arguments = {"/proc/self/exe", "probe"}, .limit = limit});
   if (!exit.ok()) {
     return {.problem = "the query to the driver " + exit.describe(),
@@ -170,8 +169,7 @@ std::string resource_specification(const Suite& suite) {
 }
 
 std::optional<std::string> card_given_by_ctest() {
-  const char* setting = std::getenv("CTEST_RESOURCE_GROUP_0_GPUS");
-  const std::string share = setting == nullptr ? "" : setting;
+  const std::string share = setting("CTEST_RESOURCE_GROUP_0_GPUS");
   if (!share.starts_with("id:gpu_") && !share.starts_with("id:mig_")) return std::nullopt;
   std::string uuid = (share.starts_with("id:mig") ? "MIG" : "GPU") +
                      share.substr(0, share.find(',')).substr(std::string_view{"id:gpu"}.size());

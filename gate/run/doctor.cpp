@@ -67,7 +67,7 @@ Verdict doctor(const Suite& suite) {
                             .note = verdict.effect() == Effect::pass ? "" : "not fit to be timed"}});
   if (!suite.programs.empty() && count_stored_benchmarks(suite, environment) == 0) {
     verdict.add_finding(Effect::pass, "There is no baseline for this hardware.",
-                        "Record one: " + suite.command("update") + " --yes");
+                        "Record one: " + suite.record_command());
   }
   verdict.add_step(Effect::pass, "Nothing to do. The runner is fit.");
   return verdict;

@@ -62,11 +62,12 @@ std::vector<judge::Calibration> calibrate(const Suite& suite, const Selection& s
   const std::vector<Part> parts = parts_of(suite, selection);
   Bench bench{suite};
   const std::vector<std::vector<judge::Run>> results = bench.run_in_rounds(parts, runs);
+  const judge::Conditions conditions = bench.conditions(selection);
   std::vector<judge::Calibration> calibrations;
   calibrations.reserve(parts.size());
   for (std::size_t i = 0; i < parts.size(); ++i) {
-    calibrations.push_back(judge::calibrate(results[i], judge::read_policy_in(parts[i].program.baselines),
-                                            bench.conditions(selection)));
+    calibrations.push_back(
+        judge::calibrate(results[i], judge::read_policy_in(parts[i].program.baselines), conditions));
   }
   return calibrations;
 }

@@ -5,7 +5,6 @@
 #include <sys/file.h>
 #include <sys/stat.h>
 
-#include <cstdlib>
 #include <cstring>
 #include <thread>
 
@@ -16,11 +15,6 @@ namespace kg::runner {
 namespace {
 
 constexpr const char* kHeldByParent = "KERNELGATE_LOCKED_GPU";
-
-std::string setting(const char* name, const char* otherwise) {
-  const char* value = std::getenv(name);
-  return value == nullptr ? otherwise : value;
-}
 
 // Not TMPDIR, which differs between the jobs that must exclude each other.
 std::string lock_path(const std::string& uuid) {
@@ -44,9 +38,8 @@ GpuLock::GpuLock(std::string uuid, Use use) : uuid_(std::move(uuid)), file_(open
                fmt::format("Cannot open the GPU's lock {}: {}.", lock_path(uuid_), cause),
                "Set KERNELGATE_LOCK_DIR to a folder that every runner on this machine can write."};
   }
-  if (setting(kHeldByParent, "") == uuid_) return;
-  const std::chrono::duration<double> limit{
-      std::strtod(setting("KERNELGATE_LOCK_SECONDS", "1200").c_str(), nullptr)};
+  if (setting(kHeldByParent) == uuid_) return;
+  const auto limit = seconds_setting("KERNELGATE_LOCK_SECONDS", "1200");
   const auto deadline = std::chrono::steady_clock::now() + limit;
   for (bool announced = false; flock(file_.get(), (use == Use::alone ? LOCK_EX : LOCK_SH) | LOCK_NB) != 0;
        announced = true) {

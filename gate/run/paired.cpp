@@ -177,7 +177,7 @@ Verdict attribute(const Suite& suite, const Selection& selection, const Base& ba
   }
   if (parts.empty()) {
     throw Stop{Effect::undecided, "There is no baseline for this GPU.",
-               "Record one: " + suite.command("update") + " --yes"};
+               "Record one: " + suite.record_command()};
   }
 
   Bench bench{suite};

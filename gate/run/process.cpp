@@ -12,6 +12,7 @@
 #include <array>
 #include <boost/algorithm/string/replace.hpp>
 #include <csignal>
+#include <cstdlib>
 #include <cstring>
 #include <iostream>
 #include <system_error>
@@ -135,6 +136,15 @@ Exit execute(const Command& command) {
     exit.ending = fmt::format("was killed by signal {} ({})", WTERMSIG(status), strsignal(WTERMSIG(status)));
   }
   return exit;
+}
+
+std::string setting(const char* name, const char* otherwise) {
+  const char* value = std::getenv(name);
+  return value == nullptr ? otherwise : value;
+}
+
+std::chrono::duration<double> seconds_setting(const char* name, const char* otherwise) {
+  return std::chrono::duration<double>{std::strtod(setting(name, otherwise).c_str(), nullptr)};
 }
 
 fs::path own_program() {

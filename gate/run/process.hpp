@@ -31,6 +31,10 @@ struct Exit {
 
 Exit execute(const Command& command);
 
+// A variable of our own environment, as text or as a time limit.
+std::string setting(const char* name, const char* otherwise = "");
+std::chrono::duration<double> seconds_setting(const char* name, const char* otherwise);
+
 std::filesystem::path own_program();
 // Quoted for a shell, if it needs that.
 std::string shell_word(const std::string& word);

@@ -49,6 +49,7 @@ struct Suite {
   [[nodiscard]] std::filesystem::path work_dir() const { return build_dir / "kernelgate"; }
   // The command line of a kernelgate command for this build.
   [[nodiscard]] std::string command(const std::string& name) const;
+  [[nodiscard]] std::string record_command() const { return command("update") + " --yes"; }
 };
 
 // The build that kernelgate is part of, or else the current folder. Empty if neither has a suite.
