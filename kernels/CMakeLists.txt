@@ -1,6 +1,6 @@
 # Each folder is a family, built as the library kernels_<family>. See docs/development.md.
 
-add_library(kernels_common STATIC common/launch_shape.cpp)
+add_library(kernels_common STATIC common/compiled.cu common/launch_shape.cpp common/tensor_map.cpp)
 target_include_directories(kernels_common PUBLIC "${CMAKE_CURRENT_SOURCE_DIR}")
 target_link_libraries(kernels_common PUBLIC KernelGate::cuda PRIVATE fmt::fmt)
 # Builds the kernels alone, which is all that the resource gate needs.
