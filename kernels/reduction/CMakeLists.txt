@@ -1,0 +1,1 @@
+add_family(reduction SOURCES reduction.cpp tree.cu vectors.cu)
