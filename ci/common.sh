@@ -58,7 +58,7 @@ conda_install() {
 # Prints the nvcc of a CUDA version, such as 12.6.
 conda_nvcc() {
   local programs
-  programs=$(conda_install "cuda-$1" "cuda-version=$1" cuda-nvcc cuda-cudart-dev cuda-cudart-static cuda-cccl) || exit
+  programs=$(conda_install "cuda-$1" "cuda-version=$1" cuda-nvcc cuda-cudart-dev cuda-cudart-static cuda-cccl libcublas-dev) || exit
   echo "$programs/nvcc"
 }
 

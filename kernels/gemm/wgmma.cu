@@ -1,0 +1,150 @@
+// A block stays on its SM and takes tile after tile. One thread loads, and runs ahead into the next tile
+// while two warpgroups multiply and write. The blocks of a cluster take tiles one above the other, and each
+// loads its part of their common rows of b for both.
+#include <stdexcept>
+
+#include "common/compiled.hpp"
+#include "common/wgmma.cuh"
+#include "gemm/problem.cuh"
+#include "kernelgate/cuda/device.hpp"
+
+namespace kernels {
+namespace {
+
+constexpr int kGroups = 2;
+constexpr int kTileM = kGroups * kGroupRows;
+constexpr int kTileN = 256;
+constexpr int kStages = 4;
+constexpr int kCluster = 2;
+constexpr int kMultiplyingWarps = kGroups * kWarpsPerGroup;
+constexpr int kThreads = (kMultiplyingWarps + 1) * kWarpSize;
+
+struct Stage {
+  Panel<kGroupRows> a[kGroups];
+  Panel<kTileN / kCluster> b[kCluster];
+};
+
+struct Shared {
+  Stage stages[kStages];
+  Outbox outboxes[kMultiplyingWarps];
+  Ring<kStages> ring;
+};
+
+struct Plan {
+  CUtensorMap a;
+  CUtensorMap b;
+  CUtensorMap c;
+  int m;
+  int n;
+  int panels;      // along k
+  unsigned tiles;  // each of a whole cluster
+
+  __device__ Place place_of(unsigned tile) const {
+    const Place place = place_of_tile<kCluster * kTileM, kTileN>(tile, m, n);
+    return {place.row + static_cast<int>(blockIdx.x % kCluster) * kTileM, place.column};
+  }
+};
+
+template <class In>
+__device__ void load_tiles(const Plan& plan, Shared& shared) {
+  const int rank = blockIdx.x % kCluster;
+  unsigned turn = 0;
+  for (unsigned tile = blockIdx.x / kCluster; tile < plan.tiles; tile += gridDim.x / kCluster) {
+    const Place place = plan.place_of(tile);
+    for (int panel = 0; panel < plan.panels; ++panel, ++turn) {
+      const Barrier& filled = shared.ring.start_filling(turn, sizeof(Stage));
+      Stage& stage = shared.stages[shared.ring.stage(turn)];
+      const int depth = panel * kPanelColumns<In>;
+      load_box(stage.a, plan.a, {0, place.row, depth}, filled);
+      load_box<kCluster>(&stage.b[rank], plan.b, {0, place.column + rank * (kTileN / kCluster), depth},
+                         filled);
+    }
+  }
+  // The other block still arrives on this one's barriers, which must outlive that.
+  for (int i = 0; i < kStages; ++i) shared.ring.wait_until_free(turn + i);
+}
+
+template <class In>
+__device__ void multiply_tiles(const Plan& plan, Shared& shared, int warp) {
+  Accumulator<In> sums[kGroupRows * kTileN / kGroupThreads]{};
+  unsigned turn = 0;
+  for (unsigned tile = blockIdx.x / kCluster; tile < plan.tiles; tile += gridDim.x / kCluster) {
+    const Place place = plan.place_of(tile);
+    for (int panel = 0; panel < plan.panels; ++panel, ++turn) {
+      const Stage& stage = shared.stages[shared.ring.stage(turn)];
+      const Operand a{&stage.a[warp / kWarpsPerGroup]};
+      const Operand b{stage.b};
+      shared.ring.wait_until_filled(turn);
+      begin_products(sums);
+#pragma unroll
+      for (int step = 0; step < kStepsPerPanel; ++step) {
+        wgmma<In>(sums, a.at(step * kStepBytes), b.at(step * kStepBytes), panel != 0 || step != 0);
+      }
+      commit_products();
+      // This panel's products stay queued, so the Tensor Cores never wait for the next to be issued.
+      wait_for_products<1>();
+      if (panel != 0) shared.ring.release<kCluster>(turn - 1);
+    }
+    wait_for_products<0>();
+    pin(sums);
+    shared.ring.release<kCluster>(turn - 1);
+    shared.outboxes[warp].send<GemmOutput<In>>(sums, plan.c,
+                                               {0, place.row + warp * kFragmentRows, place.column});
+  }
+  Outbox::wait_until_read();
+}
+
+template <class In>
+__global__ void __launch_bounds__(kThreads, 1) multiply_by_wgmma(const __grid_constant__ Plan plan) {
+  if constexpr (kCompilingForHopper) {
+    Shared& shared = dynamic_shared<Shared>();
+    if (threadIdx.x == 0) shared.ring.initialise(kCluster * kMultiplyingWarps);
+    synchronise_cluster();
+    if (const int warp = warp_index(); warp < kMultiplyingWarps) {
+      multiply_tiles<In>(plan, shared, warp);
+    } else if (lane_index() == 0) {
+      load_tiles<In>(plan, shared);
+    }
+  } else {
+    __trap();
+  }
+}
+
+}  // namespace
+
+template <class In>
+void gemm_wgmma(const Gemm<In>& problem, cudaStream_t stream) {
+  kg::require(compiled_with_wgmma(), kNeedsSm90a);
+  if (!has_tensor_core_work<In>(problem.shape)) return;
+  if (!wgmma_takes(problem)) {
+    throw std::invalid_argument("wgmma needs every row of a, b and c on a 16-byte boundary");
+  }
+  const auto [m, n, k] = problem.shape;
+  if (k == 0) {  // which a tensor map cannot describe
+    KG_CUDA(cudaMemsetAsync(problem.c, 0, m * n * sizeof(*problem.c), stream));
+    return;
+  }
+  const Plan plan{tensor_map(problem.a, {1, m, k}, kTileM),
+                  tensor_map(problem.b, {1, n, k}, kTileN / kCluster),
+                  tensor_map(problem.c, {1, m, n}, kFragmentRows),
+                  static_cast<int>(m),
+                  static_cast<int>(n),
+                  tiles_for(static_cast<int>(k), kPanelColumns<In>),
+                  tiles_of(problem.shape, kCluster * kTileM, kTileN)};
+  // The fewest clusters that need no more rounds than all of them would: an SM that idles draws little power.
+  const int rounds = tiles_for(plan.tiles, kg::device_attribute(cudaDevAttrMultiProcessorCount) / kCluster);
+  const unsigned clusters = tiles_for(plan.tiles, rounds);
+
+  cudaLaunchAttribute cluster{};
+  cluster.id = cudaLaunchAttributeClusterDimension;
+  cluster.val.clusterDim = {kCluster, 1, 1};
+  const cudaLaunchConfig_t launch{clusters * kCluster, kThreads, sizeof(Shared), stream, &cluster, 1};
+  KG_CUDA(cudaFuncSetAttribute(multiply_by_wgmma<In>, cudaFuncAttributeMaxDynamicSharedMemorySize,
+                               sizeof(Shared)));
+  KG_CUDA(cudaLaunchKernelEx(&launch, multiply_by_wgmma<In>, plan));
+}
+
+#define KERNELS_INSTANTIATE(In) template void gemm_wgmma(const Gemm<In>&, cudaStream_t);
+KERNELS_FOR_TENSOR_CORE_TYPES(KERNELS_INSTANTIATE)
+
+}  // namespace kernels

@@ -1,0 +1,94 @@
+#include "perf/gemm_peers.hpp"
+
+#ifdef KERNELS_HAVE_CUBLAS
+#include <cublas_v2.h>
+
+#include <cstdio>
+#include <memory>
+#include <stdexcept>
+
+namespace peers {
+namespace {
+
+using workloads::Unit;
+
+void check(cublasStatus_t status, const char* call) {
+  if (status != CUBLAS_STATUS_SUCCESS) {
+    throw std::runtime_error(std::string{call} + ": " + cublasGetStatusName(status));
+  }
+}
+
+template <class T>
+constexpr cudaDataType data_type() {
+  if (std::is_same_v<T, __half>) return CUDA_R_16F;
+  if (std::is_same_v<T, __nv_bfloat16>) return CUDA_R_16BF;
+  if (std::is_same_v<T, float>) return CUDA_R_32F;
+  return std::is_same_v<T, std::int8_t> ? CUDA_R_8I : CUDA_R_32I;
+}
+
+template <class In>
+cublasComputeType_t compute_type(Unit unit) {
+  if (std::is_integral_v<In>) return CUBLAS_COMPUTE_32I;
+  return std::is_same_v<In, float> && unit == Unit::tensor_cores ? CUBLAS_COMPUTE_32F_FAST_TF32
+                                                                 : CUBLAS_COMPUTE_32F;
+}
+
+class Cublas {
+ public:
+  Cublas() { check(cublasCreate(&handle_), "cublasCreate"); }
+  ~Cublas() {
+    if (cublasDestroy(handle_) != CUBLAS_STATUS_SUCCESS) std::fputs("cublasDestroy failed\n", stderr);
+  }
+  Cublas(const Cublas&) = delete;
+  Cublas& operator=(const Cublas&) = delete;
+
+  // cuBLAS is column-major, in which our c = a * b' reads c = b' * a.
+  template <class In>
+  void multiply(const kernels::Gemm<In>& problem, Unit unit, cudaStream_t stream) {
+    using Sum = std::conditional_t<std::is_integral_v<In>, std::int32_t, float>;
+    const Sum one = 1;
+    const Sum zero = 0;
+    const auto m = static_cast<int>(problem.shape.m);
+    const auto n = static_cast<int>(problem.shape.n);
+    const auto k = static_cast<int>(problem.shape.k);
+    check(cublasSetStream(handle_, stream), "cublasSetStream");
+    check(cublasSetWorkspace(handle_, workspace_.data(), workspace_.bytes()), "cublasSetWorkspace");
+    check(cublasGemmEx(handle_, CUBLAS_OP_T, CUBLAS_OP_N, n, m, k, &one, problem.b, data_type<In>(), k,
+                       problem.a, data_type<In>(), k, &zero, problem.c, data_type<kernels::GemmOutput<In>>(),
+                       n, compute_type<In>(unit), CUBLAS_GEMM_DEFAULT),
+          "cublasGemmEx");
+  }
+
+ private:
+  // What cuBLAS wants on Hopper to choose among all its kernels.
+  kg::DeviceBuffer<std::byte> workspace_{std::size_t{32} << 20U};
+  cublasHandle_t handle_ = nullptr;
+};
+
+}  // namespace
+
+template <class In>
+workloads::Multiplier<In> cublas(Unit unit) {
+  kg::require(unit == Unit::fp32 || kernels::tensor_cores_take<In>(), kernels::kNeedsSm80);
+  return {
+      [library = std::make_shared<Cublas>(), unit](const kernels::Gemm<In>& problem, cudaStream_t stream) {
+        library->multiply(problem, unit, stream);
+      },
+      unit};
+}
+
+}  // namespace peers
+
+#else
+
+template <class In>
+workloads::Multiplier<In> peers::cublas(workloads::Unit /*unit*/) {
+  throw kg::Unsupported{"this toolkit came without cuBLAS"};
+}
+
+#endif
+
+template workloads::Multiplier<float> peers::cublas(workloads::Unit);
+template workloads::Multiplier<__half> peers::cublas(workloads::Unit);
+template workloads::Multiplier<__nv_bfloat16> peers::cublas(workloads::Unit);
+template workloads::Multiplier<std::int8_t> peers::cublas(workloads::Unit);

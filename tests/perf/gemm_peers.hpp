@@ -1,0 +1,12 @@
+#pragma once
+
+#include "workloads/gemm.hpp"
+
+namespace peers {
+
+// cuBLAS with FP32 or INT32 sums. Floats on Tensor Cores are TF32. Throws kg::Unsupported if the toolkit came
+// without cuBLAS.
+template <class In>
+workloads::Multiplier<In> cublas(workloads::Unit unit = workloads::Unit::tensor_cores);
+
+}  // namespace peers
