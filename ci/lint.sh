@@ -1,7 +1,7 @@
 #!/usr/bin/env bash
 # ci/lint.sh [FILE.cpp...]
 #
-# Checks format, C++, scripts and workflows. Needs a built host preset. Naming files limits clang-tidy to them.
+# Checks format, C++, Python, scripts and workflows. Needs a built host preset. Naming files limits clang-tidy to them.
 # shellcheck source=ci/common.sh
 source "$(dirname "$0")/common.sh"
 
@@ -15,6 +15,7 @@ if ! has clang-tidy-22; then
 fi
 tidy=$(command -v clang-tidy-22 || echo "$tools_dir/clang-tidy-22/bin/clang-tidy")
 has actionlint && has zizmor || PATH=$PATH:$(conda_install workflow-linters actionlint zizmor)
+has ruff && has mypy || PATH=$PATH:$(conda_install python-linters ruff mypy)
 
 say clang-format
 find gate kernels tests \( -name '*.[ch]pp' -o -name '*.cu' -o -name '*.cuh' \) -print0 | xargs -0 clang-format-19 --dry-run --Werror
@@ -25,6 +26,11 @@ find .ci/run ci gate tests \( -name '*.sh' -o -path .ci/run \) -print0 | xargs -
 say actionlint and zizmor
 actionlint -config-file .github/actionlint.yaml .github/workflows/*.yml
 zizmor --offline --quiet .github/workflows
+
+say ruff and mypy
+ruff check --no-cache ci
+ruff format --no-cache --check ci
+mypy --config-file ci/pyproject.toml --cache-dir /dev/null ci
 
 say clang-tidy
 # nvcc's warnings stand in for clang-tidy in .cu files.
