@@ -1,5 +1,7 @@
 #include "workloads/streams.hpp"
 
+#include <future>
+#include <kernelgate/cuda/hold.hpp>
 #include <kernelgate/test.hpp>
 
 namespace {
@@ -16,6 +18,34 @@ TEST_F(StreamsTest, RelayKeepsItsOrderByEventsByTheHostAndByTheDefaultStream) {
           << "handover " << static_cast<int>(handover) << ", " << legs << " legs";
     }
   }
+}
+
+TEST_F(StreamsTest, ThePerThreadDefaultStreamWaitsForTheLegacyOne) {
+  constexpr std::size_t kCount = 1009;
+  const kg::Input<std::uint32_t> in{kCount, kg::Uniform{0, 1e9}};
+  kg::Output<std::uint32_t> between{kCount};
+  kg::Output<std::uint32_t> out{kCount};
+  // Loading the kernel can wait for the device, so it must not happen behind the hold.
+  kernels::churn({in.device(), out.device(), kCount, 1}, cudaStreamLegacy);
+
+  kg::StreamHold hold;
+  hold.hold(cudaStreamLegacy, std::chrono::milliseconds{50});
+  kernels::churn({in.device(), between.device(), kCount, 3}, cudaStreamLegacy);
+  kernels::churn({between.device(), out.device(), kCount, 4}, cudaStreamPerThread);
+  const auto after_both = [&](std::size_t i) { return kernels::churn_reference(in[i], 7); };
+  EXPECT_THAT(kg::compare(out, after_both, kg::Bitwise{}), kg::IsCorrect());
+}
+
+TEST_F(StreamsTest, HostThreadsShareTheLegacyDefaultStreamAndNotThePerThreadOne) {
+  const auto id_of = [](cudaStream_t stream) {
+    unsigned long long id = 0;
+    KG_CUDA(cudaStreamGetId(stream, &id));
+    return id;
+  };
+  const auto legacy = id_of(cudaStreamLegacy);
+  const auto own = id_of(cudaStreamPerThread);
+  EXPECT_EQ(std::async(std::launch::async, id_of, cudaStreamLegacy).get(), legacy);
+  EXPECT_NE(std::async(std::launch::async, id_of, cudaStreamPerThread).get(), own);
 }
 
 TEST_F(StreamsTest, ChurnIsRightOnAnyNumberOfStreamsAndAtAnyPriority) {
