@@ -10,5 +10,6 @@ done
 
 "$@" 2>"$object.ptxas"
 status=$?
-grep -v -e '^ptxas info' -e 'bytes stack frame' "$object.ptxas" >&2
+# C75xx is only "info" to ptxas, but says that it had to serialise wgmma or ignore setmaxnreg.
+awk '/\(C75[0-9][0-9]\)/ || !/^ptxas info|bytes stack frame/' "$object.ptxas" >&2
 exit "$status"
