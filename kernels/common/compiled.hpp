@@ -6,7 +6,7 @@ namespace kernels {
 // The architecture that the current device's code was compiled for: 75 for the t4 build on any card.
 int compiled_architecture();
 
-// Only sm_90a code has wgmma. Plain sm_90 code, which `native` builds, does not.
+// Only sm_90a code has wgmma. Plain sm_90 code does not.
 bool compiled_with_wgmma();
 
 // Why a rung or a type is skipped.
