@@ -57,8 +57,7 @@ class Barrier {
     asm volatile("mbarrier.arrive.shared::cluster.b64 _, [%0];" ::"r"(remote) : "memory");
   }
 
-  // A phase that never completes ends the kernel with an error after some seconds, and does not hang the
-  // card.
+  // A phase that never completes ends the kernel with an error after some seconds.
   __device__ void wait(unsigned parity) {
     constexpr long long kMostCycles = 1LL << 33;
     if (has_completed(parity)) return;
@@ -90,8 +89,7 @@ class Barrier {
   std::uint64_t state_;
 };
 
-// Hands a ring of buffers from one loading thread to the warps that read them. Each side counts its own
-// `turn`.
+// Hands a ring of buffers from one loading thread to the warps that read them. Each side counts its turns.
 template <int Stages>
 class Ring {
  public:
@@ -172,8 +170,7 @@ class Outbox {
   __device__ void send(const Sum (&sums)[Count], const CUtensorMap& map, Corner corner) {
     constexpr int kPerPanel = kFragmentRows * kPanelColumns<Out> / kWarpSize;
     constexpr int kPanels = Count / kPerPanel;
-    // Panels alternate between the buffers, so the last one sent may stay in flight unless it is the only
-    // one.
+    // Panels alternate between the buffers, so the last may stay in flight unless it is the only one.
     static_assert(kPanels == 1 || kPanels % 2 == 0);
 #pragma unroll
     for (int p = 0; p < kPanels; ++p) {

@@ -8,8 +8,7 @@
 //
 // On Tensor Cores, with FP32 or INT32 sums. The input is __half, __nv_bfloat16, float (as TF32) or int8_t:
 //   mma             each warp multiplies fragments of the block's tiles; from sm_75 up
-//   wgmma           the copy engine feeds asynchronous products, and two blocks share their loads; sm_90a
-//   only
+//   wgmma           the copy engine feeds asynchronous products, and two blocks share loads; sm_90a only
 //
 // Any shape and alignment works, except where wgmma_takes() says no. Bad arguments throw
 // std::invalid_argument, and a rung or type that the running code lacks throws kg::Unsupported.

@@ -2,8 +2,8 @@
 // an element; a row of nothing else has no softmax, and gives NaN. `in` and `out` may be the same array.
 //
 //   three_passes  reads the row for its maximum, again for its sum, and again to write it
-//   online        finds both in one pass, by rescaling the sum whenever the maximum grows; for rows of any
-//   length in_registers  reads the row once, 16 bytes at a time, and keeps it: the traffic of a copy
+//   online        finds both in one pass, by rescaling the sum whenever the maximum grows; for long rows
+//   in_registers  reads the row once, 16 bytes at a time, and keeps it: the traffic of a copy
 #pragma once
 
 #include <cuda_runtime_api.h>
