@@ -6,8 +6,9 @@ namespace {
 // Narrow, because each column that a warp spans is another row of b, and so another cache line for each load.
 constexpr int kTileM = 32;
 constexpr int kTileN = 8;
+constexpr int kThreads = kTileM * kTileN;
 
-__global__ void __launch_bounds__(kTileM* kTileN) multiply_naively(Operands<float> operands) {
+__global__ void __launch_bounds__(kThreads) multiply_naively(Operands<float> operands) {
   const Place tile = place_of_block<kTileM, kTileN>(operands);
   const int row = tile.row + threadIdx.y;
   const int column = tile.column + threadIdx.x;

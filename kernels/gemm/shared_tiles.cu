@@ -4,11 +4,12 @@ namespace kernels {
 namespace {
 
 constexpr int kTile = 32;
+constexpr int kThreads = kTile * kTile;
 
-__global__ void __launch_bounds__(kTile* kTile) multiply_shared_tiles(Operands<float> operands) {
+__global__ void __launch_bounds__(kThreads) multiply_shared_tiles(Operands<float> operands) {
   __shared__ float a[kTile][kTile];
-  __shared__ float b[kTile]
-                    [kTile + 1];  // a warp reads down a column, so the padding spreads it over the banks
+  // A warp reads down a column, so the padding spreads it over the banks.
+  __shared__ float b[kTile][kTile + 1];
   const Place tile = place_of_block<kTile, kTile>(operands);
   const int x = threadIdx.x;
   const int y = threadIdx.y;

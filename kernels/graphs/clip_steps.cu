@@ -1,6 +1,7 @@
 #include <algorithm>
 
 #include "common/index.cuh"
+#include "common/reduce.cuh"
 #include "graphs/steps.hpp"
 
 namespace kernels::graph_steps {
@@ -15,7 +16,7 @@ __global__ void __launch_bounds__(kThreads) peak_kernel(Clip clip) {
   for (std::size_t i = global_index(); i < clip.n; i += stride) {
     peak = fmaxf(peak, fabsf(clip.data[i]));
   }
-  for (int lanes = 16; lanes > 0; lanes /= 2) peak = fmaxf(peak, __shfl_xor_sync(~0U, peak, lanes));
+  peak = warp_reduce(peak, Max{});
   // Floats without a sign are ordered like their bits.
   if (threadIdx.x % 32 == 0) atomicMax(reinterpret_cast<unsigned*>(clip.peak), __float_as_uint(peak));
 }

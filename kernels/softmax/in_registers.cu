@@ -11,7 +11,7 @@ namespace kernels {
 namespace {
 
 constexpr int kPerThread = 16;
-constexpr int kMostThreads = 1024;
+constexpr int kMostThreads = kLongestRowInRegisters / kPerThread;
 
 template <int Width>
 struct alignas(Width * sizeof(float)) Floats {
