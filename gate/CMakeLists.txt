@@ -23,7 +23,7 @@ add_part(statistics judge/statistics.cpp)
 add_part(machine machine/cubin.cpp machine/identity.cpp machine/nvml.cpp)
 target_link_libraries(kernelgate_machine PRIVATE ${CMAKE_DL_LIBS})
 
-file(GLOB judge_sources CONFIGURE_DEPENDS judge/*.cpp)
+file(GLOB judge_sources CONFIGURE_DEPENDS judge/*.cpp model/*.cpp formats/*.cpp support/*.cpp)
 list(FILTER judge_sources EXCLUDE REGEX "statistics.cpp$")
 add_part(judge ${judge_sources})
 target_link_libraries(kernelgate_judge PUBLIC kernelgate_statistics fmt::fmt nlohmann_json::nlohmann_json)
@@ -42,7 +42,7 @@ add_part(report ${report_sources})
 target_link_libraries(kernelgate_report PUBLIC kernelgate_judge)
 target_include_directories(kernelgate_report PRIVATE "${CMAKE_CURRENT_BINARY_DIR}/generated")
 
-file(GLOB run_sources CONFIGURE_DEPENDS run/*.cpp)
+file(GLOB run_sources CONFIGURE_DEPENDS measure/*.cpp store/*.cpp commands/*.cpp)
 add_part(run ${run_sources})
 target_link_libraries(kernelgate_run PUBLIC kernelgate_judge kernelgate_machine)
 

@@ -45,7 +45,7 @@ void reject_impossible_rate(const Measurement& measurement) {
   const double peak = peak_bytes_per_second();
   if (measurement.mode != Mode::cold || peak == 0) return;
   const double moved = static_cast<double>(measurement.work.bytes) - device_attribute(cudaDevAttrL2CacheSize);
-  const double rate = moved / judge::median(measurement.seconds);
+  const double rate = moved / gate::median(measurement.seconds);
   if (rate > peak) {
     throw std::runtime_error(
         fmt::format("{:.0f} GB/s is beyond the card's peak of {:.0f} GB/s: work was skipped or escaped the "

@@ -6,8 +6,8 @@
 
 #include "bench/label.hpp"
 #include "bench/stopping.hpp"
-#include "judge/results.hpp"
 #include "kernelgate/benchmark.hpp"
+#include "model/run.hpp"
 
 namespace kg {
 namespace {
@@ -43,7 +43,7 @@ class GatedBenchmark {
       set_current_activity(name_);
       measurement_ = detail::measure(factory_, mode_);
     } catch (const Unsupported& unsupported) {
-      error_ = std::string{judge::kDeclaredSkipPrefix} + unsupported.what();
+      error_ = std::string{gate::kDeclaredSkipPrefix} + unsupported.what();
     } catch (const std::exception& error) {
       error_ = error.what();
     }

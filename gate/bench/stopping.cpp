@@ -15,7 +15,7 @@ constexpr std::size_t kMostSamples = 1000;
 
 bool is_precise(const std::vector<double>& samples) {
   return samples.size() >= kFewestSamplesForPrecision &&
-         judge::error_of_median(samples) <= kPreciseEnough * judge::median(samples);
+         gate::error_of_median(samples) <= kPreciseEnough * gate::median(samples);
 }
 
 }  // namespace
@@ -34,7 +34,7 @@ std::vector<double> sample_repetitions(const std::function<double()>& sample,
   const auto batch = static_cast<std::ptrdiff_t>(samples.size() / kRepetitions);
   std::vector<double> repetitions;
   for (auto first = samples.begin(); first != samples.end(); first += batch) {
-    repetitions.push_back(judge::median({first, first + batch}));
+    repetitions.push_back(gate::median({first, first + batch}));
   }
   return repetitions;
 }

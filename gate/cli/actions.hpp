@@ -5,9 +5,9 @@
 #include <string>
 #include <vector>
 
-#include "run/commands.hpp"
+#include "commands/commands.hpp"
 
-namespace kg::cli {
+namespace kg::gate::cli {
 
 // CTest shows a test that ends with it as skipped.
 inline constexpr int kSkipExitCode = 77;
@@ -32,10 +32,10 @@ struct Arguments {
   std::vector<std::string> expected;
   std::vector<std::string> problems;
   Outputs outputs;
-  runner::Selection selection;
-  runner::Base base;
-  runner::UpdateOptions update;
-  runner::TestOptions test;  // its name also names the verdict file of any command that CTest runs
+  gate::Selection selection;
+  gate::Base base;
+  gate::UpdateOptions update;
+  gate::TestOptions test;  // its name also names the verdict file of any command that CTest runs
   std::size_t calibration_runs = 15;
   bool accept = false;
 };
@@ -52,6 +52,6 @@ int doctor(const Arguments& arguments);
 int test(const Arguments& arguments);
 
 // Runs `work` on the build's suite and publishes its verdict.
-int judge_suite(const Arguments& arguments, const std::function<judge::Verdict(const runner::Suite&)>& work);
+int judge_suite(const Arguments& arguments, const std::function<gate::Verdict(const gate::Suite&)>& work);
 
-}  // namespace kg::cli
+}  // namespace kg::gate::cli

@@ -5,41 +5,39 @@
 #include <iostream>
 
 #include "cli/publish.hpp"
-#include "judge/files.hpp"
-#include "judge/units.hpp"
+#include "model/units.hpp"
 #include "report/report.hpp"
 #include "report/wording.hpp"
-#include "run/git.hpp"
+#include "support/files.hpp"
+#include "support/git.hpp"
 
-namespace kg::cli {
+namespace kg::gate::cli {
 namespace {
 
 namespace fs = std::filesystem;
-using judge::Effect;
-using judge::Verdict;
 
-std::vector<judge::Run> read_runs(const std::vector<std::string>& files) {
-  std::vector<judge::Run> runs;
+std::vector<gate::Run> read_runs(const std::vector<std::string>& files) {
+  std::vector<gate::Run> runs;
   std::set<fs::path> seen;
   for (const std::string& file : files) {
     std::error_code no_path;  // a pipe has none
     if (const fs::path path = fs::canonical(file, no_path); !no_path && !seen.insert(path).second) {
-      runner::progress(fmt::format("warning: {} is given twice, and counts once", file));
+      gate::progress(fmt::format("warning: {} is given twice, and counts once", file));
     } else {
-      runs.push_back(judge::read_run(file));
+      runs.push_back(gate::read_run(file));
     }
   }
   return runs;
 }
 
-judge::Policy read_policy(const std::string& file) {
-  return file.empty() ? judge::Policy{} : judge::parse_policy(judge::read_file(file), file);
+gate::Policy read_policy(const std::string& file) {
+  return file.empty() ? gate::Policy{} : gate::parse_policy(gate::read_file(file), file);
 }
 
 // What stands in the way of a baseline: errors, and skips without a reason.
-Verdict check_recordable(const std::vector<judge::Run>& runs) {
-  Verdict verdict = judge::compare(std::nullopt, runs, {}, {.card_has_baselines = true});
-  std::erase_if(verdict.benchmarks, [](const judge::Row& row) { return row.effect == Effect::pass; });
+Verdict check_recordable(const std::vector<gate::Run>& runs) {
+  Verdict verdict = gate::compare(std::nullopt, runs, {}, {.card_has_baselines = true});
+  std::erase_if(verdict.benchmarks, [](const gate::Row& row) { return row.effect == Effect::pass; });
   verdict.steps = {{.effect = verdict.effect(),
                     .note = "Nothing was recorded. A baseline needs runs in which every benchmark works."}};
   return verdict;
@@ -47,12 +45,12 @@ Verdict check_recordable(const std::vector<judge::Run>& runs) {
 
 // Anything else that is there would be lost: a newer format, a damaged file's history, or a result given by
 // mistake.
-std::optional<judge::Baseline> baseline_to_replace(const std::string& file) {
+std::optional<gate::Baseline> baseline_to_replace(const std::string& file) {
   if (!fs::is_regular_file(file) || fs::file_size(file) == 0) return std::nullopt;
   try {
-    return judge::read_baseline(file);
-  } catch (const judge::InputError& error) {
-    throw judge::InputError{
+    return gate::read_baseline(file);
+  } catch (const gate::InputError& error) {
+    throw gate::InputError{
         fmt::format("{}. It was left as it is; delete it to record in its place.", error.what())};
   }
 }
@@ -61,8 +59,8 @@ Verdict merge_files(const std::vector<std::string>& paths) {
   Verdict merged;
   for (const std::string& path : paths) {
     for (const fs::path& file :
-         fs::is_directory(path) ? runner::json_files_in(path) : std::vector<fs::path>{path}) {
-      merged.merge(verdict_of([&] { return judge::parse_verdict(judge::read_file(file), file.string()); }));
+         fs::is_directory(path) ? gate::json_files_in(path) : std::vector<fs::path>{path}) {
+      merged.merge(verdict_of([&] { return gate::parse_verdict(gate::read_file(file), file.string()); }));
     }
   }
   return merged;
@@ -75,55 +73,55 @@ bool is_empty(const Verdict& verdict) {
 }  // namespace
 
 int record(const Arguments& arguments) {
-  const std::vector<judge::Run> runs = read_runs(arguments.files);
-  judge::common_environment(runs);
+  const std::vector<gate::Run> runs = read_runs(arguments.files);
+  gate::common_environment(runs);
   if (const Verdict verdict = check_recordable(runs); verdict.effect() != Effect::pass) {
     return publish(verdict, {});
   }
 
-  const judge::FolderLock lock{fs::path{arguments.baseline}.parent_path()};
-  const judge::Baseline baseline = judge::record(runs, baseline_to_replace(arguments.baseline),
-                                                 judge::today(), arguments.update.request.reason);
-  judge::write_file(arguments.baseline, judge::format_baseline(baseline));
+  const gate::FolderLock lock{fs::path{arguments.baseline}.parent_path()};
+  const gate::Baseline baseline = gate::record(runs, baseline_to_replace(arguments.baseline), gate::today(),
+                                               arguments.update.request.reason);
+  gate::write_file(arguments.baseline, gate::format_baseline(baseline));
 
   std::size_t fewest_runs = runs.size();
   for (const auto& [name, entry] : baseline.benchmarks) {
-    if (entry.measured.ending == judge::Ending::timed) {
+    if (entry.measured.ending == gate::Ending::timed) {
       fewest_runs = std::min(fewest_runs, entry.measured.runs_us.size());
     }
   }
-  if (fewest_runs < judge::kRunsForABaseline) {
-    runner::progress(
+  if (fewest_runs < gate::kRunsForABaseline) {
+    gate::progress(
         fmt::format("warning: some times rest on only {}. Record from at least {} processes: fewer than five "
                     "hide the spread between them.",
-                    judge::count_of(fewest_runs, "run"), judge::kRunsForABaseline));
+                    gate::count_of(fewest_runs, "run"), gate::kRunsForABaseline));
   }
   std::cout << fmt::format("Recorded {} from {} in {}.\n",
-                           judge::count_of(baseline.benchmarks.size(), "benchmark"),
-                           judge::count_of(runs.size(), "run"), arguments.baseline);
+                           gate::count_of(baseline.benchmarks.size(), "benchmark"),
+                           gate::count_of(runs.size(), "run"), arguments.baseline);
   return 0;
 }
 
 int compare(const Arguments& arguments) {
   return publish(verdict_of([&] {
-                   const judge::Policy policy = read_policy(arguments.policy);
-                   const std::optional<judge::Baseline> baseline = judge::read_baseline(arguments.baseline);
-                   const std::vector<judge::Run> runs = read_runs(arguments.files);
-                   judge::Conditions conditions{
-                       .today = judge::today(),
+                   const gate::Policy policy = read_policy(arguments.policy);
+                   const std::optional<gate::Baseline> baseline = gate::read_baseline(arguments.baseline);
+                   const std::vector<gate::Run> runs = read_runs(arguments.files);
+                   gate::Conditions conditions{
+                       .today = gate::today(),
                        .record_command = fmt::format("kernelgate record --baseline {} RESULT.json...",
-                                                     runner::shell_word(arguments.baseline)),
+                                                     gate::shell_word(arguments.baseline)),
                        .attribute_command = "kernelgate attribute"};
                    if (!arguments.selection.patterns.empty()) {
                      conditions.selected = [&](const std::string& name) {
                        return arguments.selection.includes(name);
                      };
                    }
-                   Verdict verdict = judge::compare(baseline, runs, policy, conditions);
+                   Verdict verdict = gate::compare(baseline, runs, policy, conditions);
                    if (!baseline) verdict.add_finding(Effect::pass, arguments.baseline + " does not exist.");
                    // Only a notice: one policy serves several programs, and these files may be those of one.
                    std::set<std::string> names;
-                   for (const judge::Row& row : verdict.benchmarks) names.insert(row.name);
+                   for (const gate::Row& row : verdict.benchmarks) names.insert(row.name);
                    if (!verdict.partial) {
                      for (const std::string& problem : policy.unmatched(names)) {
                        verdict.add_finding(Effect::pass, problem + " in these files");
@@ -135,18 +133,18 @@ int compare(const Arguments& arguments) {
 }
 
 int calibrate(const Arguments& arguments) {
-  std::vector<judge::Calibration> calibrations;
+  std::vector<gate::Calibration> calibrations;
   const Verdict stopped = verdict_of([&] {
     calibrations =
         arguments.files.empty()
-            ? runner::calibrate(runner::read_suite(arguments.build), arguments.selection,
-                                arguments.calibration_runs)
-            : std::vector{judge::calibrate(read_runs(arguments.files), read_policy(arguments.policy), {})};
+            ? gate::calibrate(gate::read_suite(arguments.build), arguments.selection,
+                              arguments.calibration_runs)
+            : std::vector{gate::calibrate(read_runs(arguments.files), read_policy(arguments.policy), {})};
     return Verdict{};
   });
   if (stopped.effect() != Effect::pass) return publish(stopped, {});
-  judge::Calibration all;
-  for (const judge::Calibration& part : calibrations) {
+  gate::Calibration all;
+  for (const gate::Calibration& part : calibrations) {
     all.benchmarks.insert(all.benchmarks.end(), part.benchmarks.begin(), part.benchmarks.end());
     all.trials = part.trials;
     all.red_trials.insert(part.red_trials.begin(), part.red_trials.end());
@@ -157,16 +155,16 @@ int calibrate(const Arguments& arguments) {
 
 int review(const Arguments& arguments) {
   return publish(verdict_of([&] {
-                   judge::Folder now;
-                   for (const fs::path& file : runner::json_files_in(arguments.baselines)) {
-                     now[file.lexically_relative(arguments.baselines).string()] = judge::read_file(file);
+                   gate::Folder now;
+                   for (const fs::path& file : gate::json_files_in(arguments.baselines)) {
+                     now[file.lexically_relative(arguments.baselines).string()] = gate::read_file(file);
                    }
-                   const judge::Folder before = runner::folder_at(arguments.baselines, arguments.against);
+                   const gate::Folder before = gate::folder_at(arguments.baselines, arguments.against);
                    if (now.empty() && before.empty()) {
-                     throw judge::InputError{arguments.baselines,
-                                             "no baselines or policy, here or in " + arguments.against};
+                     throw gate::InputError{arguments.baselines,
+                                            "no baselines or policy, here or in " + arguments.against};
                    }
-                   return judge::review(before, now);
+                   return gate::review(before, now);
                  }),
                  arguments.outputs);
 }
@@ -175,9 +173,9 @@ int report(const Arguments& arguments) {
   Verdict verdict = merge_files(arguments.files);
   for (const std::string& gpu : arguments.expected) {
     const auto has_run = [&](const auto& items) {
-      return std::ranges::count(items, gpu, &judge::Item::gpu) != 0;
+      return std::ranges::count(items, gpu, &gate::Item::gpu) != 0;
     };
-    const bool explained = std::ranges::any_of(verdict.findings, [&](const judge::Finding& finding) {
+    const bool explained = std::ranges::any_of(verdict.findings, [&](const gate::Finding& finding) {
       return finding.gpu == gpu && finding.effect != Effect::pass && !finding.for_reviewers;
     });
     if (has_run(verdict.benchmarks) || has_run(verdict.tests) || explained) continue;
@@ -190,14 +188,14 @@ int report(const Arguments& arguments) {
     verdict.add_finding(Effect::fail, problem, "Read that job's log.");
   }
   if (is_empty(verdict)) {
-    verdict.add_finding(Effect::undecided, "There are no verdicts in " + judge::join(arguments.files) + ".",
+    verdict.add_finding(Effect::undecided, "There are no verdicts in " + gate::join(arguments.files) + ".",
                         "Run the gate first.");
   }
   return publish(verdict, arguments.outputs, true);
 }
 
 int summary(const Arguments& arguments) {
-  const runner::Suite suite = runner::read_suite(arguments.build);
+  const gate::Suite suite = gate::read_suite(arguments.build);
   const Outputs outputs{.json = suite.work_dir() / "verdict.json", .html = suite.work_dir() / "report.html"};
   if (!fs::exists(verdict_folder(suite))) {
     for (const std::string& stale : {outputs.json, outputs.html}) fs::remove(stale);
@@ -208,4 +206,4 @@ int summary(const Arguments& arguments) {
   return 0;  // ctest has its own exit code, and would add an error of its own to any other
 }
 
-}  // namespace kg::cli
+}  // namespace kg::gate::cli

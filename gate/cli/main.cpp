@@ -4,10 +4,10 @@
 #include <iostream>
 
 #include "cli/publish.hpp"
+#include "measure/cards.hpp"
 #include "report/wording.hpp"
-#include "run/cards.hpp"
 
-namespace kg::cli {
+namespace kg::gate::cli {
 namespace {
 
 constexpr int kUsageExitCode = 2;
@@ -42,9 +42,9 @@ class CommandLine {
  private:
   using Action = std::function<int(const Arguments&)>;
 
-  static Action on_suite(const std::function<judge::Verdict(const runner::Suite&, const Arguments&)>& work) {
+  static Action on_suite(const std::function<gate::Verdict(const gate::Suite&, const Arguments&)>& work) {
     return [work](const Arguments& arguments) {
-      return judge_suite(arguments, [&](const runner::Suite& suite) { return work(suite, arguments); });
+      return judge_suite(arguments, [&](const gate::Suite& suite) { return work(suite, arguments); });
     };
   }
 
@@ -152,22 +152,22 @@ class CommandLine {
   void add_measuring_commands() {
     with_outputs(
         with_selection(add("run", "Measure a build's benchmarks and judge them against their baselines",
-                           on_suite([](const runner::Suite& suite, const Arguments& given) {
-                             return runner::gate(suite, given.selection);
+                           on_suite([](const gate::Suite& suite, const Arguments& given) {
+                             return gate::gate(suite, given.selection);
                            }))));
 
-    const Action pair = on_suite([](const runner::Suite& suite, const Arguments& given) {
-      return runner::paired(
+    const Action pair = on_suite([](const gate::Suite& suite, const Arguments& given) {
+      return gate::paired(
           suite, given.selection, given.base,
-          given.tolerance.empty() ? std::nullopt : std::optional{judge::parse_fraction(given.tolerance)});
+          given.tolerance.empty() ? std::nullopt : std::optional{gate::parse_fraction(given.tolerance)});
     });
     with_outputs(
         with_base(with_selection(add("paired", "Judge a build against another, in turn on one card", pair)),
                   1))
         .add_option("--tolerance", arguments_.tolerance, "In place of the policy's, such as 0.5%");
 
-    const Action split = on_suite([](const runner::Suite& suite, const Arguments& given) {
-      return runner::attribute(suite, given.selection, given.base);
+    const Action split = on_suite([](const gate::Suite& suite, const Arguments& given) {
+      return gate::attribute(suite, given.selection, given.base);
     });
     with_outputs(
         with_base(with_selection(add("attribute",
@@ -177,7 +177,7 @@ class CommandLine {
     CLI::App& calibrating = with_selection(
         add("calibrate", "Measure a runner's noise and false alarms, and propose tolerances", calibrate));
     calibrating.add_option("--runs", arguments_.calibration_runs, "Processes for each program")
-        ->check(CLI::Range(judge::kFewestCalibrationRuns, std::size_t{1000}))
+        ->check(CLI::Range(gate::kFewestCalibrationRuns, std::size_t{1000}))
         ->capture_default_str();
     calibrating.add_option("--results", arguments_.files, "Use these result files, and measure nothing")
         ->type_name("FILE");
@@ -196,7 +196,7 @@ class CommandLine {
     updating.add_flag("--beside", arguments_.update.beside,
                       "Keep the baselines of the old driver or toolkit, and write new ones beside them");
     updating.add_option("--runs", arguments_.update.runs, "Processes for each program")
-        ->check(CLI::Range(judge::kRunsForABaseline, std::size_t{1000}))
+        ->check(CLI::Range(gate::kRunsForABaseline, std::size_t{1000}))
         ->capture_default_str();
 
     CLI::App& checking = with_outputs(with_build(
@@ -207,13 +207,13 @@ class CommandLine {
     with_outputs(with_build(add("doctor", "Say whether this runner is fit to be timed", doctor)));
     with_outputs(with_build(
         add("audit", "Check that the policy and the baselines name what exists",
-            on_suite([](const runner::Suite& suite, const Arguments&) { return runner::audit(suite); }))));
+            on_suite([](const gate::Suite& suite, const Arguments&) { return gate::audit(suite); }))));
   }
 
   // For CTest and for kernelgate itself. --help does not list them.
   void add_ctest_commands() {
     CLI::App& testing = *with_build(add("test", "Run GoogleTest cases on a locked GPU", test)).group("");
-    runner::TestOptions& options = arguments_.test;
+    gate::TestOptions& options = arguments_.test;
     testing.add_option("--program", options.program)->required();
     testing.add_option("--filter", options.filter);
     testing.add_option("--timeout", options.timeout_s);
@@ -225,15 +225,15 @@ class CommandLine {
 
     with_build(
         add("preflight", "Find the build's GPU",
-            on_suite([](const runner::Suite& suite, const Arguments&) { return runner::preflight(suite); })))
+            on_suite([](const gate::Suite& suite, const Arguments&) { return gate::preflight(suite); })))
         .group("");
     with_build(add("summary", "Merge the verdicts of a ctest run", summary)).group("");
     with_build(add("list-gpus", "Print CTest's resource specification", [](const Arguments& given) {
-      std::cout << runner::resource_specification(runner::read_suite(given.build));
+      std::cout << gate::resource_specification(gate::read_suite(given.build));
       return 0;
     })).group("");
     add("probe", "Print what the driver says of each card", [](const Arguments&) {
-      std::cout << runner::probe_cards();
+      std::cout << gate::probe_cards();
       return 0;
     }).group("");
   }
@@ -244,15 +244,15 @@ class CommandLine {
 };
 
 }  // namespace
-}  // namespace kg::cli
+}  // namespace kg::gate::cli
 
 int main(int argc, char** argv) {
   // A limit on file size then fails the write, which is cleaned up, and does not kill the process.
   static_cast<void>(std::signal(SIGXFSZ, SIG_IGN));
   try {
-    return kg::cli::CommandLine{}.run(argc, argv);
+    return kg::gate::cli::CommandLine{}.run(argc, argv);
   } catch (const std::exception& error) {
-    std::cerr << "kernelgate: " << kg::report::printable(error.what(), true) << '\n';
-    return kg::cli::kUsageExitCode;
+    std::cerr << "kernelgate: " << kg::gate::report::printable(error.what(), true) << '\n';
+    return kg::gate::cli::kUsageExitCode;
   }
 }

@@ -4,28 +4,25 @@
 
 #include <iostream>
 
-#include "judge/files.hpp"
-#include "judge/text.hpp"
+#include "formats/text.hpp"
 #include "report/report.hpp"
 #include "report/wording.hpp"
-#include "run/process.hpp"
+#include "support/files.hpp"
+#include "support/process.hpp"
 
-namespace kg::cli {
+namespace kg::gate::cli {
 namespace {
 
 namespace fs = std::filesystem;
-using judge::Effect;
-using judge::Verdict;
 
 bool wants_colour() {
-  return isatty(STDOUT_FILENO) == 1 && runner::setting("NO_COLOR").empty() &&
-         runner::setting("TERM") != "dumb";
+  return isatty(STDOUT_FILENO) == 1 && gate::setting("NO_COLOR").empty() && gate::setting("TERM") != "dumb";
 }
 
 // By its mark, so that a damaged or newer baseline is recognised too.
 bool is_baseline(const std::string& path) {
   return fs::is_regular_file(path) &&
-         judge::to_utf8(judge::read_file(path)).find(R"("kind": "baseline")") != std::string::npos;
+         gate::to_utf8(gate::read_file(path)).find(R"("kind": "baseline")") != std::string::npos;
 }
 
 }  // namespace
@@ -34,7 +31,7 @@ Verdict verdict_of(const std::function<Verdict()>& work) {
   Verdict stopped;
   try {
     return work();
-  } catch (const runner::Stop& stop) {
+  } catch (const gate::Stop& stop) {
     stop.add_to(stopped);
   } catch (const std::exception& error) {
     stopped.add_finding(Effect::invalid, error.what(), "Correct that file or argument, and run it again.");
@@ -54,14 +51,14 @@ void print(const Verdict& verdict, bool brief) {
 
 int publish(const Verdict& verdict, const Outputs& outputs, bool brief) {
   print(verdict, brief);
-  for (const auto& [path, format] : {std::pair{outputs.json, &judge::format_verdict},
+  for (const auto& [path, format] : {std::pair{outputs.json, &gate::format_verdict},
                                      {outputs.markdown, &report::markdown},
                                      {outputs.junit, &report::junit},
                                      {outputs.html, &report::html},
                                      {outputs.annotations, &report::annotations}}) {
-    if (!path.empty()) judge::write_file(path, format(verdict));
+    if (!path.empty()) gate::write_file(path, format(verdict));
   }
-  return judge::exit_code(verdict.effect());
+  return gate::exit_code(verdict.effect());
 }
 
 void protect_inputs(const Arguments& arguments) {
@@ -75,18 +72,18 @@ void protect_inputs(const Arguments& arguments) {
     for (const std::string& other : taken) {
       if (!other.starts_with("/dev/") &&
           fs::weakly_canonical(fs::absolute(output)) == fs::weakly_canonical(fs::absolute(other))) {
-        throw judge::InputError{output, "it is named twice, and a report would overwrite it"};
+        throw gate::InputError{output, "it is named twice, and a report would overwrite it"};
       }
     }
     if (is_baseline(output)) {
-      throw judge::InputError{output, "it is a baseline, and a report would overwrite it"};
+      throw gate::InputError{output, "it is a baseline, and a report would overwrite it"};
     }
     taken.push_back(output);
   }
 }
 
-fs::path verdict_folder(const runner::Suite& suite) {
+fs::path verdict_folder(const gate::Suite& suite) {
   return suite.work_dir() / "verdicts";
 }
 
-}  // namespace kg::cli
+}  // namespace kg::gate::cli

@@ -5,20 +5,20 @@
 
 #include "cli/actions.hpp"
 
-namespace kg::cli {
+namespace kg::gate::cli {
 
 // The verdict of `work`, or one that says why it stopped. A report file then never keeps an earlier run's
 // verdict.
-judge::Verdict verdict_of(const std::function<judge::Verdict()>& work);
+gate::Verdict verdict_of(const std::function<gate::Verdict()>& work);
 
-void print(const judge::Verdict& verdict, bool brief = false);
+void print(const gate::Verdict& verdict, bool brief = false);
 
 // Prints it and writes the files. Returns the exit code.
-int publish(const judge::Verdict& verdict, const Outputs& outputs, bool brief = false);
+int publish(const gate::Verdict& verdict, const Outputs& outputs, bool brief = false);
 
 // Throws InputError if a report would overwrite one of the files that the command reads, or any baseline.
 void protect_inputs(const Arguments& arguments);
 
-std::filesystem::path verdict_folder(const runner::Suite& suite);
+std::filesystem::path verdict_folder(const gate::Suite& suite);
 
-}  // namespace kg::cli
+}  // namespace kg::gate::cli

@@ -6,10 +6,10 @@
 #include <cmath>
 
 #include "judge/decision.hpp"
-#include "judge/files.hpp"
 #include "judge/statistics.hpp"
+#include "support/files.hpp"
 
-namespace kg::judge {
+namespace kg::gate {
 namespace {
 
 // Every five consecutive runs serve as the baseline once, so that a runner that drifts shows it.
@@ -73,4 +73,4 @@ Calibration calibrate(const std::vector<Run>& runs, const Policy& policy, const 
   return calibration;
 }
 
-}  // namespace kg::judge
+}  // namespace kg::gate

@@ -3,7 +3,7 @@
 
 #include "judge/compare.hpp"
 
-namespace kg::judge {
+namespace kg::gate {
 
 inline constexpr std::size_t kFewestCalibrationRuns = kRunsForABaseline + 1;
 
@@ -27,4 +27,4 @@ struct Calibration {
 // Throws InputError if there are too few runs, or a benchmark failed.
 Calibration calibrate(const std::vector<Run>& runs, const Policy& policy, const Conditions& conditions);
 
-}  // namespace kg::judge
+}  // namespace kg::gate

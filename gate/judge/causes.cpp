@@ -5,9 +5,9 @@
 #include <algorithm>
 #include <array>
 
-#include "judge/units.hpp"
+#include "model/units.hpp"
 
-namespace kg::judge {
+namespace kg::gate {
 namespace {
 
 double counter(const Measured& measured, const char* name) {
@@ -101,4 +101,4 @@ std::string clock_excuse(const Measured& before, const Measured& after, const De
   return "";
 }
 
-}  // namespace kg::judge
+}  // namespace kg::gate

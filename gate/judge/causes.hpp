@@ -3,7 +3,7 @@
 
 #include "judge/decision.hpp"
 
-namespace kg::judge {
+namespace kg::gate {
 
 // Fills a changed row's table of causes, and says if a solver's iteration count changed.
 void explain(Row& row, const Measured& before, const Measured& after);
@@ -14,4 +14,4 @@ std::string clock_excuse(const Measured& before, const Measured& after, const De
 // The names of NVML's throttle reasons that make a runner unfit: heat, and the hardware's brakes.
 std::vector<std::string> unfit_throttle_reasons(std::uint64_t mask);
 
-}  // namespace kg::judge
+}  // namespace kg::gate

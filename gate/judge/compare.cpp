@@ -9,9 +9,9 @@
 #include "judge/decision.hpp"
 #include "judge/ratios.hpp"
 #include "judge/statistics.hpp"
-#include "judge/units.hpp"
+#include "model/units.hpp"
 
-namespace kg::judge {
+namespace kg::gate {
 namespace {
 
 using Rule = Decision (*)(const Measured&, const Measured&, const Limits&, std::size_t);
@@ -332,4 +332,4 @@ void apply_waiver(Item& item, const Policy& policy, const Conditions& conditions
   }
 }
 
-}  // namespace kg::judge
+}  // namespace kg::gate

@@ -4,11 +4,11 @@
 #include <functional>
 #include <set>
 
-#include "judge/baseline.hpp"
-#include "judge/policy.hpp"
-#include "judge/verdict.hpp"
+#include "model/baseline.hpp"
+#include "model/policy.hpp"
+#include "model/verdict.hpp"
 
-namespace kg::judge {
+namespace kg::gate {
 
 // What the judge cannot see in the files.
 struct Conditions {
@@ -38,4 +38,4 @@ std::set<std::string> unsettled(const Verdict& verdict);
 // Makes a failing or undecided item pass if the policy waives it, and notes an expired waiver.
 void apply_waiver(Item& item, const Policy& policy, const Conditions& conditions);
 
-}  // namespace kg::judge
+}  // namespace kg::gate

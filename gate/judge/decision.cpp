@@ -7,9 +7,9 @@
 #include <map>
 
 #include "judge/statistics.hpp"
-#include "judge/units.hpp"
+#include "model/units.hpp"
 
-namespace kg::judge {
+namespace kg::gate {
 namespace {
 
 // The chance that noise alone passes the margin anywhere in the suite. The allowance must be passed as well.
@@ -143,4 +143,4 @@ void fill_row(Row& row, const Decision& decision) {
   row.add_note(decision.doubt);
 }
 
-}  // namespace kg::judge
+}  // namespace kg::gate

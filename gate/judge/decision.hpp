@@ -3,11 +3,11 @@
 
 #include <cstddef>
 
-#include "judge/policy.hpp"
-#include "judge/results.hpp"
-#include "judge/verdict.hpp"
+#include "model/policy.hpp"
+#include "model/run.hpp"
+#include "model/verdict.hpp"
 
-namespace kg::judge {
+namespace kg::gate {
 
 struct Decision {
   Status status = Status::undecided;  // ok, faster, slower or undecided
@@ -39,4 +39,4 @@ double margin_of_median(const std::vector<double>& values, std::size_t suite_siz
 // Fills a row's times, ratio and bands.
 void fill_row(Row& row, const Decision& decision);
 
-}  // namespace kg::judge
+}  // namespace kg::gate

@@ -8,7 +8,7 @@
 #include "judge/decision.hpp"
 #include "judge/statistics.hpp"
 
-namespace kg::judge {
+namespace kg::gate {
 namespace {
 
 // 0 if the run has none.
@@ -89,4 +89,4 @@ double proposed_threshold(double ratio, double margin) {
   return std::floor(100 * (ratio - std::max(2 * margin, kBetweenCards * ratio))) / 100;
 }
 
-}  // namespace kg::judge
+}  // namespace kg::gate

@@ -3,7 +3,7 @@
 
 #include "judge/compare.hpp"
 
-namespace kg::judge {
+namespace kg::gate {
 
 // A row for each rule of which the runs hold at least one side. `combined` is combine(runs).
 std::vector<RuleRow> judge_rules(const std::vector<Run>& runs, const Measurements& combined,
@@ -12,4 +12,4 @@ std::vector<RuleRow> judge_rules(const std::vector<Run>& runs, const Measurement
 // A threshold a noise margin below a rule's measured ratio.
 double proposed_threshold(double ratio, double margin);
 
-}  // namespace kg::judge
+}  // namespace kg::gate

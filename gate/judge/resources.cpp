@@ -6,9 +6,9 @@
 #include <charconv>
 #include <sstream>
 
-#include "judge/json.hpp"
+#include "formats/json.hpp"
 
-namespace kg::judge {
+namespace kg::gate {
 
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Resources, registers, spill_bytes, stack_bytes, shared_bytes, threads,
                                    resident_warps)
@@ -169,4 +169,4 @@ Verdict compare_resources(const KernelResources& before, const KernelResources& 
   return verdict;
 }
 
-}  // namespace kg::judge
+}  // namespace kg::gate

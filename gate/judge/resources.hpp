@@ -6,9 +6,9 @@
 #include <string_view>
 #include <vector>
 
-#include "judge/verdict.hpp"
+#include "model/verdict.hpp"
 
-namespace kg::judge {
+namespace kg::gate {
 
 inline constexpr int kResourcesFormat = 1;
 
@@ -61,4 +61,4 @@ std::string resource_regression(const Resources& before, const Resources& after)
 Verdict compare_resources(const KernelResources& before, const KernelResources& after,
                           const std::string& architecture, bool blocking);
 
-}  // namespace kg::judge
+}  // namespace kg::gate

@@ -8,10 +8,10 @@
 #include "judge/decision.hpp"
 #include "judge/resources.hpp"
 #include "judge/statistics.hpp"
-#include "judge/units.hpp"
 #include "judge/update.hpp"
+#include "model/units.hpp"
 
-namespace kg::judge {
+namespace kg::gate {
 namespace {
 
 struct Contents {
@@ -217,4 +217,4 @@ Verdict review(const Folder& before, const Folder& after) {
   return Reviewer{before, after}.review();
 }
 
-}  // namespace kg::judge
+}  // namespace kg::gate

@@ -4,9 +4,9 @@
 #include <map>
 #include <string>
 
-#include "judge/verdict.hpp"
+#include "model/verdict.hpp"
 
-namespace kg::judge {
+namespace kg::gate {
 
 // The JSON files of a baselines folder, by their paths within it.
 using Folder = std::map<std::string, std::string>;
@@ -14,4 +14,4 @@ using Folder = std::map<std::string, std::string>;
 // One finding for each loosening. It fails unless the change itself adds the reason.
 Verdict review(const Folder& before, const Folder& after);
 
-}  // namespace kg::judge
+}  // namespace kg::gate

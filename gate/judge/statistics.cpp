@@ -6,7 +6,7 @@
 #include <numeric>
 #include <span>
 
-namespace kg::judge {
+namespace kg::gate {
 namespace {
 
 double mean_of(std::span<const double> values) {
@@ -57,4 +57,4 @@ double t_quantile(double degrees_of_freedom, double tail) {
   return quantile(complement(boost::math::students_t{degrees_of_freedom}, tail));
 }
 
-}  // namespace kg::judge
+}  // namespace kg::gate

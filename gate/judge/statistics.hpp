@@ -2,7 +2,7 @@
 
 #include <vector>
 
-namespace kg::judge {
+namespace kg::gate {
 
 // Of at least one value.
 double median(std::vector<double> values);
@@ -18,4 +18,4 @@ double robust_deviation(std::vector<double> values);
 // The value that Student's t exceeds with probability `tail`.
 double t_quantile(double degrees_of_freedom, double tail);
 
-}  // namespace kg::judge
+}  // namespace kg::gate

@@ -8,9 +8,9 @@
 #include "judge/decision.hpp"
 #include "judge/ratios.hpp"
 #include "judge/statistics.hpp"
-#include "judge/units.hpp"
+#include "model/units.hpp"
 
-namespace kg::judge {
+namespace kg::gate {
 namespace {
 
 double slowest_passing_us(const Entry& entry, const Limits& limits) {
@@ -208,4 +208,4 @@ UpdatePlan plan_update(const std::optional<Baseline>& old, const std::vector<Run
   return plan;
 }
 
-}  // namespace kg::judge
+}  // namespace kg::gate

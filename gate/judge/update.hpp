@@ -3,7 +3,7 @@
 
 #include "judge/compare.hpp"
 
-namespace kg::judge {
+namespace kg::gate {
 
 struct UpdateRequest {
   std::string reason;
@@ -24,4 +24,4 @@ UpdatePlan plan_update(const std::optional<Baseline>& old, const std::vector<Run
 // How `after` lets through something that `before` would have failed, or "". `after` is null for a removal.
 std::string loosening(const Entry& before, const Entry* after, const Limits& limits);
 
-}  // namespace kg::judge
+}  // namespace kg::gate

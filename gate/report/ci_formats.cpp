@@ -8,20 +8,18 @@
 #include "report/report.hpp"
 #include "report/wording.hpp"
 
-namespace kg::report {
+namespace kg::gate::report {
 namespace {
 
-using judge::Effect;
-
 struct Case {
-  const judge::Item* item;
+  const Item* item;
   std::string name;
   std::string message;
   std::string place;  // file:line
   bool skipped = false;
 };
 
-std::string benchmark_message(const judge::Row& row) {
+std::string benchmark_message(const Row& row) {
   const Cells cells = cells_of(row);
   std::vector<std::string> lines = describe_causes(row);
   lines.insert(
@@ -30,24 +28,23 @@ std::string benchmark_message(const judge::Row& row) {
            (row.ratio ? fmt::format(": {} -> {} ({})", cells.baseline, cells.now, cells.change) : ""),
        row.note});
   std::erase(lines, "");
-  return judge::join(lines, "\n");
+  return join(lines, "\n");
 }
 
-std::vector<Case> cases_of(const judge::Verdict& verdict) {
+std::vector<Case> cases_of(const Verdict& verdict) {
   std::vector<Case> cases;
-  for (const judge::Finding* finding : ordered_findings(verdict)) {
+  for (const Finding* finding : ordered_findings(verdict)) {
     if (finding->effect != Effect::pass) {
       cases.push_back({finding, printable(shortened(finding->note, 100)), finding->note, ""});
     }
   }
-  for (const judge::TestRow& test : verdict.tests) {
+  for (const TestRow& test : verdict.tests) {
     cases.push_back({&test, test.name, test.note, "", test.skipped});
   }
-  for (const judge::Row* row : by_severity(verdict)) {
-    cases.push_back(
-        {row, row->name, benchmark_message(*row), row->source, row->status == judge::Status::skipped});
+  for (const Row* row : by_severity(verdict)) {
+    cases.push_back({row, row->name, benchmark_message(*row), row->source, row->status == Status::skipped});
   }
-  for (const judge::RuleRow& rule : verdict.rules) {
+  for (const RuleRow& rule : verdict.rules) {
     cases.push_back({&rule, rule.name,
                      fmt::format("{}: {}. {}", rule.status, describe_ratio(rule), rule.note), rule.place,
                      rule.status == "skipped"});
@@ -85,13 +82,13 @@ std::string command_property(const std::string& text) {
 
 }  // namespace
 
-std::string junit(const judge::Verdict& verdict) {
+std::string junit(const Verdict& verdict) {
   const std::vector<Case> cases = cases_of(verdict);
   std::map<std::string, std::vector<Case>> suites;
   for (const Case& test : cases) {
     std::vector<std::string> parts{"kernelgate", test.item->gpu, test.item->program};
     std::erase(parts, "");
-    suites[judge::join(parts, ".")].push_back(test);
+    suites[join(parts, ".")].push_back(test);
   }
   std::string xml =
       fmt::format("<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n<testsuites name=\"KernelGate\" {}>\n",
@@ -115,7 +112,7 @@ std::string junit(const judge::Verdict& verdict) {
   return xml + "</testsuites>\n";
 }
 
-std::string annotations(const judge::Verdict& verdict) {
+std::string annotations(const Verdict& verdict) {
   constexpr std::size_t kMostOfASeverity = 10;
   constexpr std::size_t kLongestMessage = 4000;
   std::map<std::string, std::size_t> counts;
@@ -135,4 +132,4 @@ std::string annotations(const judge::Verdict& verdict) {
   return commands;
 }
 
-}  // namespace kg::report
+}  // namespace kg::gate::report

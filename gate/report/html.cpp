@@ -3,16 +3,13 @@
 #include <algorithm>
 #include <cmath>
 
-#include "judge/units.hpp"
+#include "model/units.hpp"
 #include "page_assets.hpp"
 #include "report/report.hpp"
 #include "report/wording.hpp"
 
-namespace kg::report {
+namespace kg::gate::report {
 namespace {
-
-using judge::Effect;
-using judge::Row;
 
 // The change and its interval, over the band that is tolerated. Each row has its own scale, on which the band
 // takes a third of the width unless the change needs more room.
@@ -25,9 +22,8 @@ std::string change_plot(const Row& row) {
       R"(<svg width="160" height="16" role="img" aria-label="{0} ±{1}, tolerance {2}"><title>{0} ±{1}, tolerance {2}</title>)"
       R"(<rect class="band" x="{3:.1f}" width="{4:.1f}" height="16"/><path class="axis" d="M80 0v16"/>)"
       R"(<path class="interval" d="M{5:.1f} 8H{6:.1f}"/><circle cx="{7:.1f}" cy="8" r="3"/></svg>)",
-      judge::format_change(*row.ratio), judge::format_percent(row.margin),
-      judge::format_percent(row.tolerance), x(-row.tolerance), x(row.tolerance) - x(-row.tolerance),
-      x(change - row.margin), x(change + row.margin), x(change));
+      format_change(*row.ratio), format_percent(row.margin), format_percent(row.tolerance), x(-row.tolerance),
+      x(row.tolerance) - x(-row.tolerance), x(change - row.margin), x(change + row.margin), x(change));
 }
 
 std::string sample_plot(const Row& row) {
@@ -41,15 +37,14 @@ std::string sample_plot(const Row& row) {
   const auto add_dots = [&](const std::vector<double>& times, const char* kind, int y) {
     for (const double time : times) {
       svg += fmt::format(R"(<circle class="{}" cx="{:.1f}" cy="{}" r="4"><title>{}</title></circle>)", kind,
-                         high == low ? 240 : 80 + 320 * (time - low) / (high - low), y,
-                         judge::format_time(time));
+                         high == low ? 240 : 80 + 320 * (time - low) / (high - low), y, format_time(time));
     }
   };
   add_dots(row.baseline_runs_us, "old", 10);
   add_dots(row.new_runs_us, "sample", 30);
   return svg +
          fmt::format(R"(<text x="76" y="54">{}</text><text x="404" y="54" text-anchor="end">{}</text></svg>)",
-                     judge::format_time(low), judge::format_time(high));
+                     format_time(low), format_time(high));
 }
 
 std::string table_row(std::initializer_list<std::string> cells, const char* tag = "td") {
@@ -66,18 +61,17 @@ std::string titled_table(const char* title, std::initializer_list<std::string> h
 
 std::string details_of(const Row& row, const Cells& cells) {
   std::string causes;
-  for (const judge::Cause& cause : row.causes) {
+  for (const Cause& cause : row.causes) {
     causes += table_row({cause.kernel, cause.what, cause.before, cause.after});
   }
   std::string history;
-  for (const judge::AcceptedTime& accepted : row.history) {
-    history +=
-        table_row({accepted.date, judge::format_time(accepted.time_us), accepted.driver, accepted.reason});
+  for (const AcceptedTime& accepted : row.history) {
+    history += table_row({accepted.date, format_time(accepted.time_us), accepted.driver, accepted.reason});
   }
   std::vector<std::string> facts{cells.rates, row.source};
   std::erase(facts, "");
   return fmt::format(
-      "<div>{}<p>{}</p></div><div>{}{}</div>", sample_plot(row), escape_markup(judge::join(facts, " · ")),
+      "<div>{}<p>{}</p></div><div>{}{}</div>", sample_plot(row), escape_markup(join(facts, " · ")),
       titled_table("What changed in its kernels", {"kernel", "what", "before", "after"}, causes),
       titled_table("Accepted baselines", {"date", "time", "driver", "reason"}, history));
 }
@@ -96,8 +90,7 @@ std::string benchmark_rows(const Row& row, const Namer& namer, std::size_t rank)
       R"(<tbody class="{}{}"><tr><td><button aria-expanded="{}">{}</button>{}</td><td class="status" data-key="{}">{}</td>{}{}{}<td>{}</td>{}{}</tr>)"
       R"(<tr{}><td colspan="8"><section>{}</section></td></tr></tbody>)"
       "\n",
-      judge::name_of(row.effect), needs_attention(row) ? " attention" : "", open,
-      escape_markup(namer.name(row)),
+      name_of(row.effect), needs_attention(row) ? " attention" : "", open, escape_markup(namer.name(row)),
       row.note.empty() ? "" : "<small>" + escape_markup(row.note) + "</small>", rank, cells.status,
       number_cell(row.baseline_us, cells.baseline), number_cell(row.new_us, cells.now),
       number_cell(row.ratio, cells.change), change_plot(row),
@@ -107,7 +100,7 @@ std::string benchmark_rows(const Row& row, const Namer& namer, std::size_t rank)
       open ? "" : " hidden", details_of(row, cells));
 }
 
-std::string benchmark_table(const judge::Verdict& verdict, const Namer& namer) {
+std::string benchmark_table(const Verdict& verdict, const Namer& namer) {
   if (verdict.benchmarks.empty()) return "";
   std::string html =
       R"(<h2>Benchmarks</h2><p><input id="filter" type="search" placeholder="Filter by name or status" aria-label="Filter">)"
@@ -126,13 +119,13 @@ std::string benchmark_table(const judge::Verdict& verdict, const Namer& namer) {
   return html + "</table></div>";
 }
 
-std::string problem_list(const judge::Verdict& verdict, const Namer& namer) {
+std::string problem_list(const Verdict& verdict, const Namer& namer) {
   std::string items;
   const auto add = [&](Effect effect, const std::string& text) {
-    items += fmt::format(R"(<li class="{}">{}</li>)", judge::name_of(effect), escape_markup(text));
+    items += fmt::format(R"(<li class="{}">{}</li>)", name_of(effect), escape_markup(text));
   };
-  for (const judge::Finding* finding : ordered_findings(verdict)) add(finding->effect, namer.text(*finding));
-  for (const judge::TestRow& test : verdict.tests) {
+  for (const Finding* finding : ordered_findings(verdict)) add(finding->effect, namer.text(*finding));
+  for (const TestRow& test : verdict.tests) {
     if (test.effect != Effect::pass || test.skipped) {
       add(test.effect, namer.name(test) + (test.skipped ? " skipped: " : ": ") + test.note);
     }
@@ -140,12 +133,12 @@ std::string problem_list(const judge::Verdict& verdict, const Namer& namer) {
   return items.empty() ? "" : "<ul>" + items + "</ul>";
 }
 
-std::string rule_table(const judge::Verdict& verdict, const Namer& namer) {
+std::string rule_table(const Verdict& verdict, const Namer& namer) {
   std::string rows;
-  for (const judge::RuleRow& rule : verdict.rules) {
+  for (const RuleRow& rule : verdict.rules) {
     rows += fmt::format(
         R"(<tr class="{}"><td>{}<small>{}</small></td><td class="status">{}</td><td>{}</td><td>{} against {}</td></tr>)",
-        judge::name_of(rule.effect), escape_markup(namer.name(rule)), escape_markup(rule.note),
+        name_of(rule.effect), escape_markup(namer.name(rule)), escape_markup(rule.note),
         escape_markup(rule.status), describe_ratio(rule), escape_markup(rule.benchmark),
         escape_markup(rule.against));
   }
@@ -156,7 +149,7 @@ std::string rule_table(const judge::Verdict& verdict, const Namer& namer) {
 
 }  // namespace
 
-std::string html(const judge::Verdict& verdict) {
+std::string html(const Verdict& verdict) {
   const Namer namer{verdict};
   return fmt::format(
       R"(<!doctype html>
@@ -167,9 +160,9 @@ std::string html(const judge::Verdict& verdict) {
 {6}{7}{8}
 <script>{9}</script></body></html>
 )",
-      headline(verdict), kPageStyle, judge::name_of(verdict.effect()), escape_markup(tally(verdict)),
-      escape_markup(judge::join(describe_setups(verdict), "\n")), escape_markup(verdict.next_step()),
+      headline(verdict), kPageStyle, name_of(verdict.effect()), escape_markup(tally(verdict)),
+      escape_markup(join(describe_setups(verdict), "\n")), escape_markup(verdict.next_step()),
       problem_list(verdict, namer), benchmark_table(verdict, namer), rule_table(verdict, namer), kPageScript);
 }
 
-}  // namespace kg::report
+}  // namespace kg::gate::report

@@ -6,10 +6,8 @@
 #include "report/report.hpp"
 #include "report/wording.hpp"
 
-namespace kg::report {
+namespace kg::gate::report {
 namespace {
-
-using judge::Effect;
 
 bool is_word_character(const std::string& text, std::size_t at) {
   return at < text.size() && std::isalnum(static_cast<unsigned char>(text[at])) != 0;
@@ -79,7 +77,7 @@ constexpr const char* kBenchmarkHeader =
     "|\n|---|---|--:|--:|--:|--:|---|---|\n";
 constexpr const char* kRuleHeader = "| | rule | ratio | status | details |\n|---|---|---|---|---|\n";
 
-std::string benchmark_line(const judge::Row& row, const Namer& namer) {
+std::string benchmark_line(const Row& row, const Namer& namer) {
   const Cells cells = cells_of(row);
   std::vector<std::string> details = describe_causes(row);
   details.insert(details.begin(), row.note);
@@ -87,10 +85,10 @@ std::string benchmark_line(const judge::Row& row, const Namer& namer) {
   std::erase(details, "");
   return fmt::format("| {} | {} | {} | {} | {} | {} | {} | {} |", mark(row.effect), escape(namer.name(row)),
                      cells.baseline, cells.now, cells.change, cells.detectable, cells.status,
-                     escape(judge::join(details, "\n")));
+                     escape(join(details, "\n")));
 }
 
-std::string rule_line(const judge::RuleRow& rule, const Namer& namer) {
+std::string rule_line(const RuleRow& rule, const Namer& namer) {
   return fmt::format("| {} | {} | {} | {} | {} |", mark(rule.effect), escape(namer.name(rule)),
                      describe_ratio(rule), escape(rule.status), escape(rule.note));
 }
@@ -104,14 +102,14 @@ struct Lines {
 
 }  // namespace
 
-std::string markdown(const judge::Verdict& verdict) {
+std::string markdown(const Verdict& verdict) {
   const Namer namer{verdict};
   std::vector<std::string> for_reviewers;
   Lines findings;
   Lines benchmarks;
   Lines rules;
   Lines tests;
-  for (const judge::Finding* finding : ordered_findings(verdict)) {
+  for (const Finding* finding : ordered_findings(verdict)) {
     std::string line = fmt::format("- {} {}", finding->effect == Effect::pass ? "ℹ️" : mark(finding->effect),
                                    escape(namer.text(*finding)));
     if (finding->for_reviewers) {
@@ -120,13 +118,13 @@ std::string markdown(const judge::Verdict& verdict) {
       findings.add(finding->effect != Effect::pass, line);
     }
   }
-  for (const judge::Row* row : by_severity(verdict)) {
+  for (const Row* row : by_severity(verdict)) {
     benchmarks.add(needs_attention(*row), benchmark_line(*row, namer));
   }
-  for (const judge::RuleRow& rule : verdict.rules) {
+  for (const RuleRow& rule : verdict.rules) {
     rules.add(rule.effect != Effect::pass || rule.status == "broken", rule_line(rule, namer));
   }
-  for (const judge::TestRow& test : verdict.tests) {
+  for (const TestRow& test : verdict.tests) {
     if (test.effect == Effect::pass && !test.skipped) continue;
     tests.add(test.effect != Effect::pass,
               fmt::format("- {} {}: {}", mark(test.effect), escape(namer.name(test)), escape(test.note)));
@@ -156,4 +154,4 @@ std::string markdown(const judge::Verdict& verdict) {
   return document.text();
 }
 
-}  // namespace kg::report
+}  // namespace kg::gate::report

@@ -5,27 +5,27 @@
 #include <string>
 
 #include "judge/calibration.hpp"
-#include "judge/verdict.hpp"
+#include "model/verdict.hpp"
 
-namespace kg::report {
+namespace kg::gate::report {
 
 struct TerminalOptions {
   bool colour = false;
   bool brief = false;  // only what needs attention
 };
 
-std::string terminal(const judge::Verdict& verdict, const TerminalOptions& options);
-std::string terminal(const judge::Calibration& calibration);
+std::string terminal(const Verdict& verdict, const TerminalOptions& options);
+std::string terminal(const Calibration& calibration);
 
 // GitHub refuses a comment above 65,536 characters.
 inline constexpr std::size_t kLargestMarkdownBytes = 60'000;
 
 // What needs attention first, the rest folded. What does not fit is counted.
-std::string markdown(const judge::Verdict& verdict);
-std::string junit(const judge::Verdict& verdict);
+std::string markdown(const Verdict& verdict);
+std::string junit(const Verdict& verdict);
 // GitHub's workflow commands: at most ten of each severity, which is all that it shows.
-std::string annotations(const judge::Verdict& verdict);
+std::string annotations(const Verdict& verdict);
 // One file that loads nothing else.
-std::string html(const judge::Verdict& verdict);
+std::string html(const Verdict& verdict);
 
-}  // namespace kg::report
+}  // namespace kg::gate::report

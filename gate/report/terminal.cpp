@@ -3,15 +3,13 @@
 #include <algorithm>
 #include <boost/algorithm/string/replace.hpp>
 
-#include "judge/json.hpp"
-#include "judge/units.hpp"
+#include "formats/json.hpp"
+#include "model/units.hpp"
 #include "report/report.hpp"
 #include "report/wording.hpp"
 
-namespace kg::report {
+namespace kg::gate::report {
 namespace {
-
-using judge::Effect;
 
 std::size_t width_of(std::string_view text) {
   return static_cast<std::size_t>(std::ranges::count_if(
@@ -82,10 +80,9 @@ class Table {
   std::vector<Line> lines_;
 };
 
-std::string benchmark_table(const judge::Verdict& verdict, const Namer& namer,
-                            const TerminalOptions& options) {
+std::string benchmark_table(const Verdict& verdict, const Namer& namer, const TerminalOptions& options) {
   Table table{"<>>>><<", {"benchmark", "baseline", "now", "change", "detects", "status", ""}};
-  for (const judge::Row* row : by_severity(verdict)) {
+  for (const Row* row : by_severity(verdict)) {
     if (options.brief && !needs_attention(*row)) continue;
     std::string below = row->note.empty() ? "" : indented(row->note);
     for (const std::string& cause : describe_causes(*row)) below += indented(cause);
@@ -97,9 +94,9 @@ std::string benchmark_table(const judge::Verdict& verdict, const Namer& namer,
   return table.text(options.colour);
 }
 
-std::string rule_table(const judge::Verdict& verdict, const Namer& namer, const TerminalOptions& options) {
+std::string rule_table(const Verdict& verdict, const Namer& namer, const TerminalOptions& options) {
   Table table{"<<<", {"rule", "ratio", "status"}};
-  for (const judge::RuleRow& rule : verdict.rules) {
+  for (const RuleRow& rule : verdict.rules) {
     if (options.brief && rule.effect == Effect::pass && rule.note.empty()) continue;
     table.add({namer.name(rule), describe_ratio(rule), rule.status}, rule.effect,
               rule.note.empty() ? "" : indented(rule.note));
@@ -107,33 +104,32 @@ std::string rule_table(const judge::Verdict& verdict, const Namer& namer, const 
   return table.text(options.colour);
 }
 
-std::string test_lines(const judge::Verdict& verdict, const Namer& namer, bool colour) {
+std::string test_lines(const Verdict& verdict, const Namer& namer, bool colour) {
   constexpr std::size_t kLongestNote = 1500;  // the test's own output has the rest
   std::string text;
-  for (const judge::TestRow& test : verdict.tests) {
+  for (const TestRow& test : verdict.tests) {
     if (test.effect == Effect::pass && !test.skipped) continue;
-    const std::string label = test.effect == Effect::pass ? "skipped" : judge::name_of(test.effect);
+    const std::string label = test.effect == Effect::pass ? "skipped" : name_of(test.effect);
     text += painted(label + ": " + printable(namer.name(test)), test.effect, colour) + '\n' +
             indented(shortened(test.note, kLongestNote));
   }
   return text.empty() ? "" : text + '\n';
 }
 
-std::string finding_lines(const judge::Verdict& verdict, const Namer& namer, bool for_reviewers,
-                          bool colour) {
+std::string finding_lines(const Verdict& verdict, const Namer& namer, bool for_reviewers, bool colour) {
   std::string text;
-  for (const judge::Finding* finding : ordered_findings(verdict)) {
+  for (const Finding* finding : ordered_findings(verdict)) {
     if (finding->for_reviewers != for_reviewers) continue;
     const bool notice = finding->effect == Effect::pass;
-    text += painted(notice ? "note" : judge::name_of(finding->effect), finding->effect, colour && !notice) +
-            ": " + indented(namer.text(*finding)).substr(4);
+    text += painted(notice ? "note" : name_of(finding->effect), finding->effect, colour && !notice) + ": " +
+            indented(namer.text(*finding)).substr(4);
   }
   return text.empty() ? "" : text + '\n';
 }
 
 }  // namespace
 
-std::string terminal(const judge::Verdict& verdict, const TerminalOptions& options) {
+std::string terminal(const Verdict& verdict, const TerminalOptions& options) {
   const Namer namer{verdict};
   std::string text = finding_lines(verdict, namer, true, options.colour);
   for (const std::string& setup : describe_setups(verdict)) text += printable(setup) + "\n\n";
@@ -144,18 +140,17 @@ std::string terminal(const judge::Verdict& verdict, const TerminalOptions& optio
                                     printable(tally(verdict)), printable(verdict.next_step())));
 }
 
-std::string terminal(const judge::Calibration& calibration) {
-  using judge::format_percent;
+std::string terminal(const Calibration& calibration) {
   Table table{"<>>>>>>",
               {"benchmark", "time", "deviation", "worst run", "detects", "false alarms", "tolerance"}};
   std::string proposals;
-  for (const judge::Noise& noise : calibration.benchmarks) {
-    table.add({noise.name, judge::format_time(noise.time_us), fmt::format("{:.2f}%", 100 * noise.deviation),
-               judge::format_change(1 + noise.worst), format_percent(noise.detectable),
+  for (const Noise& noise : calibration.benchmarks) {
+    table.add({noise.name, format_time(noise.time_us), fmt::format("{:.2f}%", 100 * noise.deviation),
+               format_change(1 + noise.worst), format_percent(noise.detectable),
                std::to_string(noise.false_alarms), format_percent(noise.tolerance)});
     if (noise.needs_wider_tolerance) {
-      proposals += "  " + judge::format_json(
-                              {{"match", noise.name}, {"tolerance", format_percent(noise.tolerance)}}, 0);
+      proposals +=
+          "  " + format_json({{"match", noise.name}, {"tolerance", format_percent(noise.tolerance)}}, 0);
     }
   }
   return defused(
@@ -170,4 +165,4 @@ std::string terminal(const judge::Calibration& calibration) {
                  "Next: Quieten the runner, or add the lines above to \"benchmarks\" in the policy.\n"));
 }
 
-}  // namespace kg::report
+}  // namespace kg::gate::report

@@ -8,32 +8,28 @@
 #include <set>
 #include <tuple>
 
-#include "judge/units.hpp"
+#include "model/units.hpp"
 
-namespace kg::report {
+namespace kg::gate::report {
 namespace {
 
-using judge::Effect;
-using judge::Row;
-using judge::Status;
-
-std::string describe_rates(const judge::Counters& counters) {
+std::string describe_rates(const Counters& counters) {
   std::vector<std::string> parts;
   if (counters.contains("solver_iterations") && counters.contains("seconds_per_iteration") &&
       counters.contains("residual")) {
     parts.push_back(fmt::format("{} iterations of {}, residual {:.3g}", counters.at("solver_iterations"),
-                                judge::format_time(1e6 * counters.at("seconds_per_iteration")),
+                                format_time(1e6 * counters.at("seconds_per_iteration")),
                                 counters.at("residual")));
   } else if (counters.contains("operations_per_second")) {
-    parts.push_back(judge::format_rate(counters.at("operations_per_second"), "op/s"));
+    parts.push_back(format_rate(counters.at("operations_per_second"), "op/s"));
   }
   if (counters.contains("bytes_per_second")) {
-    parts.push_back(judge::format_rate(counters.at("bytes_per_second"), "B/s"));
+    parts.push_back(format_rate(counters.at("bytes_per_second"), "B/s"));
     if (counters.contains("peak_bandwidth_share")) {
       parts.back() += fmt::format(" ({:.0f}% of peak)", 100 * counters.at("peak_bandwidth_share"));
     }
   }
-  return judge::join(parts);
+  return join(parts);
 }
 
 template <class Items, class Label>
@@ -44,27 +40,27 @@ void add_tally(std::vector<std::string>& parts, const Items& items, const char* 
   std::vector<std::string> groups;
   groups.reserve(counts.size());
   for (const auto& [key, count] : counts) groups.push_back(fmt::format("{} {}", count, key.second));
-  parts.push_back(fmt::format("{} ({})", judge::count_of(items.size(), noun), judge::join(groups)));
+  parts.push_back(fmt::format("{} ({})", count_of(items.size(), noun), join(groups)));
 }
 
 std::string status_text(const Row& row) {
   if (!row.gated) return "reported";
-  const bool excused = row.effect == Effect::pass && judge::effect_of(row.status) != Effect::pass;
-  return std::string{judge::name_of(row.status)} + (excused ? " but allowed" : "");
+  const bool excused = row.effect == Effect::pass && effect_of(row.status) != Effect::pass;
+  return std::string{name_of(row.status)} + (excused ? " but allowed" : "");
 }
 
 }  // namespace
 
 Cells cells_of(const Row& row) {
   return {.status = status_text(row),
-          .baseline = row.baseline_us ? judge::format_time(*row.baseline_us) : "",
-          .now = row.new_us ? judge::format_time(*row.new_us) : "",
-          .change = row.ratio ? judge::format_change(*row.ratio) : "",
-          .detectable = row.ratio ? judge::format_percent(row.detectable) : "",
+          .baseline = row.baseline_us ? format_time(*row.baseline_us) : "",
+          .now = row.new_us ? format_time(*row.new_us) : "",
+          .change = row.ratio ? format_change(*row.ratio) : "",
+          .detectable = row.ratio ? format_percent(row.detectable) : "",
           .rates = describe_rates(row.counters)};
 }
 
-std::string describe_ratio(const judge::RuleRow& rule) {
+std::string describe_ratio(const RuleRow& rule) {
   return (rule.ratio ? fmt::format("{:.3f}, ", *rule.ratio) : "") +
          fmt::format("at least {:g}", rule.at_least);
 }
@@ -72,7 +68,7 @@ std::string describe_ratio(const judge::RuleRow& rule) {
 std::vector<std::string> describe_causes(const Row& row) {
   std::vector<std::string> lines;
   const std::string* kernel = nullptr;
-  for (const judge::Cause& cause : row.causes) {
+  for (const Cause& cause : row.causes) {
     if (kernel != nullptr && *kernel == cause.kernel) {
       lines.back() += ", ";
     } else {
@@ -84,27 +80,27 @@ std::vector<std::string> describe_causes(const Row& row) {
   return lines;
 }
 
-std::string headline(const judge::Verdict& verdict) {
+std::string headline(const Verdict& verdict) {
   const std::string scope = verdict.partial ? " (partial)" : "";
   if (verdict.effect() == Effect::pass) return "PASS" + scope;
   return (verdict.effect() == Effect::undecided ? "NO VERDICT" : "FAIL") + scope;
 }
 
-std::string tally(const judge::Verdict& verdict) {
+std::string tally(const Verdict& verdict) {
   std::vector<std::string> parts;
   add_tally(parts, verdict.benchmarks, "benchmark", status_text);
   add_tally(parts, verdict.rules, "rule",
-            [](const judge::RuleRow& rule) { return rule.status == "holds" ? "held" : rule.status; });
-  add_tally(parts, verdict.tests, "test", [](const judge::TestRow& test) {
+            [](const RuleRow& rule) { return rule.status == "holds" ? "held" : rule.status; });
+  add_tally(parts, verdict.tests, "test", [](const TestRow& test) {
     if (test.effect == Effect::pass) return test.skipped ? "skipped" : "passed";
     return test.effect == Effect::undecided ? "undecided" : "failed";
   });
-  return parts.empty() ? "no benchmark or test ran" : judge::join(parts);
+  return parts.empty() ? "no benchmark or test ran" : join(parts);
 }
 
-std::vector<std::string> describe_setups(const judge::Verdict& verdict) {
+std::vector<std::string> describe_setups(const Verdict& verdict) {
   std::set<std::string> lines;
-  for (const judge::Setup& setup : verdict.setups) lines.insert(judge::describe(setup.measured));
+  for (const Setup& setup : verdict.setups) lines.insert(describe(setup.measured));
   lines.erase("");
   return {lines.begin(), lines.end()};
 }
@@ -113,7 +109,7 @@ bool needs_attention(const Row& row) {
   return (row.gated && row.status != Status::ok) || row.effect != Effect::pass || !row.note.empty();
 }
 
-std::vector<const Row*> by_severity(const judge::Verdict& verdict) {
+std::vector<const Row*> by_severity(const Verdict& verdict) {
   std::vector<const Row*> rows;
   rows.reserve(verdict.benchmarks.size());
   for (const Row& row : verdict.benchmarks) rows.push_back(&row);
@@ -124,20 +120,20 @@ std::vector<const Row*> by_severity(const judge::Verdict& verdict) {
   return rows;
 }
 
-std::vector<const judge::Finding*> ordered_findings(const judge::Verdict& verdict) {
-  std::vector<const judge::Finding*> findings;
+std::vector<const Finding*> ordered_findings(const Verdict& verdict) {
+  std::vector<const Finding*> findings;
   findings.reserve(verdict.findings.size());
-  for (const judge::Finding& finding : verdict.findings) findings.push_back(&finding);
-  std::ranges::stable_sort(findings, {}, [](const judge::Finding* finding) {
+  for (const Finding& finding : verdict.findings) findings.push_back(&finding);
+  std::ranges::stable_sort(findings, {}, [](const Finding* finding) {
     return std::pair{!finding->for_reviewers, finding->effect};
   });
   return findings;
 }
 
-Namer::Namer(const judge::Verdict& verdict) {
+Namer::Namer(const Verdict& verdict) {
   std::set<std::string> gpus;
   const auto collect = [&](const auto& items) {
-    for (const judge::Item& item : items) gpus.insert(item.gpu);
+    for (const Item& item : items) gpus.insert(item.gpu);
   };
   collect(verdict.benchmarks);
   collect(verdict.tests);
@@ -146,7 +142,7 @@ Namer::Namer(const judge::Verdict& verdict) {
   several_gpus_ = gpus.size() > 1;
 }
 
-std::string Namer::prefix(const judge::Item& item) const {
+std::string Namer::prefix(const Item& item) const {
   return several_gpus_ && !item.gpu.empty() ? item.gpu + ": " : "";
 }
 
@@ -188,4 +184,4 @@ std::string escape_markup(std::string_view text) {
   return escaped;
 }
 
-}  // namespace kg::report
+}  // namespace kg::gate::report

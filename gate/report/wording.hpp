@@ -5,9 +5,9 @@
 #include <string_view>
 #include <vector>
 
-#include "judge/verdict.hpp"
+#include "model/verdict.hpp"
 
-namespace kg::report {
+namespace kg::gate::report {
 
 // A benchmark's columns. Those without a value are empty.
 struct Cells {
@@ -18,37 +18,35 @@ struct Cells {
   std::string detectable;
   std::string rates;
 };
-Cells cells_of(const judge::Row& row);
+Cells cells_of(const Row& row);
 
 // "1.998, at least 1.9"
-std::string describe_ratio(const judge::RuleRow& rule);
+std::string describe_ratio(const RuleRow& rule);
 // "kernel: registers 56 -> 104, machine code changed", one for each kernel.
-std::vector<std::string> describe_causes(const judge::Row& row);
+std::vector<std::string> describe_causes(const Row& row);
 // "PASS", "FAIL" or "NO VERDICT".
-std::string headline(const judge::Verdict& verdict);
+std::string headline(const Verdict& verdict);
 // "20 benchmarks (1 slower, 19 ok), 3 rules, 41 tests (2 skipped)"
-std::string tally(const judge::Verdict& verdict);
+std::string tally(const Verdict& verdict);
 // One line for each different setup that was measured.
-std::vector<std::string> describe_setups(const judge::Verdict& verdict);
+std::vector<std::string> describe_setups(const Verdict& verdict);
 
 // It does not pass, or passes only with something to say.
-bool needs_attention(const judge::Row& row);
+bool needs_attention(const Row& row);
 // The most severe first, and within that the most slowed.
-std::vector<const judge::Row*> by_severity(const judge::Verdict& verdict);
+std::vector<const Row*> by_severity(const Verdict& verdict);
 // For reviewers first, then by severity.
-std::vector<const judge::Finding*> ordered_findings(const judge::Verdict& verdict);
+std::vector<const Finding*> ordered_findings(const Verdict& verdict);
 
 // Names an item, with its GPU if the verdict covers several.
 class Namer {
  public:
-  explicit Namer(const judge::Verdict& verdict);
-  [[nodiscard]] std::string name(const judge::Item& item) const { return prefix(item) + item.name; }
-  [[nodiscard]] std::string text(const judge::Finding& finding) const {
-    return prefix(finding) + finding.note;
-  }
+  explicit Namer(const Verdict& verdict);
+  [[nodiscard]] std::string name(const Item& item) const { return prefix(item) + item.name; }
+  [[nodiscard]] std::string text(const Finding& finding) const { return prefix(finding) + finding.note; }
 
  private:
-  [[nodiscard]] std::string prefix(const judge::Item& item) const;
+  [[nodiscard]] std::string prefix(const Item& item) const;
   bool several_gpus_ = false;
 };
 
@@ -59,4 +57,4 @@ std::string shortened(std::string text, std::size_t bytes);
 // For XML and HTML, in text and in attributes.
 std::string escape_markup(std::string_view text);
 
-}  // namespace kg::report
+}  // namespace kg::gate::report

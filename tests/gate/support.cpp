@@ -6,7 +6,7 @@
 
 namespace support {
 
-using namespace kg::judge;
+using namespace kg::gate;
 
 fs::path source_path(const std::string& relative) {
   return fs::path{SOURCE_DIR} / relative;
@@ -56,7 +56,7 @@ const Row& row_named(const Verdict& verdict, const std::string& name) {
 }
 
 std::string text_of(const Verdict& verdict) {
-  return kg::report::terminal(verdict, {});
+  return kg::gate::report::terminal(verdict, {});
 }
 
 std::string result_json(const Times& times) {
@@ -67,8 +67,8 @@ std::string result_json(const Times& times) {
   return "{\n\"context\": {},\n\"benchmarks\": [\n" + join(rows, ",\n") + "\n]}\n";
 }
 
-testing::Matcher<const kg::runner::Exit&> exits(int code, const std::string& words) {
-  using kg::runner::Exit;
+testing::Matcher<const kg::gate::Exit&> exits(int code, const std::string& words) {
+  using kg::gate::Exit;
   return AllOf(testing::Field("code", &Exit::code, testing::Optional(code)),
                testing::Field("output", &Exit::output, HasSubstr(words)));
 }
@@ -83,8 +83,8 @@ std::string CommandTest::write(const std::string& name, const std::string& conte
   return path(name);
 }
 
-kg::runner::Exit CommandTest::shell(const std::string& line) const {
-  return kg::runner::execute(
+kg::gate::Exit CommandTest::shell(const std::string& line) const {
+  return kg::gate::execute(
       {.arguments = {"sh", "-c", R"(cd "$HERE" && PATH="$BUILD/bin:$PATH" || exit 99; )" + line},
        .environment = {{"HERE", folder_.path()},
                        {"BUILD", BINARY_DIR},
@@ -98,6 +98,6 @@ kg::runner::Exit CommandTest::shell(const std::string& line) const {
 
 }  // namespace support
 
-std::ostream& kg::runner::operator<<(std::ostream& out, const Exit& exit) {
+std::ostream& kg::gate::operator<<(std::ostream& out, const Exit& exit) {
   return out << exit.ending << ":\n" << exit.output;
 }

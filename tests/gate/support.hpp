@@ -4,8 +4,8 @@
 #include <gmock/gmock.h>
 
 #include "judge/compare.hpp"
-#include "judge/files.hpp"
-#include "run/process.hpp"
+#include "support/files.hpp"
+#include "support/process.hpp"
 
 namespace support {
 
@@ -19,32 +19,31 @@ fs::path source_path(const std::string& relative);
 fs::path built_path(const std::string& relative);
 fs::path data_path(const std::string& relative);
 
-inline const kg::judge::Environment kH100{
+inline const kg::gate::Environment kH100{
     {"gpu_name", "NVIDIA H100 80GB HBM3"}, {"driver_version", "580.1"}, {"toolkit_version", "13.0"}};
 
 // One process with these times, in µs.
-kg::judge::Run run_of(const Times& times, const kg::judge::Environment& environment = kH100);
+kg::gate::Run run_of(const Times& times, const kg::gate::Environment& environment = kH100);
 // Five of them, 0.1% apart.
-std::vector<kg::judge::Run> five_runs_of(const Times& times,
-                                         const kg::judge::Environment& environment = kH100);
-kg::judge::Baseline baseline_of(const Times& times);
-kg::judge::Policy policy_of(const std::string& json);
+std::vector<kg::gate::Run> five_runs_of(const Times& times, const kg::gate::Environment& environment = kH100);
+kg::gate::Baseline baseline_of(const Times& times);
+kg::gate::Policy policy_of(const std::string& json);
 // On 2030-01-15.
-kg::judge::Verdict judged(const std::optional<kg::judge::Baseline>& baseline,
-                          const std::vector<kg::judge::Run>& runs, const std::string& policy = "{}");
-const kg::judge::Row& row_named(const kg::judge::Verdict& verdict, const std::string& name);
-std::string text_of(const kg::judge::Verdict& verdict);
+kg::gate::Verdict judged(const std::optional<kg::gate::Baseline>& baseline,
+                         const std::vector<kg::gate::Run>& runs, const std::string& policy = "{}");
+const kg::gate::Row& row_named(const kg::gate::Verdict& verdict, const std::string& name);
+std::string text_of(const kg::gate::Verdict& verdict);
 
 // Google Benchmark's JSON for these times.
 std::string result_json(const Times& times);
 
 // Matches a function that throws InputError with these words.
 inline auto refuses_with(const std::string& words) {
-  return testing::ThrowsMessage<kg::judge::InputError>(HasSubstr(words));
+  return testing::ThrowsMessage<kg::gate::InputError>(HasSubstr(words));
 }
 
 // Matches an Exit.
-testing::Matcher<const kg::runner::Exit&> exits(int code, const std::string& words = "");
+testing::Matcher<const kg::gate::Exit&> exits(int code, const std::string& words = "");
 
 // A test with a folder of its own, in which it runs kernelgate on a fake machine.
 class CommandTest : public testing::Test {
@@ -54,18 +53,18 @@ class CommandTest : public testing::Test {
   [[nodiscard]] std::string path(const std::string& name) const { return folder_.path() / name; }
   // Returns its path. NOLINTNEXTLINE(modernize-use-nodiscard)
   std::string write(const std::string& name, const std::string& content) const;
-  [[nodiscard]] std::string read(const std::string& name) const { return kg::judge::read_file(path(name)); }
+  [[nodiscard]] std::string read(const std::string& name) const { return kg::gate::read_file(path(name)); }
   // A command line for sh, run in the folder with kernelgate and the fakes on PATH.
-  [[nodiscard]] kg::runner::Exit shell(const std::string& line) const;
+  [[nodiscard]] kg::gate::Exit shell(const std::string& line) const;
   // See fakes/driver.cpp. It starts as one idle H100.
   void set_machine(const std::string& json) const { write("machine.json", json); }
 
  private:
-  kg::runner::TemporaryFolder folder_;
+  kg::gate::TemporaryFolder folder_;
 };
 
 }  // namespace support
 
-namespace kg::runner {
+namespace kg::gate {
 std::ostream& operator<<(std::ostream& out, const Exit& exit);
 }

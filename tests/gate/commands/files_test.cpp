@@ -1,11 +1,11 @@
 // record, compare and report, as a user calls them.
+#include "formats/json.hpp"
 #include "gate/support.hpp"
-#include "judge/json.hpp"
 
 namespace {
 
 using namespace support;
-using kg::judge::Json;
+using kg::gate::Json;
 
 class Files : public CommandTest {
  protected:

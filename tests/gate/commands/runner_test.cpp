@@ -34,7 +34,7 @@ class Runner : public CommandTest {
     write(build + "/plan", fmt::format(R"({{"times": {{{}}}, "ending": "{}"}})", times, ending));
     write(build + "/plan.log", "");
   }
-  [[nodiscard]] kg::runner::Exit gate(const std::string& arguments) const {
+  [[nodiscard]] kg::gate::Exit gate(const std::string& arguments) const {
     return shell("kernelgate " + arguments + " --build build");
   }
   void record_baseline() const { ASSERT_THAT(gate("update --yes"), exits(0, "Wrote baselines/h100/p.json")); }
@@ -120,7 +120,7 @@ TEST_F(Runner, DoctorJudgesTheCardsState) {
     EXPECT_THAT(gate("doctor"), exits(code, words));
   }
   set_machine(h100_with("", R"("nvml_status": 9,)"));
-  const kg::runner::Exit without_nvml = gate("doctor");
+  const kg::gate::Exit without_nvml = gate("doctor");
   EXPECT_THAT(without_nvml, exits(0, "NVML does not answer"));
   EXPECT_THAT(without_nvml.output, Not(HasSubstr("gpu_power_limit_w")));
 }

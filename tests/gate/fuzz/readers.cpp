@@ -2,21 +2,21 @@
 #include "gate/fuzz/readers.hpp"
 
 #include "judge/compare.hpp"
-#include "judge/files.hpp"
 #include "judge/resources.hpp"
 #include "machine/cubin.hpp"
 #include "report/report.hpp"
+#include "support/files.hpp"
 
 namespace {
 
-using namespace kg::judge;
+using namespace kg::gate;
 
 void render(const Verdict& verdict) {
-  for (const auto format :
-       {format_verdict, kg::report::markdown, kg::report::junit, kg::report::html, kg::report::annotations}) {
+  for (const auto format : {format_verdict, kg::gate::report::markdown, kg::gate::report::junit,
+                            kg::gate::report::html, kg::gate::report::annotations}) {
     format(verdict);
   }
-  kg::report::terminal(verdict, {});
+  kg::gate::report::terminal(verdict, {});
 }
 
 void as_result(const std::string& bytes) {

@@ -46,8 +46,8 @@ TEST(LaunchShapes, FitATeslaT4) {
 // The resource gate keeps these files true to the build.
 TEST(LaunchShapes, OfEveryKernelAsCompiledFitATeslaT4) {
   for (const char* file : {"sm_75-nvcc-12.6.json", "sm_75-nvcc-13.0.json"}) {
-    const auto baseline = kg::judge::parse_resources(
-        kg::judge::read_file(support::source_path("baselines/resources") / file), file);
+    const auto baseline = kg::gate::parse_resources(
+        kg::gate::read_file(support::source_path("baselines/resources") / file), file);
     EXPECT_GT(baseline.kernels.size(), 10U);
     for (const auto& [name, kernel] : baseline.kernels) {
       const LaunchShape shape{1, static_cast<unsigned>(kernel.threads),

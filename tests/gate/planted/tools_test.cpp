@@ -2,8 +2,8 @@
 // file.
 #include <kernelgate/test.hpp>
 
-#include "judge/results.hpp"
-#include "run/process.hpp"
+#include "model/run.hpp"
+#include "support/process.hpp"
 
 namespace planted {
 namespace {
@@ -11,20 +11,20 @@ namespace {
 using testing::HasSubstr;
 
 std::string program(const char* name) {
-  return kg::runner::own_program().replace_filename(name).string();
+  return kg::gate::own_program().replace_filename(name).string();
 }
 
-kg::runner::Exit run_subject(const std::string& filter, const std::string& sanitizer = "") {
-  kg::runner::Command command{.arguments = {program("kernelgate"), "test", "--program",
-                                            program("planted_subjects"), "--filter", filter}};
+kg::gate::Exit run_subject(const std::string& filter, const std::string& sanitizer = "") {
+  kg::gate::Command command{.arguments = {program("kernelgate"), "test", "--program",
+                                          program("planted_subjects"), "--filter", filter}};
   if (!sanitizer.empty()) command.arguments.insert(command.arguments.end(), {"--sanitizer", sanitizer});
-  return kg::runner::execute(command);
+  return kg::gate::execute(command);
 }
 
 void expect_sanitizer_catches(const std::string& subject, const std::string& tool, const std::string& words) {
-  const kg::runner::Exit correct = run_subject(subject + "/correct", tool);
+  const kg::gate::Exit correct = run_subject(subject + "/correct", tool);
   EXPECT_EQ(correct.code, 0) << correct.output;
-  const kg::runner::Exit broken = run_subject(subject + "/broken", tool);
+  const kg::gate::Exit broken = run_subject(subject + "/broken", tool);
   EXPECT_EQ(broken.code, 1);
   EXPECT_THAT(broken.output, HasSubstr(words));
 }
@@ -42,9 +42,9 @@ TEST(SanitizerNightly, InitcheckFindsAnUnclearedAccumulator) {
 }
 
 TEST(StickyError, IsBlamedOnTheFirstTestAlone) {
-  const kg::runner::Exit correct = run_subject("Subject.StickyError/correct:Subject.TheTestAfterIt/correct");
+  const kg::gate::Exit correct = run_subject("Subject.StickyError/correct:Subject.TheTestAfterIt/correct");
   EXPECT_EQ(correct.code, 0) << correct.output;
-  const kg::runner::Exit broken = run_subject("Subject.StickyError/broken:Subject.TheTestAfterIt/broken");
+  const kg::gate::Exit broken = run_subject("Subject.StickyError/broken:Subject.TheTestAfterIt/broken");
   EXPECT_EQ(broken.code, 1);
   EXPECT_THAT(broken.output, HasSubstr("cudaErrorMisalignedAddress"));
   EXPECT_THAT(broken.output,
@@ -53,19 +53,19 @@ TEST(StickyError, IsBlamedOnTheFirstTestAlone) {
 }
 
 TEST(WrongBenchmarks, EndAsErrorsAndNotAsTimes) {
-  const kg::runner::TemporaryFolder folder;
+  const kg::gate::TemporaryFolder folder;
   const std::string file = folder.path() / "result.json";
-  const kg::runner::Exit exit =
-      kg::runner::execute({.arguments = {program("planted_wrong_perf"), "--benchmark_out=" + file}});
+  const kg::gate::Exit exit =
+      kg::gate::execute({.arguments = {program("planted_wrong_perf"), "--benchmark_out=" + file}});
   ASSERT_TRUE(exit.ok()) << exit.describe();
-  const kg::judge::Measurements results = kg::judge::read_run(file).benchmarks;
+  const kg::gate::Measurements results = kg::gate::read_run(file).benchmarks;
   for (const auto& [name, words] :
        std::map<std::string, std::string>{{"skipped_work", "never written"},
                                           {"side_stream", "the timed code is wrong"},
                                           {"impossible_rate", "beyond the card's peak"}}) {
-    EXPECT_EQ(results.at(name + "/correct").ending, kg::judge::Ending::timed)
+    EXPECT_EQ(results.at(name + "/correct").ending, kg::gate::Ending::timed)
         << results.at(name + "/correct").message;
-    EXPECT_EQ(results.at(name + "/broken").ending, kg::judge::Ending::error) << name;
+    EXPECT_EQ(results.at(name + "/broken").ending, kg::gate::Ending::error) << name;
     EXPECT_THAT(results.at(name + "/broken").message, HasSubstr(words));
   }
 }

@@ -8,7 +8,7 @@
 
 namespace {
 
-using namespace kg::judge;
+using namespace kg::gate;
 using namespace support;
 
 const Measured kSteady{.runs_us = {99.6, 99.8, 100, 100.2, 100.4}};
@@ -107,12 +107,12 @@ TEST(DecisionProperties, ANoisySuiteRarelyFailsByChance) {
   EXPECT_GE(caught, 198);
 }
 
-std::vector<kg::judge::Run> recordings(const std::string& card, const std::string& prefix) {
-  std::vector<kg::judge::Run> runs;
+std::vector<kg::gate::Run> recordings(const std::string& card, const std::string& prefix) {
+  std::vector<kg::gate::Run> runs;
   for (const auto& entry : fs::directory_iterator{data_path("recordings/h100-card-" + card)}) {
     if (entry.path().filename().string().starts_with(prefix)) runs.push_back(read_run(entry.path()));
   }
-  std::ranges::sort(runs, {}, &kg::judge::Run::file);
+  std::ranges::sort(runs, {}, &kg::gate::Run::file);
   return runs;
 }
 
@@ -140,7 +140,7 @@ TEST(Recordings, NoFalseAlarmAndEverySlowdownCaught) {
 }
 
 TEST(Calibration, ProposesAToleranceOnlyForWhatIsNoisy) {
-  std::vector<kg::judge::Run> runs;
+  std::vector<kg::gate::Run> runs;
   for (const double time : {100., 100.1, 99.9, 100., 100.1, 104., 96., 103.5}) {
     runs.push_back(run_of({{"noisy", time}, {"steady", 50}}));
   }

@@ -1,11 +1,11 @@
 // Files of every released format open whole. A new format adds a file and a test, and changes none of these.
+#include "formats/json.hpp"
 #include "gate/support.hpp"
-#include "judge/json.hpp"
 #include "judge/resources.hpp"
 
 namespace {
 
-using namespace kg::judge;
+using namespace kg::gate;
 using namespace support;
 
 std::string stored(const std::string& name) {
@@ -36,7 +36,7 @@ TEST(Format1, Verdict) {
 }
 
 TEST(Format1, Result) {
-  const kg::judge::Run run = parse_run(stored("result-1.json"), "");
+  const kg::gate::Run run = parse_run(stored("result-1.json"), "");
   const Measured& measured = run.benchmarks.at("scale/tuned/256M");
   EXPECT_EQ(run.environment.at("driver_version"), "580.178.04");
   EXPECT_NEAR(measured.runs_us.at(0), 706, 1);

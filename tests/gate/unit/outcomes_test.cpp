@@ -3,7 +3,7 @@
 
 namespace {
 
-using namespace kg::judge;
+using namespace kg::gate;
 using namespace support;
 
 const Baseline kBaseline = baseline_of({{"a", 100}, {"b", 200}});
@@ -14,8 +14,8 @@ Environment with(const std::string& key, const std::string& value) {
   return environment;
 }
 
-kg::judge::Run ending_in(Ending ending, const std::string& message, const Environment& environment = kH100) {
-  kg::judge::Run run = run_of({{"b", 200}}, environment);
+kg::gate::Run ending_in(Ending ending, const std::string& message, const Environment& environment = kH100) {
+  kg::gate::Run run = run_of({{"b", 200}}, environment);
   run.benchmarks["a"] = {.ending = ending, .message = message};
   return run;
 }
@@ -55,7 +55,7 @@ TEST(Outcomes, ASkipNeedsAReasonAndMayNotReplaceATimeUnasked) {
   EXPECT_THAT(judged(kBaseline, {ending_in(Ending::skipped, "needs sm_90")},
                      R"({"benchmarks": [{"match": "a", "may_skip": true}]})"),
               ends(0));
-  kg::judge::Run nothing = ending_in(Ending::skipped, "needs sm_90");
+  kg::gate::Run nothing = ending_in(Ending::skipped, "needs sm_90");
   nothing.benchmarks.erase("b");
   EXPECT_THAT(compare(std::nullopt, {nothing}, {}, {.card_has_baselines = true}),
               ends(3, "No benchmark was timed"));
@@ -180,7 +180,7 @@ TEST(Waivers, HoldUntilTheirDayAndOnlyForTimes) {
   const auto until = [](const std::string& day) {
     return R"({"waivers": [{"match": "*", "reason": "a fix is coming", "expires": ")" + day + R"("}]})";
   };
-  const kg::judge::Run slow = run_of({{"a", 120}, {"b", 200}});
+  const kg::gate::Run slow = run_of({{"a", 120}, {"b", 200}});
   EXPECT_THAT(judged(kBaseline, {slow}, until("2030-01-15")),
               ends(0, "waived until 2030-01-15: a fix is coming"));
   EXPECT_THAT(judged(kBaseline, {slow}, until("2030-01-14")), ends(1, "expired on 2030-01-14"));

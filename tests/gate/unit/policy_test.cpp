@@ -2,7 +2,7 @@
 
 namespace {
 
-using namespace kg::judge;
+using namespace kg::gate;
 using namespace support;
 
 auto parsing(const std::string& json) {

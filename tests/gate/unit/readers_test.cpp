@@ -1,14 +1,14 @@
 #include <boost/algorithm/string/replace.hpp>
 #include <random>
 
+#include "formats/text.hpp"
 #include "gate/fuzz/readers.hpp"
 #include "gate/support.hpp"
 #include "judge/resources.hpp"
-#include "judge/text.hpp"
 
 namespace {
 
-using namespace kg::judge;
+using namespace kg::gate;
 using namespace support;
 using testing::DoubleNear;
 using testing::ElementsAre;
@@ -97,7 +97,7 @@ TEST(GoogleBenchmark, ATimeThatIsNoneIsAnError) {
 }
 
 TEST(NvBench, ReadsMeansAndTheCard) {
-  const kg::judge::Run run = read_run(data_path("recordings/nvbench/same-1.json"));
+  const kg::gate::Run run = read_run(data_path("recordings/nvbench/same-1.json"));
   EXPECT_EQ(run.benchmarks.size(), 9U);
   EXPECT_THAT(run.benchmarks.at("gpu/W=negate/1024").runs_us, ElementsAre(DoubleNear(3.600246, 1e-6)));
   EXPECT_EQ(gpu_key(run.environment), "h100");
@@ -154,7 +154,7 @@ TEST(BrokenFiles, AreRefusedWithTheFileAndTheCause) {
 }
 
 TEST(BrokenFiles, AreRefusedAboveTheSizeLimit) {
-  const kg::runner::TemporaryFolder folder;
+  const kg::gate::TemporaryFolder folder;
   write_file(folder.path() / "huge.json", "");
   fs::resize_file(folder.path() / "huge.json", kLargestFileBytes + 1);
   EXPECT_THAT([&] { read_run(folder.path() / "huge.json"); }, refuses_with("limit of 256 MiB"));

@@ -1,13 +1,13 @@
 #include <boost/property_tree/xml_parser.hpp>
 
 #include "gate/support.hpp"
-#include "judge/units.hpp"
+#include "model/units.hpp"
 #include "report/report.hpp"
 
 namespace {
 
-using namespace kg::judge;
-using namespace kg::report;
+using namespace kg::gate;
+using namespace kg::gate::report;
 using namespace support;
 
 const std::string kHostile = "</script><b>\"a|b\" & `c` [d](http://e) @f 100%,\n::error::g\x1B[31m ]]>";

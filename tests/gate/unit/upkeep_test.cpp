@@ -6,7 +6,7 @@
 
 namespace {
 
-using namespace kg::judge;
+using namespace kg::gate;
 using namespace support;
 
 const Baseline kOld = baseline_of({{"a", 100}, {"b", 200}});

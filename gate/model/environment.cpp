@@ -1,0 +1,111 @@
+#include "model/environment.hpp"
+
+#include <fmt/format.h>
+#include <fmt/ranges.h>
+
+#include <cctype>
+#include <cmath>
+#include <cstdlib>
+#include <initializer_list>
+
+namespace kg::gate {
+namespace {
+
+bool same_value(const std::string& key, const std::string& before, const std::string& after) {
+  if (before == after) return true;
+  // Drivers reserve different amounts of the same card's memory. Turning ECC on or off changes more than
+  // this.
+  constexpr double kMemorySlack = 0.03;
+  return key == "gpu_memory_mib" &&
+         std::abs(std::strtod(after.c_str(), nullptr) / std::strtod(before.c_str(), nullptr) - 1) <=
+             kMemorySlack;
+}
+
+std::vector<std::string> differences(const Environment& before, const Environment& after,
+                                     std::initializer_list<const char*> keys) {
+  std::vector<std::string> found;
+  for (const char* key : keys) {
+    const std::string old_value = value_of(before, key);
+    const std::string new_value = value_of(after, key);
+    if (!old_value.empty() && !new_value.empty() && !same_value(key, old_value, new_value)) {
+      found.push_back(fmt::format("{} {} -> {}", key, old_value, new_value));
+    }
+  }
+  return found;
+}
+
+std::vector<std::string> lower_case_words(const std::string& text) {
+  std::vector<std::string> words{""};
+  for (const char character : text) {
+    const auto byte = static_cast<unsigned char>(character);
+    if (std::isalnum(byte) != 0) {
+      words.back() += static_cast<char>(std::tolower(byte));
+    } else {
+      words.emplace_back();
+    }
+  }
+  std::erase(words, "");
+  return words;
+}
+
+}  // namespace
+
+bool is_environment_key(const std::string& key) {
+  return key.starts_with("gpu_") || key == "driver_version" || key == "toolkit_version" ||
+         key == "compiler_flags" || key == "commit";
+}
+
+std::string value_of(const Environment& environment, const std::string& key) {
+  const auto found = environment.find(key);
+  return found == environment.end() ? "" : found->second;
+}
+
+std::vector<std::string> hardware_differences(const Environment& before, const Environment& after) {
+  return differences(before, after,
+                     {"gpu_name", "gpu_sm_count", "gpu_memory_mib", "gpu_power_limit_w", "gpu_mig_profile"});
+}
+
+std::vector<std::string> software_differences(const Environment& before, const Environment& after) {
+  return differences(before, after, {"driver_version", "toolkit_version"});
+}
+
+std::vector<std::string> flag_differences(const Environment& before, const Environment& after) {
+  return differences(before, after, {"compiler_flags"});
+}
+
+std::string gpu_key(const Environment& environment) {
+  const std::vector<std::string> words = lower_case_words(value_of(environment, "gpu_name"));
+  for (const std::string& word : words) {
+    if (word == "t4" || word == "l4" || word == "a100" || word == "h100" || word == "h200") return word;
+  }
+  return join(words, "-");
+}
+
+std::string hardware_key(const Environment& environment) {
+  const auto with_unit = [&](const char* key, const char* unit) {
+    return environment.contains(key) ? environment.at(key) + unit : "";
+  };
+  return join(
+      lower_case_words(join({value_of(environment, "gpu_name"), with_unit("gpu_sm_count", "sm"),
+                             with_unit("gpu_memory_mib", "mib"), with_unit("gpu_power_limit_w", "w")})),
+      "-");
+}
+
+std::string describe(const Environment& environment) {
+  std::vector<std::string> parts;
+  const auto add = [&](const char* label, const std::string& value) {
+    if (!value.empty()) parts.push_back(label + value);
+  };
+  const std::string commit = value_of(environment, "commit");
+  add("", value_of(environment, "gpu_name"));
+  add("driver ", value_of(environment, "driver_version"));
+  add("CUDA ", value_of(environment, "toolkit_version"));
+  add("commit ", commit.substr(0, 10) + (commit.ends_with("-dirty") ? "-dirty" : ""));
+  return join(parts);
+}
+
+std::string join(const std::vector<std::string>& parts, const char* separator) {
+  return fmt::format("{}", fmt::join(parts, separator));
+}
+
+}  // namespace kg::gate

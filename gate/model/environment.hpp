@@ -1,0 +1,37 @@
+// Where a time was measured. A field that is absent is unknown, and differs from nothing.
+#pragma once
+
+#include <map>
+#include <string>
+#include <vector>
+
+namespace kg::gate {
+
+using Environment = std::map<std::string, std::string>;
+
+// Whether a key of a result file's context belongs in an Environment.
+bool is_environment_key(const std::string& key);
+
+std::string value_of(const Environment& environment, const std::string& key);
+
+// Each reads "driver_version 550.54 -> 580.65".
+// Model, SM count, memory, power limit and MIG profile: times from different hardware are never compared.
+std::vector<std::string> hardware_differences(const Environment& before, const Environment& after);
+// Driver and toolkit: a slowdown may not be the code's fault.
+std::vector<std::string> software_differences(const Environment& before, const Environment& after);
+// Compiler flags, which are part of the change that is judged.
+std::vector<std::string> flag_differences(const Environment& before, const Environment& after);
+
+// The folder under baselines/, and the name in a policy: the preset's name for the model, or else the model's
+// name in lower case with dashes. "" if no GPU is named.
+std::string gpu_key(const Environment& environment);
+
+// "nvidia-h100-pcie-350w": tells apart cards that share a gpu_key.
+std::string hardware_key(const Environment& environment);
+
+// "NVIDIA H100 80GB HBM3, driver 580.178.04, CUDA 13.0.88, commit 1a2b3c4d5e"
+std::string describe(const Environment& environment);
+
+std::string join(const std::vector<std::string>& parts, const char* separator = ", ");
+
+}  // namespace kg::gate

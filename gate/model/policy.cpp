@@ -1,0 +1,73 @@
+#include "model/policy.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "formats/text.hpp"
+
+namespace kg::gate {
+namespace {
+
+bool names_gpu(const std::vector<std::string>& patterns, const std::string& gpu) {
+  return std::ranges::any_of(patterns, [&](const std::string& pattern) { return matches(pattern, gpu); });
+}
+
+}  // namespace
+
+bool Scope::covers(const std::string& name, const std::string& gpu) const {
+  return matches(match, name) && (gpus.empty() || names_gpu(gpus, gpu));
+}
+
+bool RatioRule::binds_on(const std::string& gpu) const {
+  return names_gpu(gpus, gpu);
+}
+
+Limits Policy::limits(const std::string& name, const std::string& gpu) const {
+  Limits limits;
+  for (const Override& item : overrides) {
+    if (!item.scope.covers(name, gpu)) continue;
+    limits.tolerance = item.tolerance.value_or(limits.tolerance);
+    limits.drift_limit = item.drift_limit.value_or(limits.drift_limit);
+    limits.gate_time = item.gate_time.value_or(limits.gate_time);
+    limits.may_skip = item.may_skip.value_or(limits.may_skip);
+    if (item.floor_us) limits.floor_us = item.floor_us;
+  }
+  return limits;
+}
+
+const Waiver* Policy::waiver(const std::string& name, const std::string& gpu) const {
+  const Waiver* latest = nullptr;
+  for (const Waiver& item : waivers) {
+    if (item.scope.covers(name, gpu) && (latest == nullptr || item.expires > latest->expires)) latest = &item;
+  }
+  return latest;
+}
+
+std::vector<std::string> Policy::unmatched(const std::set<std::string>& names) const {
+  std::vector<std::string> problems;
+  const auto check = [&](const Scope& scope) {
+    if (std::ranges::none_of(names, [&](const std::string& name) { return matches(scope.match, name); })) {
+      problems.push_back(
+          fmt::format(R"({}: the pattern "{}" matches no benchmark)", scope.place, scope.match));
+    }
+  };
+  for (const Override& item : overrides) check(item.scope);
+  for (const Waiver& item : waivers) {
+    if (std::ranges::none_of(rules,
+                             [&](const RatioRule& rule) { return matches(item.scope.match, rule.name); })) {
+      check(item.scope);
+    }
+  }
+  for (const RatioRule& rule : rules) {
+    for (const std::string& operand : {rule.benchmark, rule.against}) {
+      if (!names.contains(operand)) {
+        problems.push_back(
+            fmt::format(R"({}: the rule names "{}", which is no benchmark)", rule.place, operand));
+      }
+    }
+  }
+  return problems;
+}
+
+}  // namespace kg::gate

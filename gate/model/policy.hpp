@@ -1,0 +1,87 @@
+// Tolerances, ratio rules and waivers: the part of baselines/ that people write. See docs/policy.md.
+#pragma once
+
+#include <filesystem>
+#include <optional>
+#include <set>
+#include <string>
+#include <vector>
+
+namespace kg::gate {
+
+inline constexpr int kPolicyFormat = 1;
+
+// What applies to one benchmark on one GPU.
+struct Limits {
+  double tolerance = 0.025;
+  std::optional<double> floor_us;  // without it, the rule's default
+  double drift_limit = 0.10;
+  bool gate_time = true;  // false: the stored time is only reported
+  bool may_skip = false;
+};
+
+// Which benchmarks and GPUs an item of the policy covers.
+struct Scope {
+  std::string match = "*";
+  std::vector<std::string> gpus;  // none: all
+  std::string place;              // file:line
+
+  [[nodiscard]] bool covers(const std::string& name, const std::string& gpu) const;
+};
+
+struct Override {
+  Scope scope;
+  std::optional<double> tolerance;
+  std::optional<double> floor_us;
+  std::optional<double> drift_limit;
+  std::optional<bool> gate_time;
+  std::optional<bool> may_skip;
+};
+
+// speed(benchmark) / speed(against) >= at_least.
+struct RatioRule {
+  std::string name;
+  std::string benchmark;
+  std::string against;
+  double at_least = 0;
+  std::string by = "time";        // or the counter that is the speed
+  std::vector<std::string> gpus;  // where it binds
+  std::string place;
+
+  [[nodiscard]] bool binds_on(const std::string& gpu) const;
+};
+
+struct Waiver {
+  Scope scope;
+  std::string reason;
+  std::string expires;  // the last day on which it holds
+};
+
+// Why a pull request loosens the policy or removes a baseline.
+struct Reason {
+  Scope scope;
+  std::string text;
+};
+
+struct Policy {
+  std::vector<Override> overrides;  // later ones win
+  std::vector<RatioRule> rules;
+  std::vector<Waiver> waivers;
+  std::vector<Reason> reasons;
+
+  [[nodiscard]] Limits limits(const std::string& name, const std::string& gpu) const;
+  // Of those that cover a benchmark or rule, the one that expires last. It may have expired.
+  [[nodiscard]] const Waiver* waiver(const std::string& name, const std::string& gpu) const;
+  // "file:line: ..." for each pattern and each rule's operand that matches none of the benchmarks' names.
+  [[nodiscard]] std::vector<std::string> unmatched(const std::set<std::string>& names) const;
+};
+
+// Throws InputError with the line.
+Policy parse_policy(std::string bytes, const std::string& file);
+// The defaults if `folder` has no policy.json.
+Policy read_policy_in(const std::filesystem::path& folder);
+
+// "5%" or "0.05". Throws InputError.
+double parse_fraction(const std::string& text);
+
+}  // namespace kg::gate
