@@ -69,12 +69,15 @@ has_gpu() { timeout 60 nvidia-smi -L >/dev/null 2>&1; }
 
 has_toolkit() { has "${CUDACXX:-nvcc}" || has "${CUDA_HOME:-/usr/local/cuda}/bin/nvcc"; }
 
+# The presets that name a GPU, joined by "|".
+gpu_presets() { sed -n 's/.*"name": "\([a-z0-9]*\)".*"displayName": "Gate on .*/\1/p' CMakePresets.json | paste -s -d '|'; }
+
 preset_for_this_gpu() {
-  gpu_names | head -n 1 | tr '[:upper:]' '[:lower:]' | grep -o -w -E 't4|l4|a100|h100|h200' || echo native
+  gpu_names | head -n 1 | tr '[:upper:]' '[:lower:]' | grep -o -w -E "$(gpu_presets)" || echo native
 }
 
 require_gpu_preset() {
-  [[ $1 =~ ^(t4|l4|a100|h100|h200|native)$ ]] || stop 2 "'$1' is no GPU preset: t4, l4, a100, h100, h200 or native"
+  [[ $1 =~ ^($(gpu_presets))$ ]] || stop 2 "'$1' is no GPU preset: $(gpu_presets)"
   has_gpu || stop 3 "Expected the GPU of the $1 preset, found no GPU. No kernel ran."
   has_toolkit || stop 3 "nvcc was not found. Install the CUDA Toolkit, 12.6 or later, and put it on PATH or set CUDACXX."
 }

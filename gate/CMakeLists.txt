@@ -18,16 +18,28 @@ function(add_part name)
   target_compile_options(kernelgate_${name} PRIVATE $<$<COMPILE_LANGUAGE:CXX>:-fno-fast-math>)
 endfunction()
 
-# The parts that decide. They need no CUDA Toolkit.
-add_part(statistics judge/statistics.cpp)
+# Makes a part of the sources in its folder, which uses the parts that follow its name.
+function(add_layer name)
+  file(GLOB sources CONFIGURE_DEPENDS ${name}/*.cpp)
+  list(FILTER sources EXCLUDE REGEX "/statistics.cpp$")
+  add_part(${name} ${sources})
+  list(TRANSFORM ARGN PREPEND kernelgate_)
+  target_link_libraries(kernelgate_${name} PUBLIC ${ARGN} fmt::fmt)
+  target_include_directories(kernelgate_${name} INTERFACE "${CMAKE_CURRENT_SOURCE_DIR}")
+endfunction()
+
+# The command-line half. It needs no CUDA Toolkit. Benchmark programs link the first two as well.
+add_part(statistics model/statistics.cpp)
 add_part(machine machine/cubin.cpp machine/identity.cpp machine/nvml.cpp)
 target_link_libraries(kernelgate_machine PRIVATE ${CMAKE_DL_LIBS})
 
-file(GLOB judge_sources CONFIGURE_DEPENDS judge/*.cpp model/*.cpp formats/*.cpp support/*.cpp)
-list(FILTER judge_sources EXCLUDE REGEX "statistics.cpp$")
-add_part(judge ${judge_sources})
-target_link_libraries(kernelgate_judge PUBLIC kernelgate_statistics fmt::fmt nlohmann_json::nlohmann_json)
-target_include_directories(kernelgate_judge INTERFACE "${CMAKE_CURRENT_SOURCE_DIR}")
+add_layer(model statistics)
+add_layer(support model)
+add_layer(formats model)
+target_link_libraries(kernelgate_formats PUBLIC nlohmann_json::nlohmann_json)
+add_layer(judge model)
+add_layer(store formats support)
+add_layer(measure judge store machine)
 
 set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS report/page.css report/page.js)
 file(READ report/page.css page_style)
@@ -37,19 +49,13 @@ file(CONFIGURE OUTPUT generated/page_assets.hpp @ONLY CONTENT [[
 inline constexpr const char* kPageStyle = R"asset(@page_style@)asset";
 inline constexpr const char* kPageScript = R"asset(@page_script@)asset";
 ]])
-file(GLOB report_sources CONFIGURE_DEPENDS report/*.cpp)
-add_part(report ${report_sources})
-target_link_libraries(kernelgate_report PUBLIC kernelgate_judge)
+add_layer(report model)
 target_include_directories(kernelgate_report PRIVATE "${CMAKE_CURRENT_BINARY_DIR}/generated")
 
-file(GLOB run_sources CONFIGURE_DEPENDS measure/*.cpp store/*.cpp commands/*.cpp)
-add_part(run ${run_sources})
-target_link_libraries(kernelgate_run PUBLIC kernelgate_judge kernelgate_machine)
-
-file(GLOB cli_sources CONFIGURE_DEPENDS cli/*.cpp)
-add_executable(kernelgate ${cli_sources})
+file(GLOB command_sources CONFIGURE_DEPENDS commands/*.cpp)
+add_executable(kernelgate ${command_sources})
 add_executable(KernelGate::kernelgate ALIAS kernelgate)
-target_link_libraries(kernelgate PRIVATE kernelgate_run kernelgate_report CLI11::CLI11)
+target_link_libraries(kernelgate PRIVATE kernelgate_measure kernelgate_report CLI11::CLI11)
 target_compile_definitions(kernelgate PRIVATE KERNELGATE_VERSION="${PROJECT_VERSION}")
 
 if(KERNELGATE_HAS_CUDA OR KERNELGATE_HOST_TESTS)

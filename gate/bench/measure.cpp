@@ -1,6 +1,6 @@
 #include "bench/measure.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <chrono>
 #include <stdexcept>
@@ -8,8 +8,8 @@
 #include "bench/context.hpp"
 #include "bench/stopping.hpp"
 #include "check/rig.hpp"
-#include "judge/statistics.hpp"
 #include "kernelgate/cuda/device.hpp"
+#include "model/statistics.hpp"
 
 namespace kg::detail {
 namespace {

@@ -2,7 +2,7 @@
 
 #include <cmath>
 
-#include "judge/statistics.hpp"
+#include "model/statistics.hpp"
 
 namespace kg::detail {
 namespace {

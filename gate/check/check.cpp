@@ -1,6 +1,6 @@
 #include "kernelgate/check/check.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <charconv>

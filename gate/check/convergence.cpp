@@ -1,6 +1,6 @@
 #include "kernelgate/check/convergence.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <cmath>
 

@@ -1,6 +1,6 @@
 #include "check/guarded_memory.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <array>

@@ -1,6 +1,6 @@
 #include "check/mismatches.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <cmath>
 #include <numeric>

@@ -1,6 +1,6 @@
 #include "check/numbers.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 namespace kg {
 namespace {

@@ -1,6 +1,6 @@
 #include "kernelgate/check/run.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <optional>

@@ -61,7 +61,7 @@ function(_kernelgate_start_suite)
   cmake_language(DEFER DIRECTORY "${CMAKE_SOURCE_DIR}" CALL _kernelgate_finish_suite)
 endfunction()
 
-# The settings that another commit needs to be built the same way.
+# The toolchain, for building another commit. kernelgate finds the project's own options in CMake's cache.
 function(_kernelgate_configure_arguments out)
   _kernelgate_json_strings(arguments "-G${CMAKE_GENERATOR}")
   get_property(variables DIRECTORY PROPERTY CACHE_VARIABLES)
@@ -76,7 +76,7 @@ endfunction()
 
 # Runs once, at the end of the top directory.
 function(_kernelgate_finish_suite)
-  foreach(part PROGRAMS OBJECTS RESOURCE_BASELINES NEEDS_GPU TOOLKIT FLAGS)
+  foreach(part PROGRAMS OBJECTS RESOURCE_BASELINES NEEDS_GPU USES_KIT TOOLKIT FLAGS)
     get_property(${part} GLOBAL PROPERTY KERNELGATE_${part})
   endforeach()
   _kernelgate_configure_arguments(configure)
@@ -87,6 +87,7 @@ function(_kernelgate_finish_suite)
   \"format\": 1,
   \"gpu\": \"${KERNELGATE_GPU}\",
   \"allow_newer_gpu\": $<IF:$<BOOL:${KERNELGATE_ALLOW_NEWER_GPU}>,true,false>,
+  \"uses_kit\": $<IF:$<BOOL:${USES_KIT}>,true,false>,
   \"source_dir\": ${source_dir},
   \"toolkit_version\": \"${TOOLKIT}\",
   \"compiler_flags\": ${flags},
@@ -110,8 +111,10 @@ function(_kernelgate_finish_suite)
     # CTest ignores RESOURCE_GROUPS without a spec file, and before 3.28 no test can generate one.
     set(spec "${CMAKE_BINARY_DIR}/kernelgate/gpus.json")
     file(GENERATE OUTPUT "${CMAKE_BINARY_DIR}/kernelgate/gpus.cmake" CONTENT "
-execute_process(COMMAND [==[${gate}]==] list-gpus --build [==[${CMAKE_BINARY_DIR}]==] OUTPUT_FILE [==[${spec}]==])
-set(CTEST_RESOURCE_SPEC_FILE [==[${spec}]==])
+if(NOT DEFINED ENV{KERNELGATE_LISTING})
+  execute_process(COMMAND [==[${gate}]==] list-gpus --build [==[${CMAKE_BINARY_DIR}]==] OUTPUT_FILE [==[${spec}]==])
+  set(CTEST_RESOURCE_SPEC_FILE [==[${spec}]==])
+endif()
 ")
     set_property(DIRECTORY APPEND PROPERTY TEST_INCLUDE_FILES "${CMAKE_BINARY_DIR}/kernelgate/gpus.cmake")
   endif()
@@ -119,7 +122,7 @@ set(CTEST_RESOURCE_SPEC_FILE [==[${spec}]==])
   # One summary after ctest. A project with a CTestCustom.cmake of its own includes this file there.
   set(hooks "${CMAKE_BINARY_DIR}/kernelgate/summary.cmake")
   file(GENERATE OUTPUT "${hooks}" CONTENT "
-list(APPEND CTEST_CUSTOM_PRE_TEST [==[\"${CMAKE_COMMAND}\" -E rm -rf \"${CMAKE_BINARY_DIR}/kernelgate/verdicts\"]==])
+list(APPEND CTEST_CUSTOM_PRE_TEST [==[\"${gate}\" begin --build \"${CMAKE_BINARY_DIR}\"]==])
 list(APPEND CTEST_CUSTOM_POST_TEST [==[\"${gate}\" summary --build \"${CMAKE_BINARY_DIR}\"]==])
 ")
   if(NOT EXISTS "${CMAKE_BINARY_DIR}/CTestCustom.cmake")

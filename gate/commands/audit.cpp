@@ -1,50 +1,77 @@
-#include <fmt/core.h>
+#include <fmt/format.h>
 
-#include <algorithm>
+#include <boost/algorithm/string/case_conv.hpp>
 
-#include "commands/commands.hpp"
-#include "measure/bench.hpp"
-#include "support/process.hpp"
+#include "commands/publish.hpp"
+#include "judge/audit.hpp"
+#include "measure/programs.hpp"
+#include "store/baselines.hpp"
+#include "support/files.hpp"
 
-namespace kg::gate {
+namespace kg::gate::commands {
 namespace {
 
 namespace fs = std::filesystem;
 
-void audit_folder(const fs::path& folder, const std::vector<Program>& programs, Verdict& verdict) {
+std::optional<std::set<std::string>> names_in(const Program& program) {
+  if (program.nvbench) return std::nullopt;
   std::set<std::string> names;
-  for (const Program& program : programs) {
-    for (const std::string& name : list_benchmarks(program)) names.insert(without_run_settings(name));
+  std::map<std::string, std::size_t> counts;
+  for (const std::string& full_name : list_benchmarks(program)) {
+    const std::string stem = without_run_settings(full_name);
+    names.merge(possible_names(full_name));
+    names.insert(numbered(stem, ++counts[stem]));
   }
-  for (const fs::path& file : json_files_in(folder)) {
-    if (file.parent_path() == folder || file.parent_path() == folder / "resources") continue;
-    const Baseline baseline = parse_baseline(read_file(file), shown_path(file));
-    for (const auto& [name, entry] : baseline.benchmarks) names.insert(name);
-    if (std::ranges::count(programs, file.stem().string(), &Program::name) == 0) {
-      verdict.add_finding(Effect::fail,
-                          fmt::format("{} is missing: {} is its baseline, but the build has no such program.",
-                                      file.stem().string(), shown_path(file)),
-                          "Restore the program, or delete its baseline and record the reason in the policy.");
-    }
-  }
-  // NVBench's names are known only from baselines, which a new program does not have yet.
-  const Effect effect = std::ranges::any_of(programs, &Program::nvbench) ? Effect::pass : Effect::invalid;
-  for (const std::string& problem : read_policy_in(folder).unmatched(names)) {
-    verdict.add_finding(effect, problem, "Correct the policy.");
+  return names;
+}
+
+void find_unread_files(const fs::path& folder, const Listings& listings, Verdict& verdict) {
+  for (const fs::path& file : files_in(folder)) {
+    const std::string extension = boost::to_lower_copy(file.extension().string());
+    const bool is_read = file.extension() == ".json" && file.parent_path() != folder;
+    if (is_read || file.filename() == "policy.json" || (extension != ".json" && extension != ".jsonc"))
+      continue;
+    // Another file there may be a baseline for `kernelgate compare`.
+    const bool is_misplaced = listings.contains(file.stem());
+    verdict.add_finding(
+        is_misplaced ? Effect::invalid : Effect::pass,
+        fmt::format("{}: the gate does not read it; a baseline is GPU/PROGRAM.json", shown_path(file)),
+        is_misplaced ? "Move or rename the file." : "");
   }
 }
 
-}  // namespace
-
-Verdict audit(const Suite& suite) {
-  std::map<fs::path, std::vector<Program>> by_folder;
+Verdict audit_suite(const Suite& suite) {
+  std::map<fs::path, Listings> by_folder;
   for (const Program& program : Selection{}.programs_of(suite)) {
-    by_folder[(program.baselines / "").parent_path()].push_back(program);
+    by_folder[(program.baselines / "").parent_path()][program.name] = names_in(program);
   }
   Verdict verdict;
-  for (const auto& [folder, programs] : by_folder) audit_folder(folder, programs, verdict);
+  for (const auto& [folder, listings] : by_folder) {
+    read_policy_in(folder);  // for what it says of a policy under another name
+    const std::string place = shown_path(folder);
+    verdict.merge(audit(parse_folder(read_folder(folder), place + '/'), listings, place));
+    find_unread_files(folder, listings, verdict);
+  }
   if (verdict.effect() == Effect::pass) verdict.tests.push_back({{.name = "audit"}});
   return verdict;
 }
 
-}  // namespace kg::gate
+class AuditCommand : public Command {
+ public:
+  Usage usage() override {
+    return {"audit", "Check that the policy and the baselines name what exists", {job_.options()}};
+  }
+
+  int run() override { return job_.deliver(audit_suite); }
+
+ private:
+  SuiteJob job_;
+};
+
+}  // namespace
+
+std::unique_ptr<Command> audit_command() {
+  return std::make_unique<AuditCommand>();
+}
+
+}  // namespace kg::gate::commands

@@ -1,73 +1,30 @@
-#include <fmt/core.h>
+#include "commands/publish.hpp"
+#include "measure/fitness.hpp"
+#include "store/suite.hpp"
 
-#include "commands/commands.hpp"
-#include "judge/causes.hpp"
-#include "measure/bench.hpp"
-
-namespace kg::gate {
+namespace kg::gate::commands {
 namespace {
 
-void examine(const Card& card, Verdict& verdict) {
-  constexpr std::uint64_t kPowerCap = 0x4;
-  const std::string name = fmt::format("{} ({})", card.name(), card.uuid());
-  const GpuLock lock{card.uuid(), GpuLock::Use::alone};  // another gate's work is no fault of the runner
-  if (const std::string users = other_users(card); !users.empty()) {
-    verdict.add_finding(Effect::undecided, fmt::format("{}: {}.", name, users),
-                        "Find the other user with nvidia-smi and stop it, or give the gate a card of its own "
-                        "with CUDA_VISIBLE_DEVICES.");
+class DoctorCommand : public Command {
+ public:
+  Usage usage() override {
+    return {"doctor", "Say whether this runner is fit to be timed", {job_.options()}};
   }
-  if (const auto reasons = unfit_throttle_reasons(card.throttle_reasons); !reasons.empty()) {
-    verdict.add_finding(
-        Effect::undecided, fmt::format("{} is throttled: {}.", name, join(reasons)),
-        "Check the card's cooling and power supply: nvidia-smi -q -d PERFORMANCE,TEMPERATURE,POWER");
+
+  int run() override {
+    if (job_.build.empty() && default_build_dir().empty())
+      return job_.outputs.deliver([] { return examine_runner({}); });
+    return job_.deliver(examine_runner);
   }
-  if ((card.throttle_reasons & kPowerCap) != 0) {
-    verdict.add_finding(
-        Effect::pass,
-        name + " is at its power cap. That is allowed: its clocks are compared with the baseline's.");
-  }
-  if (!card.nvml_problem.empty()) {
-    verdict.add_finding(Effect::pass,
-                        fmt::format("{}: NVML does not answer ({}), so driver, clocks and other users are "
-                                    "unknown. In a container, add the driver capability \"utility\".",
-                                    name, card.nvml_problem));
-  }
-}
+
+ private:
+  SuiteJob job_;
+};
 
 }  // namespace
 
-Verdict preflight(const Suite& suite) {
-  const Card card = find_cards(suite, Purpose::correctness).front();
-  Verdict verdict;
-  if (suite.gpu != "native" && suite.gpu != gpu_key(card.identity)) {
-    verdict.add_finding(
-        Effect::pass,
-        fmt::format("The {} build runs on {} here. That checks its results, not its times or its limits.",
-                    suite.gpu, card.name()));
-  }
-  verdict.tests.push_back({{.name = "preflight"}});
-  return verdict;
+std::unique_ptr<Command> doctor_command() {
+  return std::make_unique<DoctorCommand>();
 }
 
-Verdict doctor(const Suite& suite) {
-  // The first is the one that benchmarks use.
-  const Card card = find_cards(suite, Purpose::timing).front();
-  const Environment environment = environment_of(card, suite);
-  Verdict verdict{.setups = {{.measured = environment}}};
-  std::vector<std::string> facts;
-  for (const auto& [key, value] : environment) facts.push_back(fmt::format("{}: {}", key, value));
-  if (card.sm_clock_mhz) facts.push_back(fmt::format("SM clock now: {} MHz", *card.sm_clock_mhz));
-  verdict.add_finding(Effect::pass, join(facts, "\n"));
-  examine(card, verdict);
-  verdict.tests.push_back({{.name = "runner",
-                            .effect = verdict.effect(),
-                            .note = verdict.effect() == Effect::pass ? "" : "not fit to be timed"}});
-  if (!suite.programs.empty() && count_stored_benchmarks(suite, environment) == 0) {
-    verdict.add_finding(Effect::pass, "There is no baseline for this hardware.",
-                        "Record one: " + suite.record_command());
-  }
-  verdict.add_step(Effect::pass, "Nothing to do. The runner is fit.");
-  return verdict;
-}
-
-}  // namespace kg::gate
+}  // namespace kg::gate::commands

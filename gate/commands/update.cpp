@@ -1,10 +1,18 @@
-#include <fmt/core.h>
+#include <fmt/format.h>
 
-#include "commands/commands.hpp"
-#include "measure/bench.hpp"
+#include "commands/options.hpp"
+#include "commands/proposal.hpp"
+#include "commands/publish.hpp"
+#include "formats/baseline.hpp"
+#include "judge/combine.hpp"
+#include "judge/update.hpp"
+#include "measure/fitness.hpp"
+#include "store/baselines.hpp"
+#include "store/verdicts.hpp"
 #include "support/process.hpp"
+#include "support/system.hpp"
 
-namespace kg::gate {
+namespace kg::gate::commands {
 namespace {
 
 void require_correctness(const Suite& suite, Verdict& verdict) {
@@ -12,6 +20,7 @@ void require_correctness(const Suite& suite, Verdict& verdict) {
   const Exit exit =
       execute({.arguments = {suite.ctest, "--test-dir", suite.build_dir.string(), "--label-regex",
                              "^correctness$", "--parallel", "4", "--no-tests=ignore"},
+               .environment = {{kNestedRun, "1"}},
                .limit = std::chrono::hours{2}});
   if (!exit.ok()) {
     throw Stop{Effect::fail, "A baseline needs correct kernels, and ctest " + exit.describe(),
@@ -22,41 +31,79 @@ void require_correctness(const Suite& suite, Verdict& verdict) {
   }
 }
 
+class UpdateCommand : public Command {
+ public:
+  Usage usage() override {
+    return {"update",
+            "Check the runner and the kernels, measure, and update the baselines",
+            {selection_options(selection_),
+             {{"-y,--yes", &accepted_, "Accept without asking"},
+              reason_option(request_.reason),
+              {.name = "--accept-drift",
+               .value = &request_.accept_drift,
+               .help = "Reset the best time where the drift is past its limit",
+               .needs = "--reason"},
+              {"--beside", &beside_,
+               "Keep the baselines of the old driver or toolkit, and write new ones beside them"},
+              {.name = "--runs",
+               .value = &runs_,
+               .help = "Processes for each program",
+               .least = kRunsForABaseline}},
+             job_.options()}};
+  }
+
+  int run() override {
+    return job_.deliver([&](const Suite& suite) { return carry_out(propose(suite), accepted_); });
+  }
+
+ private:
+  [[nodiscard]] Proposal propose(const Suite& suite) const {
+    const std::vector<Part> parts = parts_of(suite, selection_);
+    if (Verdict health = examine_runner(suite); health.effect() != Effect::pass)
+      return {.verdict = std::move(health)};
+    Proposal proposal;
+    require_correctness(suite, proposal.verdict);
+
+    Bench bench{suite};
+    const Conditions conditions = bench.conditions(selection_);
+    // Read before measuring, so that a change to them meanwhile is noticed and not overwritten.
+    std::vector<Stored> targets;
+    std::vector<Policy> policies;
+    for (const Part& part : parts) {
+      targets.push_back(update_target(part.program, bench.environment(), beside_));
+      policies.push_back(read_policy_in(part.program.baselines));
+    }
+    std::vector<std::vector<Run>> runs = bench.run_in_rounds(parts, runs_);
+    if (const std::string users = other_users(bench.card()); !users.empty()) {
+      throw Stop{Effect::undecided, fmt::format("These times cannot be a baseline: {}.", users),
+                 "Nothing was written. Try again when the card is idle."};
+    }
+
+    proposal.verdict.merge(judge_each(suite, parts, conditions.gpu, [&](const Part& part) {
+      const auto i = static_cast<std::size_t>(&part - parts.data());
+      Names{targets[i].baseline}.apply(runs[i]);
+      for (Run& run : runs[i]) declare_skips(run, policies[i], conditions.gpu);
+      UpdatePlan plan = plan_update(targets[i].baseline, runs[i], policies[i], conditions, request_);
+      if (plan.changed && !plan.baseline.benchmarks.empty())
+        proposal.files.push_back({targets[i].path, targets[i].bytes, format_baseline(plan.baseline)});
+      return std::move(plan.verdict);
+    }));
+    require_every_pattern(proposal.verdict, selection_);
+    return proposal;
+  }
+
+  Selection selection_;
+  UpdateRequest request_;
+  std::size_t runs_ = kRunsForABaseline;
+  bool accepted_ = false;
+  bool beside_ = false;
+  SuiteJob job_;
+};
+
 }  // namespace
 
-Proposal propose_update(const Suite& suite, const Selection& selection, const UpdateOptions& options) {
-  const std::vector<Part> parts = parts_of(suite, selection);
-  if (Verdict health = doctor(suite); health.effect() != Effect::pass) {
-    return {.verdict = std::move(health)};
-  }
-  Proposal proposal;
-  require_correctness(suite, proposal.verdict);
-
-  Bench bench{suite};
-  const Conditions conditions = bench.conditions(selection);
-  // Read before measuring, so that a change to them meanwhile is noticed and not overwritten.
-  std::vector<Stored> targets;
-  std::vector<Policy> policies;
-  for (const Part& part : parts) {
-    targets.push_back(update_target(part.program, environment_of(bench.card(), suite), options.beside));
-    policies.push_back(read_policy_in(part.program.baselines));
-  }
-  const std::vector<std::vector<Run>> runs = bench.run_in_rounds(parts, options.runs);
-  if (const std::string users = bench.disturbance(); !users.empty()) {
-    throw Stop{Effect::undecided, fmt::format("These times cannot be a baseline: {}.", users),
-               "Nothing was written. Try again when the card is idle."};
-  }
-
-  for (std::size_t i = 0; i < parts.size(); ++i) {
-    UpdatePlan plan = plan_update(targets[i].baseline, runs[i], policies[i], conditions, options.request);
-    if (plan.changed) {
-      proposal.files.push_back({targets[i].path, targets[i].bytes, format_baseline(plan.baseline)});
-    }
-    plan.verdict.label(conditions.gpu, parts[i].program.name);
-    proposal.verdict.merge(std::move(plan.verdict));
-  }
-  make_places_relative(proposal.verdict, suite);
-  return proposal;
+std::unique_ptr<Command> update_command() {
+  return std::make_unique<UpdateCommand>();
 }
 
-}  // namespace kg::gate
+}  // namespace kg::gate::commands

@@ -1,6 +1,6 @@
 #include "kernelgate/cuda/error.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <cstdio>
 #include <mutex>

@@ -1,6 +1,6 @@
 #include "kernelgate/cuda/handles.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <limits>
 

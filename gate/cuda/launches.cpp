@@ -1,7 +1,7 @@
 #include "kernelgate/cuda/launches.hpp"
 
 #include <cuda.h>
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "kernelgate/cuda/device.hpp"
 

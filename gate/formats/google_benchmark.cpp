@@ -1,28 +1,35 @@
-#include <fmt/core.h>
+#include "formats/google_benchmark.hpp"
 
+#include <fmt/format.h>
+
+#include <algorithm>
 #include <array>
 #include <cmath>
+#include <cstdlib>
+#include <filesystem>
+#include <set>
 
-#include "formats/readers.hpp"
-#include "judge/statistics.hpp"
+#include "formats/kernel.hpp"
+#include "formats/named_benchmarks.hpp"
+#include "model/statistics.hpp"
 
 namespace kg::gate {
 namespace {
 
-constexpr std::array kCounters{"bytes_per_second",
-                               "items_per_second",
-                               "operations_per_second",
-                               "peak_bandwidth_share",
-                               "solver_iterations",
-                               "seconds_per_iteration",
-                               "residual",
-                               "sm_clock_mhz",
-                               "memory_clock_mhz",
-                               "throttle_reasons",
-                               "measuring_seconds"};
+constexpr std::array<std::string_view, 11> kCounters{"bytes_per_second",
+                                                     "items_per_second",
+                                                     "operations_per_second",
+                                                     "peak_bandwidth_share",
+                                                     "solver_iterations",
+                                                     "seconds_per_iteration",
+                                                     "residual",
+                                                     "sm_clock_mhz",
+                                                     "memory_clock_mhz",
+                                                     "throttle_reasons",
+                                                     "measuring_seconds"};
 
 double microseconds_per(const std::string& unit) {
-  if (unit == "ns") return 1e-3;
+  if (unit.empty() || unit == "ns") return 1e-3;
   if (unit == "us") return 1;
   if (unit == "ms") return 1e3;
   if (unit == "s") return 1e6;
@@ -30,24 +37,24 @@ double microseconds_per(const std::string& unit) {
 }
 
 struct RowName {
-  std::string full_name;
-  std::string aggregate;  // "" for a repetition
+  std::string_view full_name;
+  std::string_view aggregate;  // "" for a repetition
 };
 
-RowName name_of(const Json& row) {
-  const auto name = field<std::string>(row, "name");
-  const auto type = field<std::string>(row, "run_type", "");
-  if (type == "iteration") return {name, ""};
+RowName name_of(const GoogleBenchmarkRow& row) {
+  if (!row.values.has_name) throw InputError{R"("name" is missing)"};
+  const std::string_view name = row.name;
+  if (row.run_type == "iteration") return {name, ""};
   // Old files say what a row is only by the end of its name.
-  const auto declared = field<std::string>(row, "aggregate_name", "");
-  for (const std::string& aggregate :
-       std::array<std::string, 7>{declared, "mean", "median", "stddev", "cv", "BigO", "RMS"}) {
-    if (!aggregate.empty() && name.ends_with('_' + aggregate)) {
-      return {name.substr(0, name.size() - aggregate.size() - 1), aggregate};
-    }
+  for (const std::string_view aggregate :
+       std::array<std::string_view, 7>{row.aggregate_name, "mean", "median", "stddev", "cv", "BigO", "RMS"}) {
+    const std::string_view stem = name.substr(0, name.size() - aggregate.size());
+    if (!aggregate.empty() && name.ends_with(aggregate) && stem.ends_with('_'))
+      return {stem.substr(0, stem.size() - 1), aggregate};
   }
-  if (type != "aggregate") return {name, ""};
-  return {field<std::string>(row, "run_name", name), declared.empty() ? "other" : declared};
+  if (row.run_type != "aggregate") return {name, ""};
+  return {row.run_name.empty() ? name : row.run_name,
+          row.aggregate_name.empty() ? std::string_view{"other"} : row.aggregate_name};
 }
 
 void read_label(const std::string& text, Measured& measured) {
@@ -57,87 +64,37 @@ void read_label(const std::string& text, Measured& measured) {
     if (field<int>(label, "kernelgate", 1) > 1) {
       throw InputError{"a newer KernelGate wrote it; upgrade kernelgate"};
     }
-    measured.mode = field<std::string>(label, "mode", "");
+    measured.identity.mode = field<std::string>(label, "mode", "");
     measured.source = field<std::string>(label, "source", "");
     measured.kernels = field<std::vector<Kernel>>(label, "kernels", {});
   });
 }
 
-}  // namespace
-
-GoogleBenchmarkRows::Group& GoogleBenchmarkRows::group_for(const Json& row, const std::string& full_name) {
-  // Two benchmarks may share a name. Their indices tell them apart.
-  const std::string key = fmt::format("{} {} {}", field<int>(row, "family_index", 0),
-                                      field<int>(row, "per_family_instance_index", 0), full_name);
-  const auto [entry, is_new] = index_.try_emplace(key, groups_.size());
-  if (is_new) {
-    Measured& measured = groups_.emplace_back().measured;
-    measured.full_name = full_name;
-    read_label(field<std::string>(row, "label", ""), measured);
-  }
-  return groups_[entry->second];
+// The parts at the end of a name that look like run settings, from the last.
+std::vector<std::string_view> apparent_settings(std::string_view full_name) {
+  std::vector<std::string_view> parts;
+  without_run_settings(full_name, [&](std::string_view part) {
+    parts.push_back(part);
+    return false;
+  });
+  return parts;
 }
 
-void GoogleBenchmarkRows::add(const Json& row) {
-  const auto [full_name, aggregate] = name_of(row);
-  // A family's fit and a statistic of the user's own are no times.
-  if (!aggregate.empty() && aggregate != "mean" && aggregate != "median" && aggregate != "stddev") return;
-  Group& group = group_for(row, full_name);
-  if (field<bool>(row, "error_occurred", false)) {
-    const auto message = field<std::string>(row, "error_message", "no message");
-    const bool declared = message.starts_with(kDeclaredSkipPrefix);
-    end_with(group.measured, declared ? Ending::skipped : Ending::error,
-             message.substr(declared ? kDeclaredSkipPrefix.size() : 0));
-  } else if (field<bool>(row, "skipped", false)) {
-    end_with(group.measured, Ending::skipped, field<std::string>(row, "skip_message", ""));
-  } else {
-    add_time(group, row, aggregate);
-  }
+std::string_view kind_of(std::string_view part) {
+  return part.substr(0, part.find(':'));
 }
 
-void GoogleBenchmarkRows::add_time(Group& group, const Json& row, const std::string& aggregate) {
-  const double time = field<std::optional<double>>(row, "real_time").value_or(std::nan("")) *
-                      microseconds_per(field<std::string>(row, "time_unit", "ns"));
-  if (aggregate == "stddev") {
-    group.deviation_us = time;
-    group.repetitions = field<double>(row, "repetitions", 1);
-    return;
-  }
-  if (!is_time(time)) {
-    end_with(group.measured, Ending::error,
-             fmt::format("it reported a time of {} µs, so it measured nothing", time));
-    return;
-  }
-  if (aggregate.empty()) group.repetitions_us.push_back(time);
-  if (aggregate == "median") group.median_us = time;
-  if (aggregate == "mean") group.mean_us = time;
-  if (!aggregate.empty() && !group.repetitions_us.empty()) return;
-  for (const char* counter : kCounters) {
-    if (const Json& value = member(row, counter); value.is_number()) {
-      group.counters[counter].push_back(value.get<double>());
-    }
-  }
-}
+// What the benchmarks of one family say about a part such as "iterations:100".
+struct Evidence {
+  bool confirmed = false;     // a row ran as the part says
+  bool contradicted = false;  // a row did not
+  std::set<std::string_view> values;
 
-Measurements GoogleBenchmarkRows::finish() {
-  MeasurementsBuilder builder;
-  for (Group& group : groups_) {
-    Measured& measured = group.measured;
-    if (!group.repetitions_us.empty()) {
-      measured.runs_us = {median(group.repetitions_us)};
-      measured.error_us = error_of_median(group.repetitions_us);
-    } else if (const auto center = group.median_us ? group.median_us : group.mean_us) {
-      measured.runs_us = {*center};
-      measured.error_us = group.deviation_us / std::sqrt(group.repetitions);
-    }
-    for (const auto& [counter, values] : group.counters) measured.counters[counter] = median(values);
-    const std::string name = without_run_settings(measured.full_name);
-    builder.add(name, std::move(measured));
-  }
-  return builder.take();
-}
+  // A setting is the same for the whole family.
+  [[nodiscard]] bool is_argument() const { return contradicted || (!confirmed && values.size() > 1); }
+};
 
-Environment google_benchmark_environment(const Json& context) {
+Environment environment_in(const Json& context) {
   Environment environment;
   if (!context.is_object()) return environment;
   for (const auto& [key, value] : context.items()) {
@@ -146,6 +103,171 @@ Environment google_benchmark_environment(const Json& context) {
     }
   }
   return environment;
+}
+
+}  // namespace
+
+void GoogleBenchmarkRow::set_text(std::string_view key, const std::string& value) {
+  if (key == "name") {
+    name = value;
+    values.has_name = true;
+  }
+  if (key == "run_name") run_name = value;
+  if (key == "run_type") run_type = value;
+  if (key == "aggregate_name") aggregate_name = value;
+  if (key == "time_unit") time_unit = value;
+  if (key == "label") label = value;
+  if (key == "error_message" || key == "skip_message") message = value;
+  if (key == "real_time") throw InputError{R"("real_time" must be number, but is text)"};
+}
+
+void GoogleBenchmarkRow::set_number(std::string_view key, double value) {
+  for (const auto& [field_name, first] :
+       {std::pair<std::string_view, std::optional<double>*>{"real_time", &values.real_time},
+        {"iterations", &values.iterations},
+        {"repetitions", &values.repetitions},
+        {"threads", &values.threads},
+        {"family_index", &values.family},
+        {"per_family_instance_index", &values.instance}}) {
+    if (key != field_name) continue;
+    if (!*first) *first = value;
+    return;
+  }
+  const auto* counter = std::ranges::find(kCounters, key);
+  if (counter != kCounters.end() && std::isfinite(value)) counters.emplace_back(*counter, value);
+}
+
+void GoogleBenchmarkRow::set_flag(std::string_view key, bool value) {
+  if (key == "error_occurred") values.error_occurred = value;
+  if (key == "skipped") values.skipped = value;
+}
+
+void GoogleBenchmarkRow::clear() {
+  for (std::string* text : {&name, &run_name, &run_type, &aggregate_name, &time_unit, &label, &message})
+    text->clear();
+  values = {};
+  counters.clear();
+}
+
+GoogleBenchmarkRows::Group& GoogleBenchmarkRows::group_for(const GoogleBenchmarkRow& row,
+                                                           std::string_view full_name) {
+  // Two benchmarks may share a name. Their indices tell them apart.
+  const std::array indices{row.values.family.value_or(0), row.values.instance.value_or(0)};
+  key_.assign(reinterpret_cast<const char*>(indices.data()), sizeof indices).append(full_name);
+  const auto [entry, is_new] = index_.try_emplace(key_, groups_.size());
+  if (is_new) {
+    check_benchmark_count(index_.size());
+    Group& group = groups_.emplace_back();
+    group.family = row.values.family;
+    group.measured.identity.full_name = full_name;
+    const std::vector<std::string_view> settings = apparent_settings(full_name);
+    group.measured.identity.mode =
+        std::ranges::count(settings, "manual_time") != 0 ? "manually" : "on the host";
+    read_label(row.label, group.measured);
+  }
+  return groups_[entry->second];
+}
+
+void GoogleBenchmarkRows::add(const GoogleBenchmarkRow& row) {
+  const auto [full_name, aggregate] = name_of(row);
+  // A family's fit and a statistic of the user's own are no times.
+  if (!aggregate.empty() && aggregate != "mean" && aggregate != "median" && aggregate != "stddev") return;
+  Group& group = group_for(row, full_name);
+  if (row.values.repetitions) group.repetitions = row.values.repetitions;
+  if (row.values.error_occurred && row.message.starts_with(kDeclaredSkipPrefix)) {
+    group.measured.end_with(Ending::skipped, row.message.substr(kDeclaredSkipPrefix.size()));
+  } else if (row.values.error_occurred) {
+    group.measured.end_with(Ending::error, row.message.empty() ? "no message" : row.message);
+  } else if (row.values.skipped) {
+    group.measured.end_with(Ending::skipped, row.message);
+  } else {
+    add_time(group, row, aggregate);
+  }
+}
+
+void GoogleBenchmarkRows::add_time(Group& group, const GoogleBenchmarkRow& row, std::string_view aggregate) {
+  if (!row.values.real_time) throw InputError{R"("real_time" is missing)"};
+  const double time = *row.values.real_time * microseconds_per(row.time_unit);
+  if (aggregate == "stddev") {
+    group.deviation_us = time;
+    return;
+  }
+  if (!is_time(time)) {
+    group.measured.end_with(Ending::error,
+                            fmt::format("it reported a time of {} µs, so it measured nothing", time));
+    return;
+  }
+  if (aggregate.empty()) {
+    group.repetitions_us.push_back(time);
+    group.iterations = row.values.iterations;
+    group.threads = row.values.threads.value_or(1);
+  }
+  if (aggregate == "median") group.median_us = time;
+  if (aggregate == "mean") group.mean_us = time;
+  if (!aggregate.empty() && !group.repetitions_us.empty()) return;
+  for (const auto& [counter, value] : row.counters) group.counters[counter].push_back(value);
+}
+
+std::vector<std::string> GoogleBenchmarkRows::names() const {
+  const auto family_of = [](const Group& group) {
+    const std::string_view name = group.measured.identity.full_name;
+    return std::pair{group.family.value_or(-1), group.family ? name.substr(0, name.find('/')) : name};
+  };
+  std::map<std::pair<std::pair<double, std::string_view>, std::string_view>, Evidence> evidence;
+  for (const Group& group : groups_) {
+    std::set<std::string_view> kinds;
+    for (const std::string_view part : apparent_settings(group.measured.identity.full_name)) {
+      const std::string_view kind = kind_of(part);
+      if ((kind != "iterations" && kind != "repeats") || !kinds.insert(kind).second) continue;
+      Evidence& found = evidence[{family_of(group), kind}];
+      found.values.insert(part);
+      const std::optional<double>& done = kind == "iterations" ? group.iterations : group.repetitions;
+      const double asked = std::strtod(std::string{part.substr(kind.size() + 1)}.c_str(), nullptr);
+      if (done)
+        (*done == asked || *done == asked * group.threads ? found.confirmed : found.contradicted) = true;
+    }
+  }
+  std::vector<std::string> names;
+  names.reserve(groups_.size());
+  for (const Group& group : groups_) {
+    std::set<std::string_view> kinds;
+    names.push_back(without_run_settings(group.measured.identity.full_name, [&](std::string_view part) {
+      const auto found = evidence.find({family_of(group), kind_of(part)});
+      // A setting stands once, and one in seconds has a decimal point.
+      return !kinds.insert(kind_of(part)).second ||
+             (found != evidence.end() && found->second.is_argument()) ||
+             (part.starts_with("min_") && part.find('.') == std::string_view::npos);
+    }));
+  }
+  return names;
+}
+
+Run GoogleBenchmarkRows::finish(const Json& context) {
+  index_ = {};
+  const Json& executable = member(context, "executable");
+  const std::string program =
+      executable.is_string() ? std::filesystem::path{executable.get<std::string>()}.filename() : "";
+  std::unordered_map<std::string, std::size_t> former_namesakes;
+  NamedBenchmarks benchmarks;
+  for (const std::string& name : names()) {
+    Group& group = groups_.front();
+    Measured& measured = group.measured;
+    if (!group.repetitions_us.empty()) {
+      measured.runs_us = {median(group.repetitions_us)};
+      measured.error_us = error_of_median(group.repetitions_us);
+    } else if (const auto center = group.median_us ? group.median_us : group.mean_us) {
+      measured.runs_us = {*center};
+      measured.error_us = group.deviation_us / std::sqrt(group.repetitions.value_or(1));
+    }
+    for (const auto& [counter, values] : group.counters) measured.counters.emplace(counter, median(values));
+    const std::string trimmed = without_run_settings(measured.identity.full_name);
+    measured.identity.program = program;
+    measured.ambiguous = name != trimmed;
+    measured.former_name = numbered(trimmed, ++former_namesakes[trimmed]);
+    benchmarks.add(name, std::move(measured));
+    groups_.pop_front();
+  }
+  return {.environment = environment_in(context), .benchmarks = benchmarks.take()};
 }
 
 }  // namespace kg::gate

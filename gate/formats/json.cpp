@@ -1,16 +1,62 @@
 #include "formats/json.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
-
-#include "formats/text.hpp"
+#include <sstream>
+#include "formats/encoding.hpp"
+#include "formats/json_tree.hpp"
+#include "model/text.hpp"
 
 namespace kg::gate {
 namespace {
 
+// The parser keeps no positions, but the stream does.
+class Document : public JsonTree {
+ public:
+  Document(std::istringstream& text, Lines* lines) : JsonTree(false), text_(text), lines_(lines) {}
+
+  bool key(std::string& name) {
+    note(name);
+    return JsonTree::key(name);
+  }
+
+  bool start_object(std::size_t size) {
+    if (depth() != 0 && innermost().is_array()) note(std::to_string(innermost().size()));
+    return JsonTree::start_object(size);
+  }
+
+  std::size_t line() {
+    const std::string_view read = text_.view().substr(0, static_cast<std::size_t>(text_.tellg()));
+    line_ += static_cast<std::size_t>(std::ranges::count(read.substr(counted_), '\n'));
+    counted_ = read.size();
+    return line_;
+  }
+
+ private:
+  void note(const std::string& step) {
+    if (lines_ == nullptr || depth() > 3) return;
+    path_.resize(depth());
+    path_.back() = step;
+    lines_->emplace('/' + join(path_, "/"), line());
+  }
+
+  std::istringstream& text_;
+  Lines* lines_;
+  std::vector<std::string> path_;
+  std::size_t counted_ = 0;
+  std::size_t line_ = 1;
+};
+
 std::string scalar_text(const Json& value) {
   return value.dump(-1, ' ', false, Json::error_handler_t::replace);
+}
+
+// Most keys are ours and need no escaping, which is slow to set up.
+std::string key_text(const std::string& key) {
+  const bool is_plain =
+      std::ranges::all_of(key, [](char letter) { return letter == '_' || (letter >= 'a' && letter <= 'z'); });
+  return is_plain ? '"' + key + '"' : scalar_text(key);
 }
 
 // NOLINTNEXTLINE(misc-no-recursion): as deep as the document, which we built
@@ -26,7 +72,7 @@ void append_json(std::string& out, const Json& value, int expanded_levels, const
   for (auto item = value.begin(); item != value.end(); ++item) {
     if (item != value.begin()) out += expand ? "," : ", ";
     if (expand) out += '\n' + inner;
-    if (value.is_object()) out += scalar_text(item.key()) + ": ";
+    if (value.is_object()) out += key_text(item.key()) + ": ";
     append_json(out, *item, expanded_levels - 1, inner);
   }
   if (expand) out += '\n' + indent;
@@ -35,9 +81,19 @@ void append_json(std::string& out, const Json& value, int expanded_levels, const
 
 }  // namespace
 
-Json parse_json(std::string bytes, const std::string& file, const Json::parser_callback_t& callback) {
-  bytes = extract_json(to_utf8(std::move(bytes)), file);
-  return within(file, [&] { return Json::parse(bytes, callback); });
+Json parse_json(std::string bytes, const std::string& file, Lines* lines) {
+  bytes = within(file, [&] { return mend_json(to_utf8(std::move(bytes))); });
+  std::istringstream text{std::move(bytes)};
+  Document document{text, lines};
+  try {
+    Json::sax_parse(text, &document, Json::input_format_t::json, /*strict=*/true, /*ignore_comments=*/true);
+  } catch (const InputError& error) {
+    const bool names_a_key = std::string_view{error.what()}.starts_with("the key");
+    throw InputError{names_a_key ? fmt::format("{}:{}", file, document.line()) : file, error.what()};
+  }
+  Json json = document.take();
+  if (!json.is_object()) throw InputError{file, "it holds no JSON object"};
+  return json;
 }
 
 std::string format_json(const Json& value, int expanded_levels) {

@@ -1,11 +1,11 @@
 // JSON with errors that name the file, the place and the key.
 #pragma once
 
+#include <map>
 #include <nlohmann/json.hpp>
 #include <optional>
 #include <string>
-
-#include "support/files.hpp"
+#include "model/error.hpp"
 
 template <class T>
 struct nlohmann::adl_serializer<std::optional<T>> {
@@ -19,9 +19,11 @@ namespace kg::gate {
 
 using Json = nlohmann::json;
 
-// The object in a file's bytes. `callback` is nlohmann/json's.
-Json parse_json(std::string bytes, const std::string& file,
-                const Json::parser_callback_t& callback = nullptr);
+// The line of each key and each listed object, by its path: "/rules/0/name".
+using Lines = std::map<std::string, std::size_t>;
+
+// A file that holds one JSON object and nothing else but comments, with no key twice.
+Json parse_json(std::string bytes, const std::string& file, Lines* lines = nullptr);
 
 // Indented and sorted. Lists of plain values, and everything below `expanded_levels`, stay on one line.
 std::string format_json(const Json& value, int expanded_levels);

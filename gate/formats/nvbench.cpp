@@ -1,10 +1,12 @@
-#include <fmt/core.h>
+#include "formats/nvbench.hpp"
+
+#include <fmt/format.h>
 
 #include <cmath>
 #include <cstdlib>
+#include <filesystem>
 #include <set>
-
-#include "formats/readers.hpp"
+#include "formats/named_benchmarks.hpp"
 
 namespace kg::gate {
 namespace {
@@ -19,35 +21,29 @@ double number_in(const Json& value) {
   return text.empty() || *end != '\0' ? std::nan("") : number;
 }
 
-Counters summaries_of(const Json& state) {
-  Counters values;
-  for (const Json& summary : member(state, "summaries")) {
-    for (const Json& datum : member(summary, "data")) {
-      if (member(datum, "name") == "value") {
-        values[field<std::string>(summary, "tag")] = number_in(member(datum, "value"));
-      }
-    }
-  }
-  return values;
-}
-
 Measured read_state(const Json& state) {
   Measured measured;
   if (field<bool>(state, "is_skipped", false)) {
     const auto reason = field<std::string>(state, "skip_reason", "");
-    end_with(measured, reason.starts_with("Unexpected error") ? Ending::error : Ending::skipped, reason);
+    measured.end_with(reason.starts_with("Unexpected error") ? Ending::error : Ending::skipped, reason);
     return measured;
   }
-  const Counters values = summaries_of(state);
+  const auto values = field<Counters>(state, "values");
+  if (values.contains("nv/cold/sample_size") && values.at("nv/cold/sample_size") == 0) {
+    measured.end_with(Ending::unmeasured,
+                      "NVBench discarded every sample, as it does while the card is throttled");
+    return measured;
+  }
   // The mean, because only newer files have a median, and a baseline must compare with both.
-  for (const std::string stem : {"nv/cold/time/gpu/", "nv/batch/time/gpu/", "nv/cpu_only/time/cpu/"}) {
+  for (const std::string mode : {"cold", "batch", "cpu_only"}) {
+    const std::string stem = fmt::format("nv/{}/time/{}/", mode, mode == "cpu_only" ? "cpu" : "gpu");
+    const std::string samples = fmt::format("nv/{}/sample_size", mode);
     if (!values.contains(stem + "mean")) continue;
     const double mean_us = 1e6 * values.at(stem + "mean");
     measured.runs_us = {mean_us};
-    measured.mode = stem.substr(3, stem.find('/', 3) - 3);
-    if (values.contains(stem + "stdev/relative") && values.contains("nv/cold/sample_size")) {
-      measured.error_us =
-          mean_us * values.at(stem + "stdev/relative") / std::sqrt(values.at("nv/cold/sample_size"));
+    measured.identity.mode = mode;
+    if (values.contains(stem + "stdev/relative") && values.contains(samples)) {
+      measured.error_us = mean_us * values.at(stem + "stdev/relative") / std::sqrt(values.at(samples));
     }
     break;
   }
@@ -84,36 +80,70 @@ Environment environment_of(const Json& device) {
 
 }  // namespace
 
-Run read_nvbench(const Json& document) {
-  std::set<int> used_devices;
-  for (const Json& benchmark : document.at("benchmarks")) {
-    for (const Json& state : member(benchmark, "states")) {
-      used_devices.insert(field<int>(state, "device", -1));
+Json condense_nvbench_state(const Json& state) {
+  Json condensed{{"values", Json::object()}};
+  for (const char* key : {"name", "device", "is_skipped", "skip_reason"}) {
+    if (state.contains(key)) condensed[key] = state.at(key);
+  }
+  for (const Json& summary : member(state, "summaries")) {
+    for (const Json& datum : member(summary, "data")) {
+      if (member(datum, "name") != "value") continue;
+      const auto tag = field<std::string>(summary, "tag");
+      const bool is_used = tag.ends_with("/mean") || tag.ends_with("/stdev/relative") ||
+                           tag.ends_with("/sample_size") || tag.starts_with("nv/cold/bw/");
+      if (is_used) condensed["values"][tag] = number_in(member(datum, "value"));
     }
   }
-  used_devices.erase(-1);
+  return condensed;
+}
 
-  Run run;
+Run read_nvbench(const Json& document, std::optional<int> only_device) {
+  const auto is_wanted = [&](const Json& state) {
+    const int device = field<int>(state, "device", -1);
+    return !only_device || device == -1 || device == *only_device;
+  };
+  std::set<int> devices;
+  for (const Json& benchmark : document.at("benchmarks")) {
+    if (member(benchmark, "states").is_object()) {
+      throw InputError{
+          "an NVBench from before 2022 wrote it, and that layout is too old to read; upgrade NVBench"};
+    }
+    for (const Json& state : member(benchmark, "states")) {
+      if (is_wanted(state)) devices.insert(field<int>(state, "device", -1));
+    }
+  }
+  devices.erase(-1);
+  if (only_device && devices.empty())
+    throw InputError{fmt::format("nothing in it ran on device {}", *only_device)};
+
+  Run run{.covers_several_devices = devices.size() > 1};
   for (const Json& device : member(document, "devices")) {
-    if (!used_devices.contains(field<int>(device, "id"))) continue;
+    if (!devices.contains(field<int>(device, "id"))) continue;
     const Environment environment = environment_of(device);
     if (const auto others = hardware_differences(run.environment, environment); !others.empty()) {
-      throw InputError{"it mixes GPUs (" + join(others) + "); run NVBench with --device"};
+      throw InputError{"it mixes GPUs (" + join(others) + "); pick one by its number with --device"};
     }
     run.environment = environment;
   }
 
-  MeasurementsBuilder builder;
+  const auto arguments = field<std::vector<std::string>>(member(document, "meta"), "argv", {});
+  NamedBenchmarks benchmarks;
   for (const Json& benchmark : document.at("benchmarks")) {
     const auto name = field<std::string>(benchmark, "name");
     within("benchmark " + name, [&] {
       for (const Json& state : member(benchmark, "states")) {
-        const std::string axes = state_name(state, used_devices.size() > 1);
-        builder.add(axes.empty() ? name : join({name, axes}, "/"), read_state(state));
+        if (!is_wanted(state)) continue;
+        const std::string axes = state_name(state, run.covers_several_devices);
+        const std::string full_name = axes.empty() ? name : join({name, axes}, "/");
+        Measured measured = read_state(state);
+        measured.identity.full_name = full_name;
+        if (!arguments.empty())
+          measured.identity.program = std::filesystem::path{arguments.front()}.filename();
+        benchmarks.add(full_name, std::move(measured));
       }
     });
   }
-  run.benchmarks = builder.take();
+  run.benchmarks = benchmarks.take();
   return run;
 }
 

@@ -1,19 +1,20 @@
-#include <fmt/core.h>
+#include "formats/policy.hpp"
+
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <cmath>
 #include <cstdlib>
 #include <map>
-#include <sstream>
 
 #include "formats/json.hpp"
-#include "formats/text.hpp"
 #include "model/environment.hpp"
-#include "model/policy.hpp"
 #include "model/units.hpp"
 
 namespace kg::gate {
 namespace {
+
+constexpr int kPolicyFormat = 1;
 
 // A number and the word after it.
 std::pair<double, std::string> split_unit(const std::string& text) {
@@ -34,38 +35,6 @@ double parse_microseconds(const std::string& text) {
     throw InputError{fmt::format(R"("{}" needs a unit, as in "0.5us": ns, us or ms)", text)};
   }
   return value * scales.at(unit);
-}
-
-// The line of every key, by its path: "/rules/0/name". The parser keeps no positions, but the stream does.
-using Lines = std::map<std::string, std::size_t>;
-
-Json parse_with_lines(const std::string& text, const std::string& file, Lines& lines) {
-  std::istringstream stream{text};
-  std::vector<std::string> path;
-  std::size_t line = 1;
-  std::size_t counted = 0;
-  std::size_t item = 0;
-  const auto on_event = [&](int depth, Json::parse_event_t event, Json& value) {
-    const bool is_key = event == Json::parse_event_t::key;
-    if (!is_key && (event != Json::parse_event_t::object_start || depth != 2)) return true;
-    if (depth == 1) item = 0;
-    path.resize(static_cast<std::size_t>(depth));
-    path.back() = is_key ? value.get<std::string>() : std::to_string(item++);
-    for (const auto position = static_cast<std::size_t>(stream.tellg());
-         counted < std::min(position, text.size()); ++counted) {
-      if (text[counted] == '\n') ++line;
-    }
-    if (!lines.emplace('/' + join(path, "/"), line).second && depth != 2 && depth <= 3) {
-      throw InputError{fmt::format("{}:{}", file, line),
-                       fmt::format(R"(the key "{}" appears twice)", path.back())};
-    }
-    return true;
-  };
-  try {
-    return Json::parse(stream, on_event);
-  } catch (const Json::exception& error) {
-    throw InputError{file, cause_of(error)};
-  }
 }
 
 // One object of the policy. Every error that it throws carries the line.
@@ -158,6 +127,11 @@ Override read_override(const Section& section, Scope scope) {
     item.gate_time = gate == "time";
   }
   if (section.has("may_skip")) item.may_skip = section.get<bool>("may_skip");
+  if (section.has("skip_message")) {
+    item.skip_message = section.words("skip_message");
+    section.check(item.skip_message.find_first_not_of("* ") != std::string::npos, "skip_message",
+                  "would make every error a skip; give some of the message's words");
+  }
   return item;
 }
 
@@ -197,9 +171,21 @@ double parse_fraction(const std::string& text) {
   return value;
 }
 
+std::string format_proposals(const Calibration& calibration) {
+  std::vector<std::string> lines;
+  for (const Noise& noise : calibration.benchmarks) {
+    if (!noise.needs_wider_tolerance) continue;
+    Json item{{"match", noise.name}, {"tolerance", format_percent(noise.tolerance)}};
+    if (!noise.gpu.empty()) item["gpus"] = {noise.gpu};
+    lines.push_back("  " + format_json(item, 0));
+    lines.back().pop_back();
+  }
+  return lines.empty() ? "" : join(lines, ",\n") + '\n';
+}
+
 Policy parse_policy(std::string bytes, const std::string& file) {
   Lines lines;
-  const Json document = parse_with_lines(extract_json(to_utf8(std::move(bytes)), file), file, lines);
+  const Json document = parse_json(std::move(bytes), file, &lines);
   within(file, [&] {
     check_format({{"kind", "policy"}, {"format", field<Json>(document, "format", 1)}}, "policy",
                  kPolicyFormat);
@@ -212,8 +198,8 @@ Policy parse_policy(std::string bytes, const std::string& file) {
       {"format", "tolerance", "floor", "drift_limit", "benchmarks", "rules", "waivers", "reasons"}};
 
   Policy policy{.overrides = {read_override(top, {.place = top.place()})}};
-  for (const Section& section :
-       top.list("benchmarks", {"match", "gpus", "tolerance", "floor", "drift_limit", "gate", "may_skip"})) {
+  for (const Section& section : top.list("benchmarks", {"match", "gpus", "tolerance", "floor", "drift_limit",
+                                                        "gate", "may_skip", "skip_message"})) {
     policy.overrides.push_back(read_override(section, read_scope(section)));
   }
   for (const Section& section :
@@ -231,11 +217,6 @@ Policy parse_policy(std::string bytes, const std::string& file) {
     policy.reasons.push_back({read_scope(section), section.words("reason")});
   }
   return policy;
-}
-
-Policy read_policy_in(const std::filesystem::path& folder) {
-  const std::filesystem::path path = folder / "policy.json";
-  return std::filesystem::exists(path) ? parse_policy(read_file(path), path.string()) : Policy{};
 }
 
 }  // namespace kg::gate

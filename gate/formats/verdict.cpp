@@ -1,4 +1,5 @@
-#include "model/verdict.hpp"
+#include "formats/verdict.hpp"
+
 #include "formats/json.hpp"
 
 namespace kg::gate {
@@ -17,6 +18,17 @@ NLOHMANN_JSON_SERIALIZE_ENUM(Status, {{Status::error, "error"},
                                       {Status::added, "new"},
                                       {Status::faster, "faster"},
                                       {Status::ok, "ok"}})
+NLOHMANN_JSON_SERIALIZE_ENUM(RuleStatus, {{RuleStatus::missing, "missing"},
+                                          {RuleStatus::broken, "broken"},
+                                          {RuleStatus::undecided, "undecided"},
+                                          {RuleStatus::skipped, "skipped"},
+                                          {RuleStatus::reported, "reported"},
+                                          {RuleStatus::holds, "holds"}})
+NLOHMANN_JSON_SERIALIZE_ENUM(Fate, {{Fate::not_run, "not run"},
+                                    {Fate::failed, "failed"},
+                                    {Fate::checked, "checked"},
+                                    {Fate::skipped, "declared skip"},
+                                    {Fate::unchanged, "unchanged"}})
 // NOLINTEND(modernize-avoid-c-arrays,modernize-type-traits)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Item, effect, note)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Cause, kernel, what, before, after)
@@ -29,23 +41,53 @@ NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(RuleRow, name, effect, note, gpu, program, st
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(TestRow, name, effect, note, gpu, program, skipped)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Finding, effect, note, gpu, program, for_reviewers)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Setup, gpu, program, measured, baseline)
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Verdict, benchmarks, rules, tests, findings, steps, setups, partial)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Planned, name, fate, gpu)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Verdict, benchmarks, rules, tests, findings, steps, setups)
+
+namespace {
+
+constexpr int kVerdictFormat = 1;
+
+}  // namespace
 
 std::string format_verdict(const Verdict& verdict) {
-  Json document = verdict;
-  document["format"] = kVerdictFormat;
-  document["kind"] = "verdict";
-  document["verdict"] = name_of(verdict.effect());
-  document["exit_code"] = exit_code(verdict.effect());
-  document["next"] = verdict.next_step();
-  return format_json(document, 2);
+  const std::string rest = format_json({{"format", kVerdictFormat},
+                                        {"kind", "verdict"},
+                                        {"verdict", name_of(verdict.effect())},
+                                        {"exit_code", exit_code(verdict.effect())},
+                                        {"next", verdict.next_step()},
+                                        {"partial", verdict.partial()},
+                                        {"rules", verdict.rules},
+                                        {"tests", verdict.tests},
+                                        {"findings", verdict.findings},
+                                        {"steps", verdict.steps},
+                                        {"setups", verdict.setups},
+                                        {"plan", verdict.accounts()}},
+                                       2);
+  // A row at a time, because a tree of them all takes several times the memory of the text.
+  std::string text = "{\n  \"benchmarks\": [";
+  for (const Row& row : verdict.benchmarks) {
+    text += &row == verdict.benchmarks.data() ? "\n    " : ",\n    ";
+    text += format_json(row, 0);
+    text.pop_back();
+  }
+  text += verdict.benchmarks.empty() ? "]," : "\n  ],";
+  text += std::string_view{rest}.substr(1);
+  return text;
 }
 
 Verdict parse_verdict(std::string bytes, const std::string& file) {
   const Json document = parse_json(std::move(bytes), file);
   return within(file, [&] {
     check_format(document, "verdict", kVerdictFormat);
-    return document.get<Verdict>();
+    auto verdict = document.get<Verdict>();
+    verdict.plan = field<std::vector<Planned>>(document, "plan", {});
+    // A file without a plan can still say that a filter was given.
+    if (field<bool>(document, "partial") && !verdict.partial()) {
+      verdict.plan.push_back(
+          {.name = kOutsideTheFilter, .gpu = verdict.setups.empty() ? "" : verdict.setups.front().gpu});
+    }
+    return verdict;
   });
 }
 

@@ -1,13 +1,14 @@
 #include "judge/calibration.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <cmath>
 
+#include "judge/combine.hpp"
 #include "judge/decision.hpp"
-#include "judge/statistics.hpp"
-#include "support/files.hpp"
+#include "model/error.hpp"
+#include "model/statistics.hpp"
 
 namespace kg::gate {
 namespace {
@@ -40,14 +41,14 @@ Calibration calibrate(const std::vector<Run>& runs, const Policy& policy, const 
   const Measurements measurements = combine(runs);
   Calibration calibration{.trials = runs.size() * (runs.size() - kRunsForABaseline)};
   for (const auto& [name, measured] : measurements) {
-    if (measured.ending == Ending::skipped) continue;
-    if (measured.ending == Ending::error) {
+    if (measured.ending == Ending::skipped || !conditions.selects(name)) continue;
+    if (measured.ending != Ending::timed) {
       throw InputError{name, "it cannot be calibrated: " + measured.message};
     }
     if (measured.runs_us.size() != runs.size()) throw InputError{name, "it is missing from some of the runs"};
 
     const Limits limits = policy.limits(name, gpu);
-    Noise noise{.name = name, .time_us = median(measured.runs_us)};
+    Noise noise{.name = name, .time_us = median(measured.runs_us), .gpu = gpu};
     noise.deviation = robust_deviation(measured.runs_us) / noise.time_us;
     noise.worst = std::ranges::max(measured.runs_us) / noise.time_us - 1;
     std::vector<double> detectable;

@@ -1,6 +1,6 @@
 #include "judge/causes.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <array>
@@ -10,13 +10,8 @@
 namespace kg::gate {
 namespace {
 
-double counter(const Measured& measured, const char* name) {
-  const auto found = measured.counters.find(name);
-  return found == measured.counters.end() ? 0 : found->second;
-}
-
 std::uint64_t throttle_mask(const Measured& measured) {
-  return static_cast<std::uint64_t>(std::clamp(counter(measured, "throttle_reasons"), 0.0, 0x1p32));
+  return static_cast<std::uint64_t>(std::clamp(measured.counter("throttle_reasons"), 0.0, 0x1p32));
 }
 
 void compare_kernel(const Kernel& before, const Kernel& after, std::vector<Cause>& causes) {
@@ -60,12 +55,20 @@ std::vector<Cause> compare_kernels(const std::vector<Kernel>& before, const std:
 
 void explain(Row& row, const Measured& before, const Measured& after) {
   if (row.status != Status::ok) row.causes = compare_kernels(before.kernels, after.kernels);
-  const double old_count = counter(before, "solver_iterations");
-  const double new_count = counter(after, "solver_iterations");
+  const double old_count = before.counter("solver_iterations");
+  const double new_count = after.counter("solver_iterations");
   if (old_count > 0 && new_count > 0 && old_count != new_count && row.ratio) {
     row.add_note(fmt::format("the iteration count went from {} to {}; each iteration changed by {}",
                              old_count, new_count, format_change(*row.ratio * old_count / new_count)));
   }
+}
+
+void blame_runner(Row& row, const std::string& cause) {
+  if (cause.empty()) return;
+  row.status = Status::undecided;
+  row.effect = Effect::undecided;
+  row.disturbed = true;
+  row.add_note("slower, but " + cause);
 }
 
 std::vector<std::string> unfit_throttle_reasons(std::uint64_t mask) {
@@ -89,8 +92,8 @@ std::string clock_excuse(const Measured& before, const Measured& after, const De
   }
   for (const auto& [name, label] :
        {std::pair{"sm_clock_mhz", "SM"}, std::pair{"memory_clock_mhz", "memory"}}) {
-    const double old_clock = counter(before, name);
-    const double new_clock = counter(after, name);
+    const double old_clock = before.counter(name);
+    const double new_clock = after.counter(name);
     if (new_clock <= 0 || new_clock >= old_clock) continue;
     // At worst, time grows as the clock falls.
     if (decision.new_us * new_clock / old_clock - decision.baseline_us <= decision.detectable_us()) {

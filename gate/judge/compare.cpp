@@ -1,68 +1,62 @@
 #include "judge/compare.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <cmath>
 
-#include "judge/causes.hpp"
-#include "judge/decision.hpp"
+#include "judge/combine.hpp"
 #include "judge/ratios.hpp"
-#include "judge/statistics.hpp"
-#include "model/units.hpp"
+#include "model/statistics.hpp"
 
 namespace kg::gate {
 namespace {
 
-using Rule = Decision (*)(const Measured&, const Measured&, const Limits&, std::size_t);
-
-// One comparison: of runs with a stored baseline, or with a baseline made of the runs paired with them.
 class Judge {
  public:
-  Judge(const std::vector<Run>& runs, const Policy& policy, Conditions conditions, bool paired)
+  Judge(const std::vector<Run>& runs, const Reference& reference, const Policy& policy, Conditions conditions)
       : runs_(runs),
+        reference_(reference),
+        baseline_(reference.times()),
         policy_(policy),
         conditions_(std::move(conditions)),
-        paired_(paired),
         measured_(combine(runs)) {
     for (const Run& run : runs) environment_.insert(run.environment.begin(), run.environment.end());
     if (conditions_.gpu.empty()) conditions_.gpu = gpu_key(environment_);
+    if (conditions_.gpu.empty() && baseline_ != nullptr) conditions_.gpu = gpu_key(baseline_->environment);
+    conditions_.suite_size = std::max(conditions_.suite_size, measured_.size());
   }
 
-  Verdict judge(const std::optional<Baseline>& baseline) {
-    verdict_.partial = static_cast<bool>(conditions_.selected);
-    verdict_.setups.push_back(
-        {.measured = environment_, .baseline = baseline ? baseline->environment : Environment{}});
-    if (baseline && conditions_.gpu.empty()) conditions_.gpu = gpu_key(baseline->environment);
-    check_environment(baseline);
-    conditions_.suite_size = std::max(conditions_.suite_size, measured_.size());
-
+  Verdict judge() {
+    if (conditions_.selected) verdict_.plan.push_back({.name = kOutsideTheFilter});
+    verdict_.setups.push_back({.measured = environment_,
+                               .baseline = baseline_ == nullptr ? Environment{} : baseline_->environment});
+    check_environment();
+    verdict_.benchmarks.reserve(measured_.size());
     for (const auto& [name, measured] : measured_) {
-      if (is_selected(name)) {
-        verdict_.benchmarks.push_back(judge_benchmark(name, measured, baseline ? &*baseline : nullptr));
-      }
+      if (conditions_.selects(name)) verdict_.benchmarks.push_back(judge_benchmark(name, measured));
     }
-    if (baseline) add_missing(*baseline);
+    if (baseline_ != nullptr) add_missing();
     verdict_.rules = judge_rules(runs_, measured_, policy_, conditions_);
+    for (RuleRow& row : verdict_.rules) {
+      if (row.status != RuleStatus::broken || row.effect != Effect::fail) continue;
+      reference_.excuse(row, *std::ranges::find(policy_.rules, row.name, &RatioRule::name), environment_);
+    }
     conclude();
     verdict_.label(conditions_.gpu, "");
     return std::move(verdict_);
   }
 
  private:
-  [[nodiscard]] bool is_selected(const std::string& name) const {
-    return !conditions_.selected || conditions_.selected(name);
-  }
-
-  void check_environment(const std::optional<Baseline>& baseline) {
-    if (!baseline) {
+  void check_environment() {
+    if (baseline_ == nullptr) {
       if (conditions_.card_has_baselines) return;
       verdict_.add_finding(Effect::undecided, "There is no baseline for this GPU, so no time was judged.",
                            "Record one: " + conditions_.record_command);
       return;
     }
     for (const Run& run : runs_) {
-      const auto hardware = hardware_differences(baseline->environment, run.environment);
+      const auto hardware = hardware_differences(baseline_->environment, run.environment);
       if (hardware.empty()) continue;
       same_hardware_ = false;
       verdict_.add_finding(
@@ -74,7 +68,7 @@ class Judge {
     std::set<std::string> changes;
     for (const Run& run : runs_) {
       for (const auto differences : {software_differences, flag_differences}) {
-        for (const std::string& change : differences(baseline->environment, run.environment)) {
+        for (const std::string& change : differences(baseline_->environment, run.environment)) {
           changes.insert(change);
         }
       }
@@ -83,56 +77,60 @@ class Judge {
       verdict_.add_finding(Effect::pass,
                            "Changed since the baseline: " + join({changes.begin(), changes.end()}) + ".");
     }
-    if (!environment_.contains("gpu_name") || !baseline->environment.contains("gpu_name")) {
+    if (!environment_.contains("gpu_name") || !baseline_->environment.contains("gpu_name")) {
       verdict_.add_finding(
           Effect::pass, fmt::format("The {} no GPU, so it is taken on trust that the model is the same.",
                                     environment_.contains("gpu_name") ? "baseline names" : "results name"));
     }
   }
 
-  [[nodiscard]] bool differs_from(const Environment& old, const std::string& key) const {
-    return std::ranges::any_of(runs_, [&](const Run& run) {
-      return std::ranges::any_of(software_differences(old, run.environment),
-                                 [&](const std::string& change) { return change.starts_with(key); });
-    });
+  [[nodiscard]] const Entry* entry_for(const std::string& name) const {
+    if (baseline_ == nullptr) return nullptr;
+    const auto found = baseline_->benchmarks.find(name);
+    return found == baseline_->benchmarks.end() ? nullptr : &found->second;
   }
 
-  Row judge_benchmark(const std::string& name, const Measured& measured, const Baseline* baseline) {
+  [[nodiscard]] bool toolkit_changed(const Entry& entry) const {
+    return std::ranges::any_of(
+        software_differences(baseline_->environment_of(entry), environment_),
+        [](const std::string& change) { return change.starts_with("toolkit_version"); });
+  }
+
+  [[nodiscard]] Row judge_benchmark(const std::string& name, const Measured& measured) const {
     Row row{{.name = name}};
     row.source = measured.source;
     Limits limits = policy_.limits(name, conditions_.gpu);
     limits.tolerance = conditions_.tolerance.value_or(limits.tolerance);
-    const Entry* entry =
-        baseline != nullptr && baseline->benchmarks.contains(name) ? &baseline->benchmarks.at(name) : nullptr;
+    const Entry* entry = entry_for(name);
     const bool had_time = entry != nullptr && entry->measured.ending == Ending::timed;
 
-    if (measured.ending == Ending::error) {
-      set_status(row, Status::error, measured.message);
+    if (measured.ending == Ending::error || measured.ending == Ending::unmeasured) {
+      set_status(row, measured.ending == Ending::error ? Status::error : Status::undecided, measured.message);
       return row;
     }
     if (measured.ending == Ending::skipped) {
       // Another toolkit may lack the feature. Otherwise a skip must not replace a time without the policy's
       // leave.
-      const bool replaces_time =
-          had_time && same_hardware_ && !differs_from(baseline->environment_of(*entry), "toolkit_version");
-      judge_skip(row, measured, replaces_time && !limits.may_skip);
+      judge_skip(row, measured, had_time && same_hardware_ && !toolkit_changed(*entry) && !limits.may_skip);
       return row;
     }
 
     row.new_us = median(measured.runs_us);
     row.new_runs_us = measured.runs_us;
     row.counters = measured.counters;
+    const std::string& mode = measured.identity.mode;
     if (!same_hardware_) {
       set_status(row, Status::undecided, "");
     } else if (!had_time) {
       set_status(row, Status::added, "");
-    } else if (!entry->measured.mode.empty() && !measured.mode.empty() &&
-               entry->measured.mode != measured.mode) {
+    } else if (const std::string& old = entry->measured.identity.mode;
+               !old.empty() && !mode.empty() && old != mode) {
       set_status(row, Status::missing,
-                 fmt::format("the baseline timed it {}, and it is now timed {}", entry->measured.mode,
-                             measured.mode));
+                 fmt::format("the baseline timed it {}, and it is now timed {}", old, mode));
     } else {
-      judge_time(row, measured, *baseline, *entry, limits);
+      row.baseline_runs_us = entry->measured.runs_us;
+      reference_.judge_time(row, *entry, measured, limits, environment_, conditions_);
+      apply_waiver(row, policy_, conditions_);
     }
     return row;
   }
@@ -152,117 +150,46 @@ class Judge {
     if (!declared || replaces_time) row.effect = Effect::fail;
   }
 
-  void judge_time(Row& row, const Measured& measured, const Baseline& baseline, const Entry& entry,
-                  const Limits& limits) {
-    const Rule rule = paired_ ? decide_paired : decide;
-    const Decision decision = rule(entry.measured, measured, limits, conditions_.suite_size);
-    fill_row(row, decision);
-    row.baseline_runs_us = entry.measured.runs_us;
-    if (!paired_ && !limits.gate_time) row.note.clear();  // no doubt about a verdict that is not given
-    explain(row, entry.measured, measured);
-    if (row.status == Status::slower && (paired_ || limits.gate_time)) {
-      weigh_excuses(row, clock_excuse(entry.measured, measured, decision), baseline.environment_of(entry));
-    }
-    if (!paired_) {
-      add_history(row, baseline, entry, limits);
-      row.gated = limits.gate_time;
-      if (!row.gated) {
-        row.effect = Effect::pass;
-        row.causes.clear();
-      }
-    }
-    apply_waiver(row, policy_, conditions_);
-  }
-
-  void weigh_excuses(Row& row, const std::string& clocks, const Environment& recorded_under) {
-    if (const std::string& excuse = clocks.empty() ? conditions_.disturbance : clocks; !excuse.empty()) {
-      set_status(row, Status::undecided, "slower, but " + excuse);
-      row.disturbed = true;
-    } else if (!paired_ && differs_from(recorded_under, "")) {
-      row.effect = Effect::undecided;
-      row.add_note("the driver or toolkit changed too");
-    }
-  }
-
-  static void add_history(Row& row, const Baseline& baseline, const Entry& entry, const Limits& limits) {
-    for (const Acceptance& acceptance : baseline.history) {
-      if (const auto time = acceptance.times_us.find(row.name); time != acceptance.times_us.end()) {
-        row.history.push_back({acceptance.date, acceptance.driver, acceptance.reason, time->second});
-      }
-    }
-    const double accepted = median(entry.measured.runs_us);
-    row.drift = accepted / entry.best_us - 1;
-    // Code that has won the time back is not at fault for the file.
-    if (has_drifted(std::min(accepted, row.new_us.value_or(accepted)), entry.best_us, limits)) {
-      row.status = Status::slower;
-      row.effect = Effect::fail;
-      row.add_note(fmt::format(
-          "accepted steps have drifted {} from the best time, {}; accept that with --accept-drift",
-          format_percent(row.drift), format_time(entry.best_us)));
-    } else if (limits.gate_time && row.drift > row.tolerance) {
-      row.add_note(fmt::format("{} above its best accepted time", format_percent(row.drift)));
-    }
-  }
-
-  void add_missing(const Baseline& baseline) {
-    for (const auto& [name, entry] : baseline.benchmarks) {
-      if (measured_.contains(name) || !is_selected(name)) continue;
+  void add_missing() {
+    for (const auto& [name, entry] : baseline_->benchmarks) {
+      if (measured_.contains(name) || !conditions_.selects(name)) continue;
       Row& row = verdict_.benchmarks.emplace_back(Item{.name = name});
       if (entry.measured.ending == Ending::timed) row.baseline_us = median(entry.measured.runs_us);
-      set_status(row, Status::missing,
-                 paired_ ? "only the base build has it" : "it is in the baseline, but did not run");
+      set_status(row, Status::missing, reference_.absence(entry));
     }
   }
 
   void conclude() {
-    const auto any = [&](Status status, Effect effect) {
-      return std::ranges::any_of(
-          verdict_.benchmarks, [&](const Row& row) { return row.status == status && row.effect == effect; });
+    // A program that skips everything here, as its reference says that it does, has ended as expected.
+    const auto accounts_for_itself = [&](const Row& row) {
+      const Entry* entry = entry_for(row.name);
+      return row.new_us || row.effect != Effect::pass ||
+             (entry != nullptr && entry->measured.ending == Ending::skipped);
     };
-    const std::string accept = paired_ ? "add a waiver to the policy"
-                                       : "accept it: " + conditions_.record_command + " --reason '...'";
-    if (any(Status::error, Effect::fail)) {
+    if (!conditions_.recording && std::ranges::none_of(verdict_.benchmarks, accounts_for_itself)) {
+      verdict_.add_finding(
+          Effect::undecided, "No benchmark was timed.",
+          conditions_.record_command.empty()
+              ? ""
+              : "If they cannot run on this GPU, record that: " + conditions_.record_command);
+    }
+    if (verdict_.has(Status::error, Effect::fail))
       verdict_.add_step(Effect::fail, "Fix the benchmarks that ended in an error.");
-    }
-    if (any(Status::slower, Effect::fail)) verdict_.add_step(Effect::fail, "Fix the slowdown, or " + accept);
-    if (any(Status::missing, Effect::fail) || any(Status::skipped, Effect::fail)) {
-      verdict_.add_step(Effect::fail, paired_ ? "Restore the benchmark, or leave it out with --filter."
-                                              : "Restore the benchmark, or " + accept);
-    }
+    reference_.advise(verdict_, conditions_);
     if (std::ranges::count(verdict_.rules, Effect::fail, &Item::effect) != 0) {
       verdict_.add_step(Effect::fail,
                         "Restore the ratio, or change the rule in the policy and record the reason there.");
     }
-    if (any(Status::slower, Effect::undecided)) {
-      verdict_.add_step(Effect::undecided,
-                        fmt::format("Tell the driver's share from the code's with {}, then {}",
-                                    conditions_.attribute_command, accept));
-    }
     verdict_.add_step(
         Effect::undecided,
         "Measure again on a quiet runner; kernelgate doctor and kernelgate calibrate show what disturbs it.");
-
-    if (std::ranges::none_of(verdict_.benchmarks,
-                             [](const Row& row) { return row.new_us || row.effect != Effect::pass; })) {
-      verdict_.add_finding(Effect::undecided, "No benchmark was timed.");
-    }
-    if (paired_ || conditions_.record_command.empty()) return;
-    const auto stale = [](const Row& row) { return row.status == Status::faster && row.gated; };
-    if (std::ranges::any_of(verdict_.benchmarks, stale)) {
-      verdict_.add_finding(
-          Effect::pass, "The baseline is stale: it would let the faster benchmarks slow down again unseen.",
-          "Keep the gain: " + conditions_.record_command);
-    }
-    if (any(Status::added, Effect::pass) && verdict_.effect() == Effect::pass) {
-      verdict_.add_finding(Effect::pass, "New benchmarks are not gated until they have a baseline.",
-                           "Record them: " + conditions_.record_command);
-    }
   }
 
   const std::vector<Run>& runs_;
+  const Reference& reference_;
+  const Baseline* baseline_;
   const Policy& policy_;
   Conditions conditions_;
-  bool paired_;
   Measurements measured_;
   Environment environment_;
   bool same_hardware_ = true;
@@ -271,25 +198,9 @@ class Judge {
 
 }  // namespace
 
-Verdict compare(const std::optional<Baseline>& baseline, const std::vector<Run>& runs, const Policy& policy,
-                const Conditions& conditions) {
-  return Judge{runs, policy, conditions, false}.judge(baseline);
-}
-
-Verdict compare_paired(const std::vector<Run>& base, const std::vector<Run>& changed, const Policy& policy,
-                       const Conditions& conditions) {
-  Baseline baseline{.environment = common_environment(base)};
-  std::vector<std::string> broken;
-  for (auto& [name, measured] : combine(base)) {
-    if (measured.ending == Ending::error) broken.push_back(name);
-    baseline.benchmarks[name].measured = std::move(measured);
-  }
-  Verdict verdict = Judge{changed, policy, conditions, true}.judge(baseline);
-  if (!broken.empty()) {
-    verdict.add_finding(Effect::undecided,
-                        "The base build gave no time to compare with, but an error: " + join(broken));
-  }
-  return verdict;
+Verdict judge(const std::vector<Run>& runs, const Reference& reference, const Policy& policy,
+              const Conditions& conditions) {
+  return Judge{runs, reference, policy, conditions}.judge();
 }
 
 std::set<std::string> suspects(const Verdict& verdict) {

@@ -1,12 +1,12 @@
 #include "judge/decision.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <cmath>
 #include <map>
 
-#include "judge/statistics.hpp"
+#include "model/statistics.hpp"
 #include "model/units.hpp"
 
 namespace kg::gate {

@@ -1,12 +1,12 @@
 #include "judge/ratios.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <cmath>
 
 #include "judge/decision.hpp"
-#include "judge/statistics.hpp"
+#include "model/statistics.hpp"
 
 namespace kg::gate {
 namespace {
@@ -20,7 +20,7 @@ double speed(const Run& run, const std::string& name, const std::string& by) {
   return measured.counters.contains(by) ? measured.counters.at(by) : 0;
 }
 
-void set_status(RuleRow& row, const char* status, Effect effect, const std::string& note = "") {
+void set_status(RuleRow& row, RuleStatus status, Effect effect, const std::string& note = "") {
   row.status = status;
   row.effect = effect;
   row.add_note(note);
@@ -31,16 +31,16 @@ void judge_ratio(RuleRow& row, const std::vector<double>& ratios, bool binds, co
   row.ratio = ratio;
   row.margin = margin_of_median(ratios, 1);
   if (!binds) {
-    set_status(row, "reported", Effect::pass);
+    set_status(row, RuleStatus::reported, Effect::pass);
   } else if (ratio >= row.at_least) {
-    set_status(row, "holds", Effect::pass);
+    set_status(row, RuleStatus::holds, Effect::pass);
   } else if (ratio + row.margin >= row.at_least) {
-    set_status(row, "undecided", Effect::undecided,
+    set_status(row, RuleStatus::undecided, Effect::undecided,
                fmt::format("noise of ±{:.3f} could explain it", row.margin));
   } else if (!conditions.disturbance.empty()) {
-    set_status(row, "undecided", Effect::undecided, "too low, but " + conditions.disturbance);
+    set_status(row, RuleStatus::undecided, Effect::undecided, "too low, but " + conditions.disturbance);
   } else {
-    set_status(row, "broken", Effect::fail);
+    set_status(row, RuleStatus::broken, Effect::fail);
   }
 }
 
@@ -51,9 +51,7 @@ std::vector<RuleRow> judge_rules(const std::vector<Run>& runs, const Measurement
   std::vector<RuleRow> rows;
   for (const RatioRule& rule : policy.rules) {
     if (!combined.contains(rule.benchmark) && !combined.contains(rule.against)) continue;
-    if (conditions.selected && !(conditions.selected(rule.benchmark) && conditions.selected(rule.against))) {
-      continue;
-    }
+    if (!conditions.selects(rule.benchmark) || !conditions.selects(rule.against)) continue;
     RuleRow& row = rows.emplace_back(Item{.name = rule.name});
     row.benchmark = rule.benchmark;
     row.against = rule.against;
@@ -65,17 +63,23 @@ std::vector<RuleRow> judge_rules(const std::vector<Run>& runs, const Measurement
       const double ratio = speed(run, rule.benchmark, rule.by) / speed(run, rule.against, rule.by);
       if (std::isfinite(ratio) && ratio > 0) ratios.push_back(ratio);
     }
-    const auto is_skipped = [&](const std::string& name) {
-      return combined.contains(name) && combined.at(name).ending == Ending::skipped;
+    const auto either_is = [&](Ending ending) {
+      const auto ends_so = [&](const std::string& name) {
+        return combined.contains(name) && combined.at(name).ending == ending;
+      };
+      return ends_so(rule.benchmark) || ends_so(rule.against);
     };
     const bool binds = rule.binds_on(conditions.gpu);
     if (!ratios.empty()) {
       judge_ratio(row, ratios, binds, conditions);
       apply_waiver(row, policy, conditions);
-    } else if (is_skipped(rule.benchmark) || is_skipped(rule.against)) {
-      set_status(row, "skipped", Effect::pass, "one side was skipped");
+    } else if (either_is(Ending::unmeasured)) {
+      set_status(row, RuleStatus::undecided, binds ? Effect::undecided : Effect::pass,
+                 "one side could not be measured");
+    } else if (either_is(Ending::skipped)) {
+      set_status(row, RuleStatus::skipped, Effect::pass, "one side was skipped");
     } else {
-      set_status(row, "missing", binds ? Effect::fail : Effect::pass,
+      set_status(row, RuleStatus::missing, binds ? Effect::fail : Effect::pass,
                  fmt::format("one program must give the {} of both {} and {} ({})", rule.by, rule.benchmark,
                              rule.against, rule.place));
     }

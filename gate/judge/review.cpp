@@ -1,46 +1,24 @@
 #include "judge/review.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <filesystem>
 
-#include "judge/decision.hpp"
+#include <utility>
+#include "judge/loosened_policy.hpp"
+#include "judge/plan.hpp"
 #include "judge/resources.hpp"
-#include "judge/statistics.hpp"
 #include "judge/update.hpp"
-#include "model/units.hpp"
+#include "model/statistics.hpp"
 
 namespace kg::gate {
 namespace {
 
-struct Contents {
-  Policy policy;
-  std::map<std::string, Baseline> baselines;
-  std::map<std::string, ResourceBaseline> resources;
-};
-
-Contents parse_folder(const Folder& folder, const std::string& origin) {
-  Contents contents;
-  for (const auto& [path, bytes] : folder) {
-    if (path == "policy.json") {
-      contents.policy = parse_policy(bytes, origin + path);
-    } else if (path.starts_with("resources/")) {
-      contents.resources[path] = parse_resources(bytes, origin + path);
-    } else if (path.find('/') != std::string::npos) {
-      contents.baselines[path] = parse_baseline(bytes, origin + path);
-    }
-  }
-  return contents;
-}
-
-std::string gpu_of(const std::string& path) {
-  return path.substr(0, path.find('/'));
-}
-
 // The file that judges a runner in place of the one at `path`: itself, or else another for the same program
 // and hardware.
-const Baseline* counterpart(const Contents& contents, const std::string& path, const Baseline& baseline) {
+const Baseline* counterpart(const BaselineFolder& contents, const std::string& path,
+                            const Baseline& baseline) {
   const auto fits = [&](const Baseline& other) {
     return hardware_differences(baseline.environment, other.environment).empty();
   };
@@ -57,80 +35,36 @@ const Baseline* counterpart(const Contents& contents, const std::string& path, c
   return found;
 }
 
-// The reason in the last item of `after` that is not in `before` and for which `covers` holds.
+// The reason of the last item that the change added to a history and for which `covers` holds. An item that
+// was only reworded is not added.
 template <class Change, class Covers>
-std::string added_reason(const std::vector<Change>& before, const std::vector<Change>& after,
-                         const Covers& covers) {
+std::string added_reason(std::vector<Change> before, const std::vector<Change>& after, const Covers& covers) {
+  for (Change& change : before) change.reason.clear();
   std::string reason;
-  for (const Change& change : after) {
-    if (covers(change) && !change.reason.empty() && std::ranges::find(before, change) == before.end()) {
-      reason = change.reason;
+  for (Change change : after) {
+    const std::string text = std::exchange(change.reason, "");
+    if (const auto old = std::ranges::find(before, change); old != before.end()) {
+      before.erase(old);
+    } else if (covers(change) && !text.empty()) {
+      reason = text;
     }
   }
   return reason;
 }
 
-std::string loosened_limits(const Limits& before, const Limits& after, const Measured& measured) {
-  // Judged by what passes, so that a floor counts only where it takes effect.
-  const Measured time{.runs_us = {measured.ending == Ending::timed ? median(measured.runs_us) : 1}};
-  std::vector<std::string> changes;
-  if (after.tolerance > before.tolerance) {
-    changes.push_back(fmt::format("its tolerance goes from {} to {}", format_percent(before.tolerance),
-                                  format_percent(after.tolerance)));
-  } else if (allowance_us(time, after) > allowance_us(time, before)) {
-    changes.push_back("its floor rises to " + format_time(allowance_us(time, after)));
-  }
-  if (after.drift_limit > before.drift_limit) {
-    changes.push_back("its drift limit rises to " + format_percent(after.drift_limit));
-  }
-  if (before.gate_time && !after.gate_time) changes.emplace_back("its time is no longer gated");
-  if (after.may_skip && !before.may_skip) changes.emplace_back("it may now skip");
-  return join(changes);
-}
-
-std::string loosened_rule(const RatioRule& before, const std::vector<RatioRule>& rules) {
-  const auto same_ratio = [&](const RatioRule& rule) {
-    return rule.benchmark == before.benchmark && rule.against == before.against && rule.by == before.by;
-  };
-  for (const std::string& gpu : before.gpus) {
-    double threshold = 0;
-    for (const RatioRule& rule : rules) {
-      if (same_ratio(rule) && rule.binds_on(gpu)) threshold = std::max(threshold, rule.at_least);
-    }
-    if (threshold == 0) return "the rule no longer binds on " + gpu;
-    if (threshold < before.at_least) {
-      return fmt::format("the rule goes from {} to {}", before.at_least, threshold);
-    }
-  }
-  return "";
-}
-
 class Reviewer {
  public:
-  Reviewer(const Folder& before, const Folder& after)
-      : before_(parse_folder(before, "the target branch's ")), after_(parse_folder(after, "")) {}
+  Reviewer(const BaselineFolder& before, const BaselineFolder& after) : before_(before), after_(after) {}
 
-  Verdict review() {
-    for (const auto& [path, old] : before_.baselines) {
-      review_times(path, old, counterpart(after_, path, old));
-      review_limits(gpu_of(path), old);
-    }
+  Verdict review(const std::vector<std::string>& vanished_tests) {
+    for (const auto& [path, old] : before_.baselines) review_times(path, old, counterpart(after_, path, old));
     for (const auto& [path, added] : after_.baselines) {
       const Baseline* old = before_.baselines.contains(path) ? nullptr : counterpart(before_, path, added);
       if (old != nullptr) review_times(path, *old, &added);
     }
     for (const auto& [path, old] : before_.resources) review_resources(path, old);
-    for (const RatioRule& rule : before_.policy.rules) {
-      report(rule.name, rule.gpus.empty() ? "" : rule.gpus.front(), loosened_rule(rule, after_.policy.rules),
-             "");
-    }
-    for (const Waiver& waiver : after_.policy.waivers) {
-      const bool known = std::ranges::any_of(before_.policy.waivers, [&](const Waiver& old) {
-        return old.scope.match == waiver.scope.match && old.scope.gpus == waiver.scope.gpus &&
-               old.expires >= waiver.expires;
-      });
-      if (!known) report(waiver.scope.match, "", "waived until " + waiver.expires, waiver.reason);
-    }
+    review_policy();
+    add_vanished_tests(verdict_, vanished_tests);
     verdict_.tests.push_back({{.name = "review of the baselines"}});
     return std::move(verdict_);
   }
@@ -147,9 +81,9 @@ class Reviewer {
   }
 
   void report(const std::string& name, const std::string& gpu, const std::string& change,
-              std::string reason) {
-    if (change.empty() || !reported_.insert(join({name, gpu, change})).second) return;
-    if (reason.empty()) reason = policy_reason(name, gpu);
+              const std::string& reason) {
+    if (change.empty() || !reported_.insert(join({name, gpu, change, reason})).second) return;
+
     Finding& finding =
         reason.empty()
             ? verdict_.add_finding(
@@ -160,61 +94,87 @@ class Reviewer {
     finding.for_reviewers = true;
   }
 
-  void review_times(const std::string& path, const Baseline& old, const Baseline* now) {
-    if (now != nullptr) {
-      report(path, gpu_of(path), join(hardware_differences(old.environment, now->environment)), "");
+  [[nodiscard]] std::string either_reason(const std::string& recorded, const std::string& name,
+                                          const std::string& gpu) const {
+    return recorded.empty() ? policy_reason(name, gpu) : recorded;
+  }
+
+  void review_policy() {
+    // What is said of all GPUs alike is said once.
+    const std::vector<Loosening> found = loosened_policy(before_, after_);
+    std::set<std::vector<std::string>> everywhere;
+    const auto words = [&](const Loosening& item) {
+      return std::vector{item.subject, item.change, policy_reason(item.example, item.gpu)};
+    };
+    for (const Loosening& item : found) {
+      if (item.gpu == kAnyOtherGpu) everywhere.insert(words(item));
     }
-    for (const auto& [name, entry] : old.benchmarks) {
-      const std::string& benchmark = name;
-      const auto covers = [&](const Acceptance& change) {
-        return change.times_us.contains(benchmark) || std::ranges::count(change.removed, benchmark) != 0;
-      };
-      const Entry* after =
-          now != nullptr && now->benchmarks.contains(name) ? &now->benchmarks.at(name) : nullptr;
-      report(name, gpu_of(path), loosening(entry, after, before_.policy.limits(name, gpu_of(path))),
-             now == nullptr ? "" : added_reason(old.history, now->history, covers));
+    for (const Loosening& item : found) {
+      report(item.subject, everywhere.contains(words(item)) ? "" : item.gpu, item.change,
+             policy_reason(item.example, item.gpu));
+    }
+    for (const Waiver& waiver : after_.policy.waivers) {
+      const bool known = std::ranges::any_of(before_.policy.waivers, [&](const Waiver& old) {
+        return old.scope.match == waiver.scope.match && old.scope.gpus == waiver.scope.gpus &&
+               old.expires >= waiver.expires;
+      });
+      if (!known) report(waiver.scope.match, "", "waived until " + waiver.expires, waiver.reason);
     }
   }
 
-  void review_limits(const std::string& gpu, const Baseline& old) {
+  void review_times(const std::string& path, const Baseline& old, const Baseline* now) {
+    const std::string gpu = gpu_of(path);
+    if (now != nullptr)
+      report(path, gpu, join(hardware_differences(old.environment, now->environment)),
+             policy_reason(path, gpu));
     for (const auto& [name, entry] : old.benchmarks) {
-      report(
-          name, gpu,
-          loosened_limits(before_.policy.limits(name, gpu), after_.policy.limits(name, gpu), entry.measured),
-          "");
+      const Entry* after =
+          now != nullptr && now->benchmarks.contains(name) ? &now->benchmarks.at(name) : nullptr;
+      const std::string change = loosening(entry, after, before_.policy.limits(name, gpu));
+      if (change.empty()) continue;
+      // A reason accepts the time that was recorded with it, and none that is slower still.
+      const auto covers = [&, &benchmark = name](const Acceptance& accepted) {
+        if (after == nullptr || after->measured.runs_us.empty())
+          return std::ranges::count(accepted.removed, benchmark) != 0;
+        constexpr double kRounding = 1.0001;
+        return accepted.times_us.contains(benchmark) &&
+               median(after->measured.runs_us) <= kRounding * accepted.times_us.at(benchmark);
+      };
+      report(name, gpu, change,
+             either_reason(now == nullptr ? "" : added_reason(old.history, now->history, covers), name, gpu));
     }
   }
 
   void review_resources(const std::string& path, const ResourceBaseline& old) {
     if (!after_.resources.contains(path)) {
-      report(path, "", "the resource baseline is removed", "");
+      report(path, "", "the resource baseline is removed", policy_reason(path, ""));
       return;
     }
     const ResourceBaseline& now = after_.resources.at(path);
     for (const auto& [name, resources] : old.kernels) {
-      const std::string& kernel = name;
-      const auto covers = [&](const ResourceChange& change) {
-        return std::ranges::count(change.kernels, kernel) != 0;
-      };
+      const bool is_kept = now.kernels.contains(name);
       const std::string change =
-          now.kernels.contains(name) ? resource_regression(resources, now.kernels.at(name)) : "";
-      if (!change.empty()) {
-        report(name, "", fmt::format("in {}, {}", path, change),
-               added_reason(old.history, now.history, covers));
-      }
+          is_kept ? resource_regression(resources, now.kernels.at(name)) : "its line is removed";
+      if (change.empty()) continue;
+      const auto covers = [&, &kernel = name](const ResourceChange& accepted) {
+        return std::ranges::count(is_kept ? accepted.kernels : accepted.removed, kernel) != 0;
+      };
+      report(name, "", fmt::format("in {}, {}", path, change),
+             either_reason(added_reason(old.history, now.history, covers), name, ""));
     }
   }
 
-  Contents before_;
-  Contents after_;
+  const BaselineFolder& before_;
+  const BaselineFolder& after_;
   std::set<std::string> reported_;
   Verdict verdict_;
 };
 
 }  // namespace
 
-Verdict review(const Folder& before, const Folder& after) {
-  return Reviewer{before, after}.review();
+Verdict review(const BaselineFolder& before, const BaselineFolder& after,
+               const std::vector<std::string>& vanished_tests) {
+  return Reviewer{before, after}.review(vanished_tests);
 }
 
 }  // namespace kg::gate

@@ -1,13 +1,15 @@
 #include "judge/update.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <cmath>
 
+#include "judge/combine.hpp"
 #include "judge/decision.hpp"
 #include "judge/ratios.hpp"
-#include "judge/statistics.hpp"
+#include "judge/record.hpp"
+#include "model/statistics.hpp"
 #include "model/units.hpp"
 
 namespace kg::gate {
@@ -18,16 +20,12 @@ double slowest_passing_us(const Entry& entry, const Limits& limits) {
 }
 
 bool has_moved(const Row& row, const Entry& before, const Entry& measured) {
-  const auto iterations = [](const Entry& entry) {
-    return entry.measured.counters.contains("solver_iterations")
-               ? entry.measured.counters.at("solver_iterations")
-               : 0;
-  };
   if (measured.measured.ending == Ending::skipped) return before.measured.ending != Ending::skipped;
   // A row that is slower only by its drift has not moved.
   const bool steady = row.status == Status::ok || (row.status == Status::slower && row.ratio &&
                                                    std::abs(*row.ratio - 1) <= row.tolerance);
-  return !steady || iterations(before) != iterations(measured);
+  return !steady ||
+         before.measured.counter("solver_iterations") != measured.measured.counter("solver_iterations");
 }
 
 // The entry that follows `before`.
@@ -37,9 +35,10 @@ Entry next_entry(const Row& row, const Entry& before, Entry measured, const Limi
   Entry next = std::move(measured);
   if (!has_moved(row, before, next)) {
     // The kernels are today's, so that a later table of causes shows only what changed after today.
-    std::vector<Kernel> kernels = std::move(next.measured.kernels);
+    Measured today = std::move(next.measured);
     next = {.measured = before.measured, .best_us = before.best_us};
-    next.measured.kernels = std::move(kernels);
+    next.measured.kernels = std::move(today.kernels);
+    next.measured.identity = std::move(today.identity);
   }
   if (!comparable) return next;
   next.best_us = std::min(next.best_us, before.best_us);
@@ -66,7 +65,7 @@ void propose_rule_changes(Verdict& verdict) {
 // Entries that were not measured must not pass for measurements under the new driver.
 void keep_their_environment(Baseline& baseline, const Baseline& old, const Conditions& conditions) {
   for (auto& [name, entry] : baseline.benchmarks) {
-    if (!conditions.selected || conditions.selected(name)) continue;
+    if (conditions.selects(name)) continue;
     const Environment recorded_under = old.environment_of(entry);
     entry.measured_under.clear();
     if (software_differences(recorded_under, baseline.environment).empty()) continue;
@@ -137,10 +136,8 @@ class Updater {
     keep_their_environment(baseline_, old_, conditions);
     const bool same_setup = software_differences(old_.environment, baseline_.environment).empty() &&
                             flag_differences(old_.environment, baseline_.environment).empty();
-    const auto entries_text = [](const Baseline& baseline) {
-      return format_baseline({.benchmarks = baseline.benchmarks});
-    };
-    if (same_setup && entries_text(old_) == entries_text(baseline_)) return std::nullopt;
+
+    if (same_setup && old_.benchmarks == baseline_.benchmarks) return std::nullopt;
     baseline_.history.push_back(acceptance_);
     return baseline_;
   }
@@ -157,8 +154,9 @@ class Updater {
 std::string loosening(const Entry& before, const Entry* after, const Limits& limits) {
   if (before.measured.ending != Ending::timed) return "";
   if (after == nullptr || after->measured.ending != Ending::timed) return "its baseline is removed";
-  if (before.measured.mode != after->measured.mode) {
-    return fmt::format("it is timed {}, no longer {}", after->measured.mode, before.measured.mode);
+  if (const std::string& mode = before.measured.identity.mode;
+      !mode.empty() && mode != after->measured.identity.mode) {
+    return fmt::format("it is timed {}, no longer {}", after->measured.identity.mode, mode);
   }
   if (!limits.gate_time) return "";
   if (slowest_passing_us(*after, limits) > slowest_passing_us(before, limits)) {
@@ -179,12 +177,13 @@ UpdatePlan plan_update(const std::optional<Baseline>& old, const std::vector<Run
   const Environment environment = common_environment(runs);
   if (conditions.gpu.empty()) conditions.gpu = gpu_key(environment);
   conditions.card_has_baselines = true;
+  conditions.recording = true;
   conditions.record_command.clear();
   // A waiver excuses a slowdown for a while. It does not make it the new normal.
   Policy without_waivers = policy;
   without_waivers.waivers.clear();
   UpdatePlan plan{.baseline = old.value_or(Baseline{}),
-                  .verdict = compare(old, runs, without_waivers, conditions)};
+                  .verdict = judge(runs, StoredReference{old}, without_waivers, conditions)};
   Verdict& verdict = plan.verdict;
   verdict.steps.clear();
   propose_rule_changes(verdict);
@@ -193,7 +192,9 @@ UpdatePlan plan_update(const std::optional<Baseline>& old, const std::vector<Run
   Updater updater{plan.baseline, environment, conditions, request};
   for (Row& row : verdict.benchmarks) {
     // With a reason it is accepted, because a new driver may run the card at other clocks for good.
-    if (row.disturbed && request.reason.empty()) {
+    if (row.status == Status::undecided && !row.new_us) {
+      verdict.add_step(Effect::undecided, "Nothing was written. Try again when the card is cool and idle.");
+    } else if (row.disturbed && request.reason.empty()) {
       verdict.add_step(Effect::undecided,
                        "Nothing was written. Try again when the card is cool and idle, or accept its lower "
                        "clocks with --reason '...'");

@@ -1,6 +1,6 @@
 #include "machine/identity.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <stdexcept>
 
@@ -9,6 +9,8 @@ namespace {
 
 // From the CUDA driver's interface.
 constexpr int kSmCountAttribute = 16;
+constexpr int kComputeModeAttribute = 20;
+constexpr int kExclusiveProcess = 3;
 constexpr int kMajorAttribute = 75;
 constexpr int kMinorAttribute = 76;
 constexpr int kNameBytes = 256;
@@ -54,9 +56,9 @@ std::vector<Gpu> visible_gpus() {
     call_checked(driver, "cuDeviceGetName", name.data(), kNameBytes, device);
     call_checked(driver, "cuDeviceGetUuid_v2", uuid.data(), device);  // under MIG, the instance's
     call_checked(driver, "cuDeviceTotalMem_v2", &memory_bytes, device);
-    gpus.push_back({name.data(), format_uuid(uuid),
-                    10 * attribute(kMajorAttribute) + attribute(kMinorAttribute),
-                    attribute(kSmCountAttribute), memory_bytes});
+    gpus.push_back(
+        {name.data(), format_uuid(uuid), 10 * attribute(kMajorAttribute) + attribute(kMinorAttribute),
+         attribute(kSmCountAttribute), memory_bytes, attribute(kComputeModeAttribute) == kExclusiveProcess});
   }
   return gpus;
 }

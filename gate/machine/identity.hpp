@@ -17,6 +17,7 @@ struct Gpu {
   int compute_capability = 0;
   int sm_count = 0;
   std::size_t memory_bytes = 0;
+  bool exclusive = false;  // one process at a time
 };
 
 using UuidBytes = std::array<unsigned char, 16>;

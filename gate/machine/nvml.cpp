@@ -1,6 +1,6 @@
 #include "machine/nvml.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <array>
 
@@ -10,6 +10,7 @@ namespace {
 // From NVML's interface, whose header trimmed toolkits lack.
 constexpr int kInsufficientSize = 7;
 constexpr int kLibraryVersionMismatch = 18;
+constexpr int kExclusiveProcess = 3;
 constexpr int kSmClock = 1;
 constexpr int kMemoryClock = 2;
 constexpr unsigned kTextBytes = 96;
@@ -89,6 +90,14 @@ std::optional<unsigned> NvmlCard::compute_processes() const {
   const int status = library_.call("nvmlDeviceGetComputeRunningProcesses_v3", instance_, &count,
                                    static_cast<void*>(nullptr));
   return status == 0 || status == kInsufficientSize ? std::optional{count} : std::nullopt;
+}
+
+bool NvmlCard::is_exclusive() const {
+  return ask<int>("nvmlDeviceGetComputeMode", instance_) == kExclusiveProcess;
+}
+
+bool NvmlCard::is_persistent() const {
+  return ask<int>("nvmlDeviceGetPersistenceMode", card_) == 1;
 }
 
 Clocks NvmlCard::clocks() const {

@@ -36,6 +36,9 @@ class NvmlCard {
   [[nodiscard]] std::optional<unsigned> utilization_percent() const;
   // How many processes hold a CUDA context. In a container the list may be empty although the card is in use.
   [[nodiscard]] std::optional<unsigned> compute_processes() const;
+  // These two are false if NVML does not say.
+  [[nodiscard]] bool is_exclusive() const;
+  [[nodiscard]] bool is_persistent() const;
   [[nodiscard]] Clocks clocks() const;
 
  private:

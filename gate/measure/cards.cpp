@@ -1,47 +1,42 @@
 #include "measure/cards.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <cstdlib>
-#include <map>
 #include <thread>
 
-#include "formats/json.hpp"
+#include "formats/ctest.hpp"
+#include "formats/probe.hpp"
 #include "machine/identity.hpp"
-#include "model/units.hpp"
+#include "model/gpus.hpp"
+#include "model/verdict.hpp"
 #include "support/process.hpp"
+#include "support/system.hpp"
 
 namespace kg::gate {
-
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Card, identity, cuda_level, nvml_problem, driver_mismatch, processes,
-                                   utilization, sm_clock_mhz, throttle_reasons)
 
 namespace {
 
 constexpr const char* kMismatchRemedy =
     "Reboot the runner, or reload the NVIDIA kernel modules: the driver was upgraded under them.";
 
-struct Probe {
-  std::vector<Card> cards;
-  std::string problem;
-  std::string remedy =
-      "Run this on a machine with that GPU, or use the host preset. nvidia-smi shows whether the driver "
-      "works.";
-};
+constexpr const char* kQueryFailed = "the query to the driver ";
+// CTest's ids allow lower case, digits and underscores, so GPU-1a-2b travels as gpu_1a_2b.
+constexpr std::string_view kExclusiveMark = "_exclusive";
 
 Probe probe_in_child() {
   const auto limit = seconds_setting("KERNELGATE_PROBE_SECONDS", "60");
   const Exit exit = execute({.arguments = {"/proc/self/exe", "probe"}, .limit = limit});
-  if (!exit.ok()) {
-    return {.problem = "the query to the driver " + exit.describe(),
-            .remedy = "The driver or the GPU may be hung. Check dmesg, and reboot the runner."};
-  }
-  const Json json = parse_json(exit.output, "the probe's output");
-  Probe probe{.cards = field<std::vector<Card>>(json, "cards", {}),
-              .problem = field<std::string>(json, "problem", "")};
-  if (probe.problem.find("MISMATCH") != std::string::npos) probe.remedy = kMismatchRemedy;
-  return probe;
+  return exit.ok() ? parse_probe(exit.output) : Probe{.problem = kQueryFailed + exit.describe()};
+}
+
+const char* remedy_for(const std::string& problem) {
+  if (problem.starts_with(kQueryFailed))
+    return "The driver or the GPU may be hung. Check dmesg, and reboot the runner.";
+  if (problem.find("MISMATCH") != std::string::npos) return kMismatchRemedy;
+  return "Run this on a machine with that GPU, or use the host preset. nvidia-smi shows whether the driver "
+         "works.";
 }
 
 int leading_number(const std::string& text) {
@@ -49,13 +44,12 @@ int leading_number(const std::string& text) {
 }
 
 bool suits(const Card& card, const Suite& suite, Purpose purpose) {
-  if (suite.gpu == "native" || suite.gpu == "none" || suite.gpu == gpu_key(card.identity)) return true;
-  // Hopper's presets are absent: sm_90a code runs on no newer card.
-  const std::map<std::string, int> capabilities{{"t4", 75}, {"a100", 80}, {"l4", 89}};
+  if (suite.gpu == "native" || suite.gpu == "none" || names_card(suite.gpu, card.identity)) return true;
+  const GpuModel* model = find_gpu_model(suite.gpu);
+  if (purpose != Purpose::correctness || !suite.allow_newer_gpu || model == nullptr) return false;
   const int capability = leading_number(value_of(card.identity, "gpu_compute_capability"));
-  const bool runs_the_code =
-      capabilities.contains(suite.gpu) ? capability >= capabilities.at(suite.gpu) : capability == 90;
-  return purpose == Purpose::correctness && suite.allow_newer_gpu && runs_the_code;
+  return capability == model->capability ||
+         (capability > model->capability && model->code_runs_on_newer_cards);
 }
 
 void check_driver(const Card& card, const Suite& suite) {
@@ -63,17 +57,26 @@ void check_driver(const Card& card, const Suite& suite) {
     throw Stop{Effect::undecided, "The NVIDIA driver and its libraries have different versions.",
                kMismatchRemedy};
   }
-  if (card.cuda_level != 0 && card.cuda_level / 1000 < leading_number(suite.toolkit_version)) {
+  if (card.cuda_level == 0) return;
+  const std::string newest =
+      fmt::format("the driver runs CUDA {}.{} at most.", card.cuda_level / 1000, card.cuda_level % 1000 / 10);
+  if (card.cuda_level / 1000 < leading_number(suite.toolkit_version)) {
     throw Stop{Effect::undecided,
-               fmt::format("The build uses CUDA {}, but the driver runs CUDA {}.{} at most.",
-                           suite.toolkit_version, card.cuda_level / 1000, card.cuda_level % 1000 / 10),
+               fmt::format("The build uses CUDA {}, but {}", suite.toolkit_version, newest),
                "Upgrade the driver, or build with an older toolkit."};
+  }
+  // The kit asks the driver for its functions as they were in that version.
+  constexpr int kKitLevel = 12060;
+  if (suite.uses_kit && card.cuda_level < kKitLevel) {
+    throw Stop{Effect::undecided,
+               "KernelGate's tests and benchmarks need a driver for CUDA 12.6, but " + newest,
+               "Upgrade the driver to 560 or later."};
   }
 }
 
 }  // namespace
 
-std::string probe_cards() {
+Probe probe_cards() {
   std::vector<Card> cards;
   try {
     for (const machine::Gpu& gpu : machine::visible_gpus()) {
@@ -86,12 +89,14 @@ std::string probe_cards() {
                        .processes = nvml.compute_processes(),
                        .utilization = nvml.utilization_percent(),
                        .sm_clock_mhz = clocks.sm_mhz,
-                       .throttle_reasons = clocks.throttle_reasons.value_or(0)});
+                       .throttle_reasons = clocks.throttle_reasons.value_or(0),
+                       .exclusive = gpu.exclusive || nvml.is_exclusive(),
+                       .sleeps = !nvml.is_persistent()});
     }
   } catch (const std::runtime_error& error) {
-    return format_json({{"problem", error.what()}}, 1);
+    return {.problem = error.what()};
   }
-  return format_json({{"cards", cards}}, 2);
+  return {.cards = cards};
 }
 
 std::vector<Card> find_cards(const Suite& suite, Purpose purpose) {
@@ -102,7 +107,7 @@ std::vector<Card> find_cards(const Suite& suite, Purpose purpose) {
     throw Stop{Effect::undecided,
                fmt::format("Expected {}, found no GPU{}.", expected,
                            probe.problem.empty() ? "" : " (" + probe.problem + ')'),
-               probe.remedy};
+               remedy_for(probe.problem)};
   }
   std::vector<Card> cards;
   std::vector<std::string> names;
@@ -128,7 +133,8 @@ std::vector<Card> find_cards(const Suite& suite, Purpose purpose) {
 std::string other_users(const Card& card) {
   // NVML averages the load over up to a second. In a container the list of processes can be empty, so both
   // count.
-  constexpr unsigned kIdlePercent = 5;
+  // A card without persistence mode is started by our own look at it, which shows as some 8% on a T4.
+  const unsigned idle_percent = card.sleeps ? 15 : 5;
   constexpr int kLooks = 6;
   std::string users;
   for (int look = 0; look < kLooks; ++look) {
@@ -138,7 +144,7 @@ std::string other_users(const Card& card) {
     if (now == cards.end()) return "the GPU stopped answering";
     if (const unsigned processes = now->processes.value_or(0); processes != 0) {
       users = fmt::format("{} other process{} using the GPU", processes, processes == 1 ? " is" : "es are");
-    } else if (const unsigned load = now->utilization.value_or(0); load > kIdlePercent) {
+    } else if (const unsigned load = now->utilization.value_or(0); load > idle_percent) {
       users = fmt::format("something else keeps the GPU {}% busy", load);
     } else {
       return "";
@@ -147,31 +153,36 @@ std::string other_users(const Card& card) {
   return users;
 }
 
-// CTest's ids allow lower case, digits and underscores, so GPU-1a-2b travels as gpu_1a_2b.
+std::string label_for(const Card& card, const Suite& suite) {
+  return find_gpu_model(suite.gpu) == nullptr ? gpu_key(card.identity) : suite.gpu;
+}
+
 std::string resource_specification(const Suite& suite) {
   constexpr int kTestsPerCard = 4;
-  Json gpus = Json::array();
+  std::vector<std::pair<std::string, int>> slots;
   try {
     for (const Card& card : find_cards(suite, Purpose::correctness)) {
       std::string id = (card.uuid().starts_with("MIG") ? "mig" : "gpu") + card.uuid().substr(3);
       std::ranges::replace(id, '-', '_');
-      gpus.push_back({{"id", id}, {"slots", kTestsPerCard}});
+      if (card.exclusive) id += kExclusiveMark;
+      slots.emplace_back(id, card.exclusive ? 1 : kTestsPerCard);
     }
   } catch (const Stop&) {
-    gpus.push_back(
-        {{"id", "none"}, {"slots", 1}});  // so that the preflight test runs, and says what is wrong
+    slots.emplace_back("none", 1);  // so that the preflight test runs, and says what is wrong
   }
-  return format_json(
-      {{"version", {{"major", 1}, {"minor", 0}}}, {"local", Json::array({Json{{"gpus", gpus}}})}}, 4);
+  return format_gpu_resources(slots);
 }
 
-std::optional<std::string> card_given_by_ctest() {
-  const std::string share = setting("CTEST_RESOURCE_GROUP_0_GPUS");
-  if (!share.starts_with("id:gpu_") && !share.starts_with("id:mig_")) return std::nullopt;
-  std::string uuid = (share.starts_with("id:mig") ? "MIG" : "GPU") +
-                     share.substr(0, share.find(',')).substr(std::string_view{"id:gpu"}.size());
+std::optional<Card> card_given_by_ctest() {
+  std::string id = setting("CTEST_RESOURCE_GROUP_0_GPUS");
+  if (!id.starts_with("id:gpu_") && !id.starts_with("id:mig_")) return std::nullopt;
+  id = id.substr(0, id.find(','));
+  const bool exclusive = id.ends_with(kExclusiveMark);
+  if (exclusive) id.resize(id.size() - kExclusiveMark.size());
+  std::string uuid =
+      (id.starts_with("id:mig") ? "MIG" : "GPU") + id.substr(std::string_view{"id:gpu"}.size());
   std::ranges::replace(uuid, '_', '-');
-  return uuid;
+  return Card{.identity = {{"gpu_uuid", uuid}}, .exclusive = exclusive};
 }
 
 }  // namespace kg::gate

@@ -3,28 +3,14 @@
 
 #include <optional>
 
+#include "model/card.hpp"
 #include "model/suite.hpp"
 
 namespace kg::gate {
 
-struct Card {
-  Environment identity;
-  int cuda_level = 0;  // the newest CUDA that the driver runs: 13000 for 13.0. 0 if unknown.
-  std::string nvml_problem;
-  bool driver_mismatch = false;
-  std::optional<unsigned> processes;
-  std::optional<unsigned> utilization;
-  std::optional<unsigned> sm_clock_mhz;
-  std::uint64_t throttle_reasons = 0;
-
-  // With its prefix, as CUDA_VISIBLE_DEVICES takes it.
-  [[nodiscard]] std::string uuid() const { return value_of(identity, "gpu_uuid"); }
-  [[nodiscard]] std::string name() const { return value_of(identity, "gpu_name"); }
-};
-
 // What `kernelgate probe` prints. It loads the driver, which can hang, so others run it as a child with a
 // time limit.
-std::string probe_cards();
+Probe probe_cards();
 
 enum class Purpose : std::uint8_t { correctness, timing };
 
@@ -35,9 +21,12 @@ std::vector<Card> find_cards(const Suite& suite, Purpose purpose);
 // Who else uses the card, or "". It waits a moment for the load of our own last process to fade.
 std::string other_users(const Card& card);
 
-// CTest's resource specification for the cards that suit the build, and the way back from a test's share to
-// its card.
+// What a test's results on this card are labelled with.
+std::string label_for(const Card& card, const Suite& suite);
+
+// CTest's resource specification for the cards that suit the build.
 std::string resource_specification(const Suite& suite);
-std::optional<std::string> card_given_by_ctest();
+// The way back from a test's share of that. It knows only the card's UUID and whether it is exclusive.
+std::optional<Card> card_given_by_ctest();
 
 }  // namespace kg::gate

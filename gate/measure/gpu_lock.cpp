@@ -1,15 +1,15 @@
 #include "measure/gpu_lock.hpp"
 
 #include <fcntl.h>
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <sys/file.h>
 #include <sys/stat.h>
 
 #include <cstring>
 #include <thread>
-
-#include "model/suite.hpp"
-#include "support/process.hpp"
+#include "model/verdict.hpp"
+#include "support/signals.hpp"
+#include "support/system.hpp"
 
 namespace kg::gate {
 namespace {
@@ -47,6 +47,7 @@ GpuLock::GpuLock(std::string uuid, Use use) : uuid_(std::move(uuid)), file_(open
                  fmt::format("Another kernelgate has held {} for over {:g} s.", uuid_, limit.count()),
                  fmt::format("Wait for it to end. fuser {} names it.", lock_path(uuid_))};
     }
+    throw_if_cancelled();
     if (!announced) progress("waiting for another kernelgate to finish with " + uuid_);
     std::this_thread::sleep_for(std::chrono::milliseconds{20});
   }

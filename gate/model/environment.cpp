@@ -1,12 +1,13 @@
 #include "model/environment.hpp"
 
 #include <fmt/format.h>
-#include <fmt/ranges.h>
 
+#include <algorithm>
 #include <cctype>
 #include <cmath>
 #include <cstdlib>
 #include <initializer_list>
+#include "model/gpus.hpp"
 
 namespace kg::gate {
 namespace {
@@ -76,9 +77,14 @@ std::vector<std::string> flag_differences(const Environment& before, const Envir
 std::string gpu_key(const Environment& environment) {
   const std::vector<std::string> words = lower_case_words(value_of(environment, "gpu_name"));
   for (const std::string& word : words) {
-    if (word == "t4" || word == "l4" || word == "a100" || word == "h100" || word == "h200") return word;
+    if (find_gpu_model(word) != nullptr) return word;
   }
   return join(words, "-");
+}
+
+bool names_card(const std::string& name, const Environment& environment) {
+  return name == gpu_key(environment) ||
+         std::ranges::count(lower_case_words(value_of(environment, "gpu_name")), name) != 0;
 }
 
 std::string hardware_key(const Environment& environment) {
@@ -102,10 +108,6 @@ std::string describe(const Environment& environment) {
   add("CUDA ", value_of(environment, "toolkit_version"));
   add("commit ", commit.substr(0, 10) + (commit.ends_with("-dirty") ? "-dirty" : ""));
   return join(parts);
-}
-
-std::string join(const std::vector<std::string>& parts, const char* separator) {
-  return fmt::format("{}", fmt::join(parts, separator));
 }
 
 }  // namespace kg::gate

@@ -4,6 +4,7 @@
 #include <map>
 #include <string>
 #include <vector>
+#include "model/text.hpp"
 
 namespace kg::gate {
 
@@ -26,12 +27,13 @@ std::vector<std::string> flag_differences(const Environment& before, const Envir
 // name in lower case with dashes. "" if no GPU is named.
 std::string gpu_key(const Environment& environment);
 
+// Whether `name` is the card's gpu_key, or a word of its model's name, such as "b200".
+bool names_card(const std::string& name, const Environment& environment);
+
 // "nvidia-h100-pcie-350w": tells apart cards that share a gpu_key.
 std::string hardware_key(const Environment& environment);
 
 // "NVIDIA H100 80GB HBM3, driver 580.178.04, CUDA 13.0.88, commit 1a2b3c4d5e"
 std::string describe(const Environment& environment);
-
-std::string join(const std::vector<std::string>& parts, const char* separator = ", ");
 
 }  // namespace kg::gate

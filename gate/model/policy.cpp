@@ -1,10 +1,9 @@
 #include "model/policy.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
-
-#include "formats/text.hpp"
+#include "model/text.hpp"
 
 namespace kg::gate {
 namespace {
@@ -36,6 +35,13 @@ Limits Policy::limits(const std::string& name, const std::string& gpu) const {
   return limits;
 }
 
+bool Policy::declares_skip(const std::string& name, const std::string& gpu,
+                           const std::string& message) const {
+  return std::ranges::any_of(overrides, [&](const Override& item) {
+    return !item.skip_message.empty() && item.scope.covers(name, gpu) && matches(item.skip_message, message);
+  });
+}
+
 const Waiver* Policy::waiver(const std::string& name, const std::string& gpu) const {
   const Waiver* latest = nullptr;
   for (const Waiver& item : waivers) {
@@ -47,7 +53,8 @@ const Waiver* Policy::waiver(const std::string& name, const std::string& gpu) co
 std::vector<std::string> Policy::unmatched(const std::set<std::string>& names) const {
   std::vector<std::string> problems;
   const auto check = [&](const Scope& scope) {
-    if (std::ranges::none_of(names, [&](const std::string& name) { return matches(scope.match, name); })) {
+    if (scope.match != "*" &&
+        std::ranges::none_of(names, [&](const std::string& name) { return matches(scope.match, name); })) {
       problems.push_back(
           fmt::format(R"({}: the pattern "{}" matches no benchmark)", scope.place, scope.match));
     }

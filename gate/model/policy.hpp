@@ -1,15 +1,12 @@
 // Tolerances, ratio rules and waivers: the part of baselines/ that people write. See docs/policy.md.
 #pragma once
 
-#include <filesystem>
 #include <optional>
 #include <set>
 #include <string>
 #include <vector>
 
 namespace kg::gate {
-
-inline constexpr int kPolicyFormat = 1;
 
 // What applies to one benchmark on one GPU.
 struct Limits {
@@ -36,6 +33,7 @@ struct Override {
   std::optional<double> drift_limit;
   std::optional<bool> gate_time;
   std::optional<bool> may_skip;
+  std::string skip_message;  // a pattern: an error with such a message is a declared skip
 };
 
 // speed(benchmark) / speed(against) >= at_least.
@@ -70,18 +68,12 @@ struct Policy {
   std::vector<Reason> reasons;
 
   [[nodiscard]] Limits limits(const std::string& name, const std::string& gpu) const;
+  [[nodiscard]] bool declares_skip(const std::string& name, const std::string& gpu,
+                                   const std::string& message) const;
   // Of those that cover a benchmark or rule, the one that expires last. It may have expired.
   [[nodiscard]] const Waiver* waiver(const std::string& name, const std::string& gpu) const;
   // "file:line: ..." for each pattern and each rule's operand that matches none of the benchmarks' names.
   [[nodiscard]] std::vector<std::string> unmatched(const std::set<std::string>& names) const;
 };
-
-// Throws InputError with the line.
-Policy parse_policy(std::string bytes, const std::string& file);
-// The defaults if `folder` has no policy.json.
-Policy read_policy_in(const std::filesystem::path& folder);
-
-// "5%" or "0.05". Throws InputError.
-double parse_fraction(const std::string& text);
 
 }  // namespace kg::gate

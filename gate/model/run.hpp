@@ -2,12 +2,12 @@
 #pragma once
 
 #include <cstdint>
-#include <filesystem>
 #include <map>
 #include <string>
 #include <string_view>
 #include <vector>
 
+#include <functional>
 #include "model/environment.hpp"
 
 namespace kg::gate {
@@ -25,26 +25,46 @@ struct Kernel {
   int shared_bytes = 0;
   double occupancy = 0;
   std::string code;  // a hash of its instructions; "" if unknown
+
+  bool operator==(const Kernel&) const = default;
 };
 
 using Counters = std::map<std::string, double>;
 
-// From best to worst.
-enum class Ending : std::uint8_t { timed, skipped, error };
+// From best to worst. `unmeasured`: the program threw its samples away, because the card was throttled.
+enum class Ending : std::uint8_t { timed, skipped, unmeasured, error };
+
+// What makes two measurements those of one benchmark. An empty field is unknown, and differs from nothing.
+struct Identity {
+  std::string program;
+  std::string full_name;       // with the run settings, as the program's filter sees it
+  std::size_t occurrence = 0;  // how many benchmarks of that full name come before it
+  std::string mode;            // how it is timed
+
+  bool operator==(const Identity&) const = default;
+};
 
 // One benchmark, in one or more processes.
 struct Measured {
   Ending ending = Ending::timed;
-  std::string message;          // of a skip or an error
+  std::string message;          // why it has no time
   std::vector<double> runs_us;  // each process's median
-  double error_us = 0;    // the standard error of such a median, from the repetitions inside the process
-  std::string full_name;  // with the run settings, as the program's filter sees it
-  std::string mode;
-  std::string source;  // file:line
+  double error_us = 0;  // the standard error of such a median, from the repetitions inside the process
+  Identity identity;
+  bool ambiguous = false;   // its name alone does not tell it from another's
+  std::string former_name;  // what the first release called it, where that differs
+  std::string source;       // file:line
   Counters counters;
   std::vector<Kernel> kernels;
+
+  bool operator==(const Measured&) const = default;
+  // Keeps the worst ending, with its first message.
+  void end_with(Ending worse, const std::string& why);
+  // 0 if it has none of that name.
+  [[nodiscard]] double counter(const char* name) const;
 };
 
+// By the name that reports, baselines and the policy use.
 using Measurements = std::map<std::string, Measured>;
 
 // One process.
@@ -52,16 +72,18 @@ struct Run {
   std::string file;
   Environment environment;
   Measurements benchmarks;
+  bool covers_several_devices = false;
 };
 
-// Google Benchmark's JSON or NVBench's. Throws InputError if it is neither, or holds no benchmark.
-Run parse_run(std::string bytes, const std::string& file);
-Run read_run(const std::filesystem::path& path);
+// Between a femtosecond and 30 years, so that ratios and squares of times stay finite.
+bool is_time(double microseconds);
 
-// Each benchmark over all the runs that hold it. An error or a skip in one run stands for all.
-Measurements combine(const std::vector<Run>& runs);
+// "copy", "copy #2", "copy #3": the names of benchmarks or kernels that share one. `count` starts at 1.
+std::string numbered(const std::string& name, std::size_t count);
 
-// A benchmark's name without the settings that Google Benchmark appends, such as /repeats:10.
-std::string without_run_settings(std::string_view full_name);
+// A benchmark's name without the settings that Google Benchmark appends, such as /repeats:10. An argument can
+// look like a setting. `is_argument` is asked about each such part, from the last.
+std::string without_run_settings(std::string_view full_name,
+                                 const std::function<bool(std::string_view)>& is_argument = nullptr);
 
 }  // namespace kg::gate

@@ -2,25 +2,10 @@
 #pragma once
 
 #include <filesystem>
-#include <stdexcept>
 #include <string>
 #include <vector>
 
-#include "model/verdict.hpp"
-
 namespace kg::gate {
-
-// Ends a command early with a verdict.
-class Stop : public std::runtime_error {
- public:
-  Stop(Effect effect, const std::string& cause, std::string remedy)
-      : std::runtime_error(cause), effect_(effect), remedy_(std::move(remedy)) {}
-  void add_to(Verdict& verdict) const { verdict.add_finding(effect_, what(), remedy_); }
-
- private:
-  Effect effect_;
-  std::string remedy_;
-};
 
 struct Program {
   std::string name;
@@ -29,6 +14,8 @@ struct Program {
   std::filesystem::path baselines;
   bool nvbench = false;
   double timeout_s = 0;
+
+  [[nodiscard]] std::string test_name() const { return "perf." + name; }
 };
 
 struct Suite {
@@ -36,6 +23,7 @@ struct Suite {
   std::filesystem::path source_dir;
   std::string gpu = "native";  // a preset's, "native" for any, or "none"
   bool allow_newer_gpu = false;
+  bool uses_kit = true;  // some of its programs link the checking or timing library
   std::string toolkit_version;
   std::string compiler_flags;
   std::string cmake;
@@ -47,16 +35,12 @@ struct Suite {
 
   // Where the gate keeps its files in the build.
   [[nodiscard]] std::filesystem::path work_dir() const { return build_dir / "kernelgate"; }
-  // The command line of a kernelgate command for this build.
-  [[nodiscard]] std::string command(const std::string& name) const;
-  [[nodiscard]] std::string record_command() const { return command("update") + " --yes"; }
+  [[nodiscard]] std::filesystem::path manifest() const { return work_dir() / "suite.json"; }
+  // Null if it has none of that name.
+  [[nodiscard]] const Program* find_program(const std::string& name) const;
+  // What its results are labelled with, where no card says more.
+  [[nodiscard]] std::string label() const { return gpu == "none" ? "host" : gpu; }
 };
-
-// The build that kernelgate is part of, or else the current folder. Empty if neither has a suite.
-std::filesystem::path default_build_dir();
-
-// Throws InputError. An empty path means default_build_dir().
-Suite read_suite(const std::filesystem::path& build_dir);
 
 // Some of a suite's benchmarks. Empty lists mean all.
 struct Selection {

@@ -1,13 +1,11 @@
 #include "model/units.hpp"
 
-#include <fmt/chrono.h>
-
+#include <fmt/format.h>
 #include <algorithm>
 #include <array>
 #include <chrono>
 #include <cmath>
 #include <cstdlib>
-#include <ctime>
 
 namespace kg::gate {
 
@@ -42,10 +40,6 @@ std::string count_of(std::size_t count, std::string_view noun) {
 
 double round_for_storage(double value) {
   return std::strtod(fmt::format("{:.5e}", value).c_str(), nullptr);
-}
-
-std::string today() {
-  return fmt::format("{:%Y-%m-%d}", fmt::gmtime(std::time(nullptr)));
 }
 
 bool is_date(const std::string& text) {

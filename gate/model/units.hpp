@@ -21,8 +21,7 @@ std::string count_of(std::size_t count, std::string_view noun);
 // Six significant digits: far finer than any timing, and short enough to read in a diff.
 double round_for_storage(double value);
 
-// YYYY-MM-DD in UTC, which sorts as text.
-std::string today();
+// YYYY-MM-DD, which sorts as text.
 bool is_date(const std::string& text);
 
 }  // namespace kg::gate

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <array>
 #include <iterator>
+#include <map>
 
 namespace kg::gate {
 namespace {
@@ -12,11 +13,27 @@ void append(std::vector<T>& to, std::vector<T>& from) {
   to.insert(to.end(), std::make_move_iterator(from.begin()), std::make_move_iterator(from.end()));
 }
 
+template <class AnyVerdict, class Visit>
+void for_each_item(AnyVerdict& verdict, const Visit& visit) {
+  const auto visit_all = [&](auto&... lists) { (std::ranges::for_each(lists, visit), ...); };
+  visit_all(verdict.benchmarks, verdict.rules, verdict.tests, verdict.findings, verdict.setups, verdict.plan);
+}
+
 }  // namespace
 
 const char* name_of(Status status) {
   constexpr std::array kNames{"error", "missing", "slower", "undecided", "skipped", "new", "faster", "ok"};
   return kNames.at(static_cast<std::size_t>(status));
+}
+
+const char* name_of(RuleStatus status) {
+  constexpr std::array kNames{"missing", "broken", "undecided", "skipped", "reported", "holds"};
+  return kNames.at(static_cast<std::size_t>(status));
+}
+
+const char* name_of(Fate fate) {
+  constexpr std::array kNames{"failed", "checked", "declared skip", "unchanged", "not run"};
+  return kNames.at(static_cast<std::size_t>(fate));
 }
 
 const char* name_of(Effect effect) {
@@ -50,6 +67,36 @@ Effect Verdict::effect() const {
   return worst;
 }
 
+bool Verdict::has(Status status, Effect effect) const {
+  return std::ranges::any_of(benchmarks,
+                             [&](const Row& row) { return row.status == status && row.effect == effect; });
+}
+
+std::vector<Planned> Verdict::accounts() const {
+  std::vector<Planned> once;
+  std::map<std::pair<std::string, std::string>, std::size_t> places;
+  for (const Planned& planned : plan) {
+    const auto [place, is_new] = places.try_emplace({planned.gpu, planned.name}, once.size());
+    if (is_new) once.push_back(planned);
+    once[place->second].fate = std::min(once[place->second].fate, planned.fate);
+  }
+  return once;
+}
+
+std::vector<Planned> Verdict::with_fate(Fate fate) const {
+  std::vector<Planned> found = accounts();
+  std::erase_if(found, [&](const Planned& planned) { return planned.fate != fate; });
+  return found;
+}
+
+Fate Verdict::fate() const {
+  if (effect() != Effect::pass) return Fate::failed;
+  const auto is_skipped = [](const Row& row) { return row.status == Status::skipped; };
+  const bool all_skipped =
+      std::ranges::all_of(tests, &TestRow::skipped) && std::ranges::all_of(benchmarks, is_skipped);
+  return all_skipped && !(tests.empty() && benchmarks.empty()) ? Fate::skipped : Fate::checked;
+}
+
 std::string Verdict::next_step() const {
   const Effect worst = effect();
   const auto step = std::ranges::find(steps, worst, &Step::effect);
@@ -68,18 +115,27 @@ void Verdict::add_step(Effect effect, const std::string& text) {
   }
 }
 
+std::string Verdict::gpu(const std::string& other_than) const {
+  std::string found;
+  for_each_item(*this, [&](const auto& item) {
+    if (found.empty() && item.gpu != other_than) found = item.gpu;
+  });
+  return found;
+}
+
+void Verdict::rename_gpu(const std::string& from, const std::string& to) {
+  for_each_item(*this, [&](auto& item) {
+    if (item.gpu == from) item.gpu = to;
+  });
+}
+
 void Verdict::label(const std::string& gpu, const std::string& program) {
-  const auto fill = [&](auto& items) {
-    for (auto& item : items) {
-      if (item.gpu.empty()) item.gpu = gpu;
+  rename_gpu("", gpu);
+  for_each_item(*this, [&](auto& item) {
+    if constexpr (requires { item.program; }) {
       if (item.program.empty()) item.program = program;
     }
-  };
-  fill(benchmarks);
-  fill(rules);
-  fill(tests);
-  fill(findings);
-  fill(setups);
+  });
 }
 
 void Verdict::merge(Verdict other) {
@@ -92,6 +148,7 @@ void Verdict::merge(Verdict other) {
   append(rules, other.rules);
   append(tests, other.tests);
   append(setups, other.setups);
+  append(plan, other.plan);
   // Programs on one card often have the same thing to say.
   const auto earlier = static_cast<std::ptrdiff_t>(findings.size());
   for (const Finding& finding : other.findings) {
@@ -104,7 +161,6 @@ void Verdict::merge(Verdict other) {
       same->program.clear();
     }
   }
-  partial = partial || other.partial;
 }
 
 }  // namespace kg::gate

@@ -6,18 +6,24 @@
 #include <string>
 #include <vector>
 
+#include <stdexcept>
 #include "model/run.hpp"
 
 namespace kg::gate {
-
-inline constexpr int kVerdictFormat = 1;
 
 // What an item does to the verdict, from the most severe.
 enum class Effect : std::uint8_t { invalid, fail, undecided, pass };
 
 enum class Status : std::uint8_t { error, missing, slower, undecided, skipped, added, faster, ok };
 
+enum class RuleStatus : std::uint8_t { missing, broken, undecided, skipped, reported, holds };
+
+// How something that the gate expected ended, from the most telling.
+enum class Fate : std::uint8_t { failed, checked, skipped, unchanged, not_run };
+
 const char* name_of(Status status);
+const char* name_of(RuleStatus status);
+const char* name_of(Fate fate);
 // "pass", "fail" or "undecided".
 const char* name_of(Effect effect);
 int exit_code(Effect effect);
@@ -73,7 +79,7 @@ struct Row : Item {
 };
 
 struct RuleRow : Item {
-  std::string status;  // holds, broken, undecided, reported, skipped or missing
+  RuleStatus status = RuleStatus::missing;
   std::string benchmark;
   std::string against;
   std::optional<double> ratio;
@@ -101,6 +107,13 @@ struct Setup {
   Environment baseline;
 };
 
+// A CTest test, or a benchmark program under its test's name.
+struct Planned {
+  std::string name;
+  Fate fate = Fate::not_run;
+  std::string gpu;
+};
+
 struct Verdict {
   std::vector<Row> benchmarks;
   std::vector<RuleRow> rules;
@@ -108,20 +121,42 @@ struct Verdict {
   std::vector<Finding> findings;
   std::vector<Step> steps;
   std::vector<Setup> setups;
-  bool partial = false;  // a subset was asked for
+  std::vector<Planned> plan;  // after a merge it may name a test twice; accounts() does not
 
   [[nodiscard]] Effect effect() const;
+  [[nodiscard]] bool has(Status status, Effect effect) const;
+  // Each name of the plan once. What one part did not run, another may have.
+  [[nodiscard]] std::vector<Planned> accounts() const;
+  [[nodiscard]] std::vector<Planned> with_fate(Fate fate) const;
+  [[nodiscard]] bool partial() const { return !with_fate(Fate::not_run).empty(); }
+  // What a test ends as if this is its verdict.
+  [[nodiscard]] Fate fate() const;
   // The first step for the most severe effect.
   [[nodiscard]] std::string next_step() const;
 
   Finding& add_finding(Effect effect, const std::string& text, const std::string& step = "");
   void add_step(Effect effect, const std::string& text);
+  // The first GPU that an item names, apart from `other_than`; "" if there is none.
+  [[nodiscard]] std::string gpu(const std::string& other_than = "") const;
+  void rename_gpu(const std::string& from, const std::string& to);
   // Gives the items that lack them a GPU and a program.
   void label(const std::string& gpu, const std::string& program);
   void merge(Verdict other);
 };
 
-std::string format_verdict(const Verdict& verdict);
-Verdict parse_verdict(std::string bytes, const std::string& file);
+// Stands in the plan for what a filter left out.
+inline constexpr const char* kOutsideTheFilter = "the benchmarks outside the filter";
+
+// Ends a command early with a verdict.
+class Stop : public std::runtime_error {
+ public:
+  Stop(Effect effect, const std::string& cause, std::string remedy)
+      : std::runtime_error(cause), effect_(effect), remedy_(std::move(remedy)) {}
+  void add_to(Verdict& verdict) const { verdict.add_finding(effect_, what(), remedy_); }
+
+ private:
+  Effect effect_;
+  std::string remedy_;
+};
 
 }  // namespace kg::gate

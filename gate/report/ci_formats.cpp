@@ -46,8 +46,8 @@ std::vector<Case> cases_of(const Verdict& verdict) {
   }
   for (const RuleRow& rule : verdict.rules) {
     cases.push_back({&rule, rule.name,
-                     fmt::format("{}: {}. {}", rule.status, describe_ratio(rule), rule.note), rule.place,
-                     rule.status == "skipped"});
+                     fmt::format("{}: {}. {}", name_of(rule.status), describe_ratio(rule), rule.note),
+                     rule.place, rule.status == RuleStatus::skipped});
   }
   return cases;
 }

@@ -138,9 +138,8 @@ std::string rule_table(const Verdict& verdict, const Namer& namer) {
   for (const RuleRow& rule : verdict.rules) {
     rows += fmt::format(
         R"(<tr class="{}"><td>{}<small>{}</small></td><td class="status">{}</td><td>{}</td><td>{} against {}</td></tr>)",
-        name_of(rule.effect), escape_markup(namer.name(rule)), escape_markup(rule.note),
-        escape_markup(rule.status), describe_ratio(rule), escape_markup(rule.benchmark),
-        escape_markup(rule.against));
+        name_of(rule.effect), escape_markup(namer.name(rule)), escape_markup(rule.note), name_of(rule.status),
+        describe_ratio(rule), escape_markup(rule.benchmark), escape_markup(rule.against));
   }
   if (rows.empty()) return "";
   return fmt::format(R"(<h2>Rules</h2><div class="scroll"><table id="rules">{}{}</table></div>)",

@@ -1,4 +1,4 @@
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <boost/algorithm/string/replace.hpp>
 #include <cctype>
@@ -13,6 +13,11 @@ bool is_word_character(const std::string& text, std::size_t at) {
   return at < text.size() && std::isalnum(static_cast<unsigned char>(text[at])) != 0;
 }
 
+const char* entity_for(char character) {
+  if (character == '&') return "amp";
+  return character == '<' ? "lt" : "gt";
+}
+
 std::string escape(const std::string& raw) {
   constexpr std::size_t kLongest = 1000;
   const std::string text = printable(shortened(raw, kLongest), true);
@@ -24,8 +29,11 @@ std::string escape(const std::string& raw) {
         (character == '_' && !inside_word)) {
       escaped += '\\';
     }
-    escaped +=
-        character == '\'' || character == '"' ? std::string{character} : escape_markup({&character, 1});
+    if (character == '&' || character == '<' || character == '>') {
+      escaped += fmt::format("&{};", entity_for(character));
+    } else {
+      escaped += character;
+    }
     // A space of no width keeps GitHub from making a mention or a reference.
     if (character == '@' || character == '#') escaped += "&#8203;";
   }
@@ -90,7 +98,7 @@ std::string benchmark_line(const Row& row, const Namer& namer) {
 
 std::string rule_line(const RuleRow& rule, const Namer& namer) {
   return fmt::format("| {} | {} | {} | {} | {} |", mark(rule.effect), escape(namer.name(rule)),
-                     describe_ratio(rule), escape(rule.status), escape(rule.note));
+                     describe_ratio(rule), name_of(rule.status), escape(rule.note));
 }
 
 // The lines of one kind of item: those to show, and those to fold.
@@ -122,7 +130,7 @@ std::string markdown(const Verdict& verdict) {
     benchmarks.add(needs_attention(*row), benchmark_line(*row, namer));
   }
   for (const RuleRow& rule : verdict.rules) {
-    rules.add(rule.effect != Effect::pass || rule.status == "broken", rule_line(rule, namer));
+    rules.add(rule.effect != Effect::pass || rule.status == RuleStatus::broken, rule_line(rule, namer));
   }
   for (const TestRow& test : verdict.tests) {
     if (test.effect == Effect::pass && !test.skipped) continue;
@@ -141,6 +149,9 @@ std::string markdown(const Verdict& verdict) {
     document.add(fmt::format("<details><summary>{} ({})</summary>\n\n{}", title, lines.size(), header), lines,
                  "\n</details>\n");
   };
+  std::vector<std::string> scope;
+  for (const std::string& line : describe_scope(verdict)) scope.push_back("- " + escape(line));
+  document.add("", scope);
   document.add("### For reviewers: changes to the gate itself\n\n", for_reviewers);
   document.add("### Problems\n\n", findings.shown);
   document.add("### Tests\n\n", tests.shown);

@@ -4,7 +4,7 @@
 #include <cstddef>
 #include <string>
 
-#include "judge/calibration.hpp"
+#include "model/calibration.hpp"
 #include "model/verdict.hpp"
 
 namespace kg::gate::report {
@@ -15,7 +15,8 @@ struct TerminalOptions {
 };
 
 std::string terminal(const Verdict& verdict, const TerminalOptions& options);
-std::string terminal(const Calibration& calibration);
+// `proposals` are the lines for the policy.
+std::string terminal(const Calibration& calibration, const std::string& proposals);
 
 // GitHub refuses a comment above 65,536 characters.
 inline constexpr std::size_t kLargestMarkdownBytes = 60'000;

@@ -1,9 +1,9 @@
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <boost/algorithm/string/replace.hpp>
 
-#include "formats/json.hpp"
+#include <fmt/color.h>
 #include "model/units.hpp"
 #include "report/report.hpp"
 #include "report/wording.hpp"
@@ -16,24 +16,16 @@ std::size_t width_of(std::string_view text) {
       text, [](char byte) { return (static_cast<unsigned char>(byte) & 0xC0U) != 0x80U; }));
 }
 
-// A runner's log is searched for workflow commands: "::" at the start of a line, and "##[" anywhere.
-std::string defused(std::string text) {
-  boost::replace_all(text, "##[", "## [");
-  for (std::size_t at = text.find("::"); at != std::string::npos; at = text.find("::", at + 1)) {
-    const std::size_t before = at == 0 ? std::string::npos : text.find_last_not_of(' ', at - 1);
-    if (before == std::string::npos || text[before] == '\n') text.insert(at + 1, " ");
-  }
-  return text;
-}
-
 std::string indented(const std::string& text) {
   return "    " + boost::replace_all_copy(printable(text, true), "\n", "\n    ") + '\n';
 }
 
 std::string painted(const std::string& text, Effect effect, bool colour) {
   if (!colour) return text;
-  const char* code = effect == Effect::undecided ? "33" : "31";
-  return fmt::format("\x1B[1;{}m{}\x1B[0m", effect == Effect::pass ? "32" : code, text);
+  const auto problem = effect == Effect::undecided ? fmt::terminal_color::yellow : fmt::terminal_color::red;
+  return fmt::format(
+      fmt::emphasis::bold | fmt::fg(effect == Effect::pass ? fmt::terminal_color::green : problem), "{}",
+      text);
 }
 
 class Table {
@@ -98,7 +90,7 @@ std::string rule_table(const Verdict& verdict, const Namer& namer, const Termina
   Table table{"<<<", {"rule", "ratio", "status"}};
   for (const RuleRow& rule : verdict.rules) {
     if (options.brief && rule.effect == Effect::pass && rule.note.empty()) continue;
-    table.add({namer.name(rule), describe_ratio(rule), rule.status}, rule.effect,
+    table.add({namer.name(rule), describe_ratio(rule), name_of(rule.status)}, rule.effect,
               rule.note.empty() ? "" : indented(rule.note));
   }
   return table.text(options.colour);
@@ -135,23 +127,19 @@ std::string terminal(const Verdict& verdict, const TerminalOptions& options) {
   for (const std::string& setup : describe_setups(verdict)) text += printable(setup) + "\n\n";
   text += benchmark_table(verdict, namer, options) + rule_table(verdict, namer, options) +
           test_lines(verdict, namer, options.colour) + finding_lines(verdict, namer, false, options.colour);
+  for (const std::string& line : describe_scope(verdict)) text += printable(line) + '\n';
   return defused(text + fmt::format("{}: {}\nNext: {}\n",
                                     painted(headline(verdict), verdict.effect(), options.colour),
                                     printable(tally(verdict)), printable(verdict.next_step())));
 }
 
-std::string terminal(const Calibration& calibration) {
+std::string terminal(const Calibration& calibration, const std::string& proposals) {
   Table table{"<>>>>>>",
               {"benchmark", "time", "deviation", "worst run", "detects", "false alarms", "tolerance"}};
-  std::string proposals;
   for (const Noise& noise : calibration.benchmarks) {
     table.add({noise.name, format_time(noise.time_us), fmt::format("{:.2f}%", 100 * noise.deviation),
                format_change(1 + noise.worst), format_percent(noise.detectable),
                std::to_string(noise.false_alarms), format_percent(noise.tolerance)});
-    if (noise.needs_wider_tolerance) {
-      proposals +=
-          "  " + format_json({{"match", noise.name}, {"tolerance", format_percent(noise.tolerance)}}, 0);
-    }
   }
   return defused(
       table.text() +

@@ -1,6 +1,6 @@
 #include "report/wording.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <boost/algorithm/string/replace.hpp>
@@ -81,7 +81,7 @@ std::vector<std::string> describe_causes(const Row& row) {
 }
 
 std::string headline(const Verdict& verdict) {
-  const std::string scope = verdict.partial ? " (partial)" : "";
+  const std::string scope = verdict.partial() ? " (partial)" : "";
   if (verdict.effect() == Effect::pass) return "PASS" + scope;
   return (verdict.effect() == Effect::undecided ? "NO VERDICT" : "FAIL") + scope;
 }
@@ -89,12 +89,17 @@ std::string headline(const Verdict& verdict) {
 std::string tally(const Verdict& verdict) {
   std::vector<std::string> parts;
   add_tally(parts, verdict.benchmarks, "benchmark", status_text);
-  add_tally(parts, verdict.rules, "rule",
-            [](const RuleRow& rule) { return rule.status == "holds" ? "held" : rule.status; });
+  add_tally(parts, verdict.rules, "rule", [](const RuleRow& rule) {
+    return rule.status == RuleStatus::holds ? "held" : name_of(rule.status);
+  });
   add_tally(parts, verdict.tests, "test", [](const TestRow& test) {
     if (test.effect == Effect::pass) return test.skipped ? "skipped" : "passed";
     return test.effect == Effect::undecided ? "undecided" : "failed";
   });
+  for (const Fate fate : {Fate::unchanged, Fate::not_run}) {
+    const std::vector<Planned> planned = verdict.with_fate(fate);
+    if (!planned.empty()) parts.push_back(fmt::format("{} {}", planned.size(), name_of(fate)));
+  }
   return parts.empty() ? "no benchmark or test ran" : join(parts);
 }
 
@@ -103,6 +108,18 @@ std::vector<std::string> describe_setups(const Verdict& verdict) {
   for (const Setup& setup : verdict.setups) lines.insert(describe(setup.measured));
   lines.erase("");
   return {lines.begin(), lines.end()};
+}
+
+std::vector<std::string> describe_scope(const Verdict& verdict) {
+  constexpr std::size_t kLongestList = 600;  // the verdict file has all
+  std::vector<std::string> lines;
+  for (const auto& [fate, words] :
+       {std::pair{Fate::unchanged, "Unchanged, so not run"}, {Fate::not_run, "Not run"}}) {
+    std::vector<std::string> names;
+    for (const Planned& planned : verdict.with_fate(fate)) names.push_back(planned.name);
+    if (!names.empty()) lines.push_back(fmt::format("{}: {}", words, shortened(join(names), kLongestList)));
+  }
+  return lines;
 }
 
 bool needs_attention(const Row& row) {
@@ -144,29 +161,6 @@ Namer::Namer(const Verdict& verdict) {
 
 std::string Namer::prefix(const Item& item) const {
   return several_gpus_ && !item.gpu.empty() ? item.gpu + ": " : "";
-}
-
-std::string printable(std::string_view text, bool keep_lines) {
-  std::string clean{text};
-  std::ranges::replace_if(
-      clean,
-      [&](char byte) {
-        return (static_cast<unsigned char>(byte) < ' ' && (!keep_lines || byte != '\n')) || byte == '\x7F';
-      },
-      ' ');
-  // The 8-bit form of a terminal's escape, and the two characters that XML forbids.
-  for (const char* unwanted : {"\xC2\x9B", "\xEF\xBF\xBE", "\xEF\xBF\xBF"}) {
-    boost::replace_all(clean, unwanted, " ");
-  }
-  return clean;
-}
-
-std::string shortened(std::string text, std::size_t bytes) {
-  if (text.size() <= bytes) return text;
-  const std::string_view ellipsis = "…";
-  std::size_t end = bytes - ellipsis.size();
-  while (end > 0 && (static_cast<unsigned char>(text[end]) & 0xC0U) == 0x80U) --end;
-  return text.erase(end).append(ellipsis);
 }
 
 std::string escape_markup(std::string_view text) {

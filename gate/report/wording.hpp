@@ -31,6 +31,9 @@ std::string tally(const Verdict& verdict);
 // One line for each different setup that was measured.
 std::vector<std::string> describe_setups(const Verdict& verdict);
 
+// What the verdict does not cover.
+std::vector<std::string> describe_scope(const Verdict& verdict);
+
 // It does not pass, or passes only with something to say.
 bool needs_attention(const Row& row);
 // The most severe first, and within that the most slowed.
@@ -50,10 +53,6 @@ class Namer {
   bool several_gpus_ = false;
 };
 
-// Without control characters, apart from line breaks if they are wanted.
-std::string printable(std::string_view text, bool keep_lines = false);
-// At most `bytes`, cut between characters and marked with an ellipsis.
-std::string shortened(std::string text, std::size_t bytes);
 // For XML and HTML, in text and in attributes.
 std::string escape_markup(std::string_view text);
 

@@ -3,8 +3,10 @@
 #include <algorithm>
 #include <tuple>
 
+#include <boost/algorithm/string/case_conv.hpp>
+#include "formats/baseline.hpp"
+#include "formats/policy.hpp"
 #include "support/files.hpp"
-#include "support/process.hpp"
 
 namespace kg::gate {
 namespace {
@@ -33,20 +35,6 @@ auto closeness(const Stored& stored, const Environment& environment, const fs::p
 }
 
 }  // namespace
-
-std::string bytes_if_present(const fs::path& path) {
-  return fs::exists(path) ? read_file(path) : "";
-}
-
-std::vector<fs::path> json_files_in(const fs::path& folder) {
-  std::vector<fs::path> files;
-  if (!fs::is_directory(folder)) return files;
-  for (const fs::directory_entry& entry : fs::recursive_directory_iterator{folder}) {
-    if (entry.is_regular_file() && entry.path().extension() == ".json") files.push_back(entry.path());
-  }
-  std::ranges::sort(files);
-  return files;
-}
 
 Stored find_baseline(const Program& program, const Environment& environment) {
   const fs::path usual = gpu_folder(program, environment) / (program.name + ".json");
@@ -88,21 +76,38 @@ Stored update_target(const Program& program, const Environment& environment, boo
   return target;
 }
 
-void replace_files(const std::vector<Replacement>& replacements) {
-  // In the order of their paths, so that two updates cannot wait for each other.
-  std::map<fs::path, std::optional<FolderLock>> locks;
-  for (const Replacement& replacement : replacements) locks[replacement.path.parent_path()];
-  for (auto& [folder, lock] : locks) lock.emplace(folder);
-  for (const Replacement& replacement : replacements) {
-    if (bytes_if_present(replacement.path) != replacement.old_bytes) {
-      throw InputError{
-          shown_path(replacement.path),
-          "something else changed it during this update, so nothing was written; run the update again"};
+std::optional<Baseline> read_baseline(const std::filesystem::path& path) {
+  std::error_code unknown;
+  if (std::filesystem::status(path, unknown).type() == std::filesystem::file_type::not_found) {
+    return std::nullopt;
+  }
+  return parse_baseline(read_file(path), path.string());
+}
+
+Policy read_policy_in(const fs::path& folder) {
+  const fs::path path = folder / "policy.json";
+  for (const fs::path& file : files_in(folder)) {
+    const std::string name = boost::to_lower_copy(file.filename().string());
+    // Beside a policy that is read, a backup or a note may have such a name.
+    const bool looks_like_one =
+        fs::exists(path)
+            ? name == "policy.json" || name == "policy.jsonc" || name == "policy.json5"
+            : (name.starts_with("policy.") || name.starts_with("policies.")) && !name.ends_with(".md");
+    const bool is_a_baseline =
+        file.parent_path() != path.parent_path() && name.ends_with(".json") && name != "policy.json";
+    if (looks_like_one && !is_a_baseline && file != path) {
+      throw InputError{shown_path(file),
+                       "nothing reads it; the policy is " + shown_path(path) + ", and may have comments"};
     }
   }
-  for (const Replacement& replacement : replacements) {
-    write_file(replacement.path, replacement.new_bytes);
-  }
+  return fs::exists(path) ? parse_policy(read_file(path), path.string()) : Policy{};
+}
+
+Folder read_folder(const fs::path& folder) {
+  Folder texts;
+  for (const fs::path& file : json_files_in(folder))
+    texts[file.lexically_relative(folder).string()] = read_file(file);
+  return texts;
 }
 
 }  // namespace kg::gate

@@ -6,6 +6,7 @@
 
 #include <optional>
 
+#include "formats/baseline_folder.hpp"
 #include "model/baseline.hpp"
 #include "model/suite.hpp"
 
@@ -17,9 +18,6 @@ struct Stored {
   std::optional<Baseline> baseline;
 };
 
-// Every baseline file at or below `folder`, sorted.
-std::vector<std::filesystem::path> json_files_in(const std::filesystem::path& folder);
-
 // The closest: the same hardware before all, then the same driver, then the same toolkit. It can be from
 // other hardware, if there is no better. Without any, the usual path and no baseline.
 Stored find_baseline(const Program& program, const Environment& environment);
@@ -30,15 +28,13 @@ std::size_t count_stored_benchmarks(const Suite& suite, const Environment& envir
 // Where an update goes, and what it replaces there. `beside` keeps the baseline of another driver or toolkit.
 Stored update_target(const Program& program, const Environment& environment, bool beside);
 
-struct Replacement {
-  std::filesystem::path path;
-  std::string old_bytes;  // "" if there was no file
-  std::string new_bytes;
-};
+// Nothing if there is no such file.
+std::optional<Baseline> read_baseline(const std::filesystem::path& path);
 
-// Writes nothing, and throws InputError, if someone else has changed one of the files meanwhile.
-void replace_files(const std::vector<Replacement>& replacements);
+// The defaults if `folder` has no policy.json. Throws InputError if it has a policy under another name.
+Policy read_policy_in(const std::filesystem::path& folder);
 
-std::string bytes_if_present(const std::filesystem::path& path);
+// The texts of its JSON files, by their paths within it.
+Folder read_folder(const std::filesystem::path& folder);
 
 }  // namespace kg::gate

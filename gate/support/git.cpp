@@ -1,11 +1,8 @@
 #include "support/git.hpp"
 
-#include <fmt/core.h>
-
-#include <sstream>
-#include <thread>
-
-#include "support/files.hpp"
+#include <fmt/format.h>
+#include "model/text.hpp"
+#include "support/process.hpp"
 
 namespace kg::gate {
 namespace {
@@ -21,6 +18,20 @@ Exit git(const fs::path& folder, std::vector<std::string> arguments) {
 std::string ask(const fs::path& folder, const std::vector<std::string>& arguments) {
   const Exit exit = git(folder, arguments);
   return exit.ok() ? exit.output.substr(0, exit.output.find('\n')) : "";
+}
+
+std::string read(const fs::path& folder, const std::vector<std::string>& arguments) {
+  const Exit exit = git(folder, arguments);
+  if (!exit.ok())
+    throw InputError{folder.string(), fmt::format("git {} {}", join(arguments, " "), exit.ending)};
+  return exit.output;
+}
+
+// A change may have deleted the folder, so git is asked from the nearest one that exists.
+fs::path nearest_folder(const fs::path& folder) {
+  fs::path nearest = fs::weakly_canonical(fs::absolute(folder));
+  while (!fs::is_directory(nearest)) nearest = nearest.parent_path();
+  return nearest;
 }
 
 }  // namespace
@@ -49,64 +60,39 @@ std::string last_commit_of(const fs::path& file) {
   return ask(file.parent_path(), {"log", "-1", "--format=%H", "--", file.filename().string()});
 }
 
-Folder folder_at(const fs::path& folder, const std::string& revision) {
-  // A change may have deleted the folder, so git is asked from the nearest one that exists.
+fs::path repository_of(const fs::path& folder) {
+  return ask(nearest_folder(folder), {"rev-parse", "--show-toplevel"});
+}
+
+fs::path place_in_repository(const fs::path& folder) {
+  return ask(folder, {"rev-parse", "--show-prefix"});
+}
+
+std::map<std::string, std::string> json_files_at(const fs::path& folder, const std::string& revision) {
   const fs::path wanted = fs::weakly_canonical(fs::absolute(folder));
-  fs::path from = wanted;
-  while (!fs::is_directory(from)) from = from.parent_path();
+  const fs::path from = nearest_folder(folder);
   const std::string commit = require_commit(from, revision);
-  const auto read = [&](const std::vector<std::string>& arguments) {
-    const Exit exit = git(from, arguments);
-    if (!exit.ok()) {
-      throw InputError{revision, fmt::format("git {} {}", join(arguments, " "), exit.ending)};
-    }
-    return exit.output;
-  };
-  Folder files;
-  std::istringstream names{
-      read({"ls-tree", "-r", "-z", "--name-only", commit, "--", wanted.lexically_relative(from).string()})};
-  for (std::string name; std::getline(names, name, '\0');) {
+  std::map<std::string, std::string> files;
+  for (const std::string& name : lines_of(read(from, {"ls-tree", "-r", "-z", "--name-only", commit, "--",
+                                                      wanted.lexically_relative(from).string()}),
+                                          '\0')) {
     if (name.ends_with(".json")) {
       files[(from / name).lexically_relative(wanted).string()] =
-          read({"cat-file", "blob", fmt::format("{}:./{}", commit, name)});
+          read(from, {"cat-file", "blob", fmt::format("{}:./{}", commit, name)});
     }
   }
   return files;
 }
 
-OtherBuild::OtherBuild(const Suite& suite, const std::string& commit) : commit_(commit.substr(0, 10)) {
-  const fs::path clone = folder_.path() / "source";
-  const fs::path build_dir = folder_.path() / "build";
-  run_step("cloning", {"git", "clone", "--quiet", "--shared", "--no-checkout",
-                       ask(suite.source_dir, {"rev-parse", "--show-toplevel"}), clone.string()});
-  run_step("checking out", {"git", "-C", clone.string(), "checkout", "--quiet", "--detach", commit});
-  if (fs::exists(clone / ".gitmodules")) {
-    run_step("fetching the submodules of",
-             {"git", "-C", clone.string(), "submodule", "update", "--init", "--recursive"});
-  }
-  std::vector<std::string> configure{suite.cmake, "-S",
-                                     (clone / ask(suite.source_dir, {"rev-parse", "--show-prefix"})).string(),
-                                     "-B", build_dir.string()};
-  configure.insert(configure.end(), suite.configure.begin(), suite.configure.end());
-  run_step("configuring", configure);
-  suite_ = read_suite(build_dir);
+std::vector<std::string> files_changed_since(const fs::path& repository, const std::string& commit) {
+  return lines_of(read(repository, {"diff", "--name-only", "--no-renames", "-z", commit, "--"}) +
+                      read(repository, {"ls-files", "--others", "--exclude-standard", "-z"}),
+                  '\0');
 }
 
-void OtherBuild::build(const Program& program) const {
-  if (program.target.empty()) return;
-  run_step("building " + program.target + " of",
-           {suite_.cmake, "--build", suite_.build_dir.string(), "--target", program.target, "--parallel",
-            std::to_string(std::max(1U, std::thread::hardware_concurrency()))});
-}
-
-void OtherBuild::run_step(const std::string& step, const std::vector<std::string>& arguments) const {
-  progress(fmt::format("{} commit {}", step, commit_));
-  const Exit exit = execute({.arguments = arguments, .limit = std::chrono::hours{2}});
-  if (!exit.ok()) {
-    throw Stop{Effect::undecided,
-               fmt::format("While {} commit {}, {} {}", step, commit_, arguments.front(), exit.describe()),
-               "Name another commit with --commit, or build one yourself and give its folder with --base."};
-  }
+std::string file_at(const fs::path& repository, const std::string& commit, const std::string& path) {
+  const Exit exit = git(repository, {"cat-file", "blob", fmt::format("{}:{}", commit, path)});
+  return exit.ok() ? exit.output : "";
 }
 
 }  // namespace kg::gate

@@ -1,9 +1,10 @@
 // Reads a repository without changing its work tree, index or references.
 #pragma once
 
-#include "judge/review.hpp"
-#include "model/suite.hpp"
-#include "support/process.hpp"
+#include <filesystem>
+#include <map>
+#include <string>
+#include <vector>
 
 namespace kg::gate {
 
@@ -18,23 +19,19 @@ std::string require_commit(const std::filesystem::path& folder, const std::strin
 // "" if the file was never committed.
 std::string last_commit_of(const std::filesystem::path& file);
 
-// The JSON files of `folder` as they are in a commit.
-Folder folder_at(const std::filesystem::path& folder, const std::string& revision);
+// The top of the repository, and the way from there to `folder`. "" outside a repository.
+std::filesystem::path repository_of(const std::filesystem::path& folder);
+std::filesystem::path place_in_repository(const std::filesystem::path& folder);
 
-// Another commit of a suite's project, configured like it in a temporary folder.
-class OtherBuild {
- public:
-  // Throws Stop if it does not configure.
-  OtherBuild(const Suite& suite, const std::string& commit);
-  [[nodiscard]] const Suite& suite() const { return suite_; }
-  void build(const Program& program) const;
+// The JSON files of `folder` as they are in a commit, by their paths within it.
+std::map<std::string, std::string> json_files_at(const std::filesystem::path& folder,
+                                                 const std::string& revision);
 
- private:
-  void run_step(const std::string& step, const std::vector<std::string>& arguments) const;
-
-  std::string commit_;
-  TemporaryFolder folder_;
-  Suite suite_;
-};
+// The files of the work tree that differ from a commit, new and deleted ones too, from the repository's top.
+std::vector<std::string> files_changed_since(const std::filesystem::path& repository,
+                                             const std::string& commit);
+// "" if the commit has no such file.
+std::string file_at(const std::filesystem::path& repository, const std::string& commit,
+                    const std::string& path);
 
 }  // namespace kg::gate

@@ -1,30 +1,25 @@
-// Boost.Process would do most of this, but its interface differs between the Boost versions that runners
+// Boost.Process would do some of this, but its interface differs between the Boost versions that runners
 // have.
 #include "support/process.hpp"
 
 #include <fcntl.h>
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <poll.h>
-#include <sys/prctl.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
 #include <array>
-#include <boost/algorithm/string/replace.hpp>
 #include <csignal>
-#include <cstdlib>
 #include <cstring>
-#include <iostream>
 #include <system_error>
 #include <thread>
 
-#include "formats/text.hpp"
-#include "support/files.hpp"
+#include "model/text.hpp"
+#include "support/signals.hpp"
 
 namespace kg::gate {
 namespace {
 
-namespace fs = std::filesystem;
 using Clock = std::chrono::steady_clock;
 using namespace std::chrono_literals;
 
@@ -58,18 +53,44 @@ std::vector<char*> pointers_to(std::vector<std::string>& strings) {
   return pointers;
 }
 
-pid_t start(const Command& command, int output) {
+// Returns the end to read from.
+int make_pipe(Descriptor& writer) {
+  std::array<int, 2> ends{};
+  check_system(pipe2(ends.data(), O_CLOEXEC) == 0, "making a pipe");
+  writer.reset(ends[1]);
+  return ends[0];
+}
+
+// Starts a process group whose leader only waits for `lifeline` to close, and then kills the group. An orphan
+// would keep using the GPU after our lock on it has gone.
+pid_t start_group(Descriptor& lifeline) {
+  const Descriptor other_end{make_pipe(lifeline)};
+  const pid_t leader = fork();
+  check_system(leader >= 0, "starting a process");
+  setpgid(leader, leader);  // in both processes, so that it holds whichever runs first
+  if (leader != 0) return leader;
+
+  static_cast<void>(std::signal(SIGTERM, SIG_IGN));
+  dup2(other_end.get(), STDIN_FILENO);
+  closefrom(STDOUT_FILENO);
+  char nothing = 0;
+  while (read(STDIN_FILENO, &nothing, 1) < 0 && errno == EINTR) {
+  }
+  kill(-getpid(), SIGKILL);
+  _exit(0);
+}
+
+pid_t start(const Command& command, pid_t group, int output) {
   std::vector<std::string> arguments = command.arguments;
   std::vector<std::string> variables = environment_for(command);
   const std::vector<char*> argv = pointers_to(arguments);
   const std::vector<char*> envp = pointers_to(variables);
   const pid_t child = fork();
   check_system(child >= 0, "starting a process");
+  setpgid(child, group);
   if (child != 0) return child;
 
-  // An orphan would keep using the GPU after our lock on it has gone.
-  prctl(PR_SET_PDEATHSIG, SIGKILL);
-  setpgid(0, 0);
+  for (const int signal : {SIGPIPE, SIGXFSZ}) static_cast<void>(std::signal(signal, SIG_DFL));
   const int nowhere = open("/dev/null", O_RDWR | O_CLOEXEC);
   if (nowhere < 0) _exit(127);
   dup2(nowhere, STDIN_FILENO);
@@ -80,100 +101,85 @@ pid_t start(const Command& command, int output) {
   _exit(127);
 }
 
-// Reads what is there, waiting up to `patience`. Returns whether anything came.
-bool read_some(int descriptor, std::string& output, std::chrono::milliseconds patience) {
-  pollfd request{.fd = descriptor, .events = POLLIN};
-  if (poll(&request, 1, static_cast<int>(patience.count())) <= 0) return false;
-  std::array<char, 65536> chunk{};
-  const ssize_t count = read(descriptor, chunk.data(), chunk.size());
-  if (count <= 0) {
-    std::this_thread::sleep_for(std::min(patience, 1ms));  // closed, a moment before the exit
-    return false;
-  }
-  if (output.size() > kLargestFileBytes) output.erase(0, output.size() / 2);
-  output.append(chunk.data(), static_cast<std::size_t>(count));
-  return true;
-}
-
 }  // namespace
 
 std::string Exit::describe() const {
   constexpr std::size_t kTailBytes = 3000;
   std::string tail =
       output.size() <= kTailBytes ? output : output.substr(output.find('\n', output.size() - kTailBytes) + 1);
-  tail = to_utf8(tail.substr(0, std::min(tail.find_last_not_of(" \n") + 1, kTailBytes)));
+  tail = printable(tail.substr(0, std::min(tail.find_last_not_of(" \n") + 1, kTailBytes)), true);
   return tail.empty() ? ending : ending + ":\n" + tail;
 }
 
-Exit execute(const Command& command) {
-  std::array<int, 2> ends{};
-  check_system(pipe2(ends.data(), O_CLOEXEC) == 0, "making a pipe");
-  const Descriptor reader{ends[0]};
-  Descriptor writer{ends[1]};
-  const pid_t child = start(command, writer.get());
-  writer.close();
+Child::Child(const Command& command) : limit_(command.limit) {
+  // If it were ignored, as a parent can arrange, the system would throw the exit status away.
+  static_cast<void>(std::signal(SIGCHLD, SIG_DFL));
+  group_ = start_group(lifeline_);
+  Descriptor writer{-1};
+  output_.reset(make_pipe(writer));
+  process_ = start(command, group_, writer.get());
+}
 
-  Exit exit;
-  const auto deadline = Clock::now() + command.limit;
-  int status = 0;
-  while (waitpid(child, &status, WNOHANG) == 0) {
-    read_some(reader.get(), exit.output, 50ms);
-    if (Clock::now() < deadline) continue;
-    kill(-child, SIGKILL);
-    // A process stuck in a driver cannot be killed, so the wait for it is bounded too.
-    for (int tries = 0; tries < 200 && waitpid(child, &status, WNOHANG) == 0; ++tries) {
-      std::this_thread::sleep_for(10ms);
-    }
-    exit.ending = fmt::format("did not end within {:g} s", command.limit.count());
-    return exit;
+Child::~Child() {
+  // Another kernelgate among them has folders to remove.
+  if (!status_) stop(SIGTERM);
+  stop(SIGKILL);
+  waitpid(group_, nullptr, 0);
+}
+
+Exit Child::wait() {
+  const auto deadline = Clock::now() + limit_;
+  while (!has_ended() && Clock::now() < deadline) {
+    throw_if_cancelled();
+    read_output(50ms);
   }
-  while (Clock::now() < deadline && read_some(reader.get(), exit.output, 0ms)) {
+  throw_if_cancelled();
+  while (Clock::now() < deadline && read_output(0ms)) {
   }
-  if (WIFEXITED(status)) {
-    exit.code = WEXITSTATUS(status);
-    exit.ending = fmt::format("exited with code {}", WEXITSTATUS(status));
+  Exit exit{.output = std::move(printed_)};
+  if (!status_) {
+    exit.ending = fmt::format("did not end within {:g} s", limit_.count());
+  } else if (WIFEXITED(*status_)) {
+    exit.code = WEXITSTATUS(*status_);
+    exit.ending = fmt::format("exited with code {}", WEXITSTATUS(*status_));
   } else {
-    exit.ending = fmt::format("was killed by signal {} ({})", WTERMSIG(status), strsignal(WTERMSIG(status)));
+    exit.ending =
+        fmt::format("was killed by signal {} ({})", WTERMSIG(*status_), strsignal(WTERMSIG(*status_)));
   }
   return exit;
 }
 
-std::string setting(const char* name, const char* otherwise) {
-  const char* value = std::getenv(name);
-  return value == nullptr ? otherwise : value;
+bool Child::has_ended() {
+  int status = 0;
+  if (!status_ && waitpid(process_, &status, WNOHANG) == process_) status_ = status;
+  return status_.has_value();
 }
 
-std::chrono::duration<double> seconds_setting(const char* name, const char* otherwise) {
-  return std::chrono::duration<double>{std::strtod(setting(name, otherwise).c_str(), nullptr)};
+bool Child::read_output(std::chrono::milliseconds patience) {
+  pollfd request{.fd = output_.get(), .events = POLLIN};
+  if (poll(&request, 1, static_cast<int>(patience.count())) <= 0) return false;
+  std::array<char, 65536> chunk{};
+  const ssize_t count = read(output_.get(), chunk.data(), chunk.size());
+  if (count <= 0) {
+    std::this_thread::sleep_for(
+        std::min<std::chrono::microseconds>(patience, 200us));  // closed, a moment before the exit
+    return false;
+  }
+  if (printed_.size() > kLargestFileBytes / 2) printed_.erase(0, printed_.size() / 2);
+  printed_.append(chunk.data(), static_cast<std::size_t>(count));
+  return true;
 }
 
-fs::path own_program() {
-  return fs::read_symlink("/proc/self/exe");
+void Child::stop(int signal) {
+  kill(-group_, signal);
+  if (!status_) kill(process_, signal);  // it may have left the group
+  // A process stuck in a driver cannot be killed, so the wait for it is bounded.
+  for (const auto deadline = Clock::now() + 2s; !has_ended() && Clock::now() < deadline;)
+    std::this_thread::sleep_for(2ms);
 }
 
-std::string shell_word(const std::string& word) {
-  if (!word.empty() && word.find_first_of(" \t\n'\"\\$`*?[]()<>|&;#~!{}") == std::string::npos) return word;
-  return '\'' + boost::replace_all_copy(word, "'", R"('\'')") + '\'';
-}
-
-std::string shown_path(const fs::path& path) {
-  const fs::path relative = fs::absolute(path).lexically_normal().lexically_relative(fs::current_path());
-  return relative.empty() || *relative.begin() == ".." ? path.string() : relative.string();
-}
-
-void progress(const std::string& text) {
-  std::cerr << "kernelgate: " << text << '\n';
-}
-
-TemporaryFolder::TemporaryFolder() {
-  std::string name = (fs::temp_directory_path() / "kernelgate-XXXXXX").string();
-  check_system(mkdtemp(name.data()) != nullptr, "making a temporary folder");
-  path_ = name;
-}
-
-TemporaryFolder::~TemporaryFolder() {
-  std::error_code ignored;
-  fs::remove_all(path_, ignored);
+Exit execute(const Command& command) {
+  return Child{command}.wait();
 }
 
 }  // namespace kg::gate

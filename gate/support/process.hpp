@@ -2,11 +2,11 @@
 #pragma once
 
 #include <chrono>
-#include <filesystem>
 #include <map>
 #include <optional>
 #include <string>
 #include <vector>
+#include "support/files.hpp"
 
 namespace kg::gate {
 
@@ -29,32 +29,32 @@ struct Exit {
   [[nodiscard]] std::string describe() const;
 };
 
-Exit execute(const Command& command);
-
-// A variable of our own environment, as text or as a time limit.
-std::string setting(const char* name, const char* otherwise = "");
-std::chrono::duration<double> seconds_setting(const char* name, const char* otherwise);
-
-std::filesystem::path own_program();
-// Quoted for a shell, if it needs that.
-std::string shell_word(const std::string& word);
-// Relative to the current folder, if it is inside it.
-std::string shown_path(const std::filesystem::path& path);
-// A line on standard error.
-void progress(const std::string& text);
-
-// Removed with its contents at the end of the scope.
-class TemporaryFolder {
+// A running command. Whatever it starts ends with this object, or with our process, even if that is killed.
+class Child {
  public:
-  TemporaryFolder();
-  ~TemporaryFolder();
-  TemporaryFolder(const TemporaryFolder&) = delete;
-  TemporaryFolder& operator=(const TemporaryFolder&) = delete;
+  explicit Child(const Command& command);
+  ~Child();
+  Child(const Child&) = delete;
+  Child& operator=(const Child&) = delete;
 
-  [[nodiscard]] const std::filesystem::path& path() const { return path_; }
+  // Until it ends, or its limit has passed. Throws Cancelled.
+  Exit wait();
 
  private:
-  std::filesystem::path path_;
+  bool has_ended();
+  // Reads what is there, waiting up to `patience`. Returns whether anything came.
+  bool read_output(std::chrono::milliseconds patience);
+  void stop(int signal);
+
+  std::chrono::duration<double> limit_;
+  Descriptor lifeline_{-1};
+  Descriptor output_{-1};
+  int group_ = 0;
+  int process_ = 0;
+  std::optional<int> status_;
+  std::string printed_;
 };
+
+Exit execute(const Command& command);
 
 }  // namespace kg::gate

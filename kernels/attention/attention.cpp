@@ -1,6 +1,6 @@
 #include "attention/attention.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <stdexcept>

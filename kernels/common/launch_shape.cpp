@@ -1,6 +1,6 @@
 #include "common/launch_shape.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <stdexcept>
 #include <string_view>

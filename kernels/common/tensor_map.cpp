@@ -1,6 +1,6 @@
 #include "common/tensor_map.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <array>
 

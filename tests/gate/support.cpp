@@ -1,6 +1,6 @@
 #include "gate/support.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "report/report.hpp"
 
@@ -40,6 +40,15 @@ Baseline baseline_of(const Times& times) {
 
 Policy policy_of(const std::string& json) {
   return parse_policy(json, "policy.json");
+}
+
+Run read_run(const fs::path& file) {
+  return parse_run(read_in_pieces(file), file);
+}
+
+Verdict compare(const std::optional<Baseline>& baseline, const std::vector<Run>& runs, const Policy& policy,
+                const Conditions& conditions) {
+  return judge(runs, StoredReference{baseline}, policy, conditions);
 }
 
 Verdict judged(const std::optional<Baseline>& baseline, const std::vector<Run>& runs,
@@ -92,7 +101,12 @@ kg::gate::Exit CommandTest::shell(const std::string& line) const {
                        {"DATA", data_path("")},
                        {"FAKE_MACHINE", path("machine.json")},
                        {"LD_LIBRARY_PATH", built_path("fake_driver")},
-                       {"KERNELGATE_LOCK_DIR", folder_.path()}},
+                       {"KERNELGATE_LOCK_DIR", folder_.path()},
+                       {"KERNELGATE_CACHE", path("cache")},
+                       {"GIT_CONFIG_GLOBAL", "/dev/null"},
+                       {"GIT_AUTHOR_NAME", "test"},
+                       {"GIT_COMMITTER_NAME", "test"},
+                       {"EMAIL", "test@example.invalid"}},
        .limit = std::chrono::minutes{5}});
 }
 

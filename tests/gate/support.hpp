@@ -3,9 +3,16 @@
 
 #include <gmock/gmock.h>
 
+#include "formats/baseline.hpp"
+#include "formats/policy.hpp"
+#include "formats/resources.hpp"
+#include "formats/result.hpp"
+#include "formats/verdict.hpp"
 #include "judge/compare.hpp"
+#include "judge/record.hpp"
 #include "support/files.hpp"
 #include "support/process.hpp"
+#include "support/system.hpp"
 
 namespace support {
 
@@ -28,6 +35,10 @@ kg::gate::Run run_of(const Times& times, const kg::gate::Environment& environmen
 std::vector<kg::gate::Run> five_runs_of(const Times& times, const kg::gate::Environment& environment = kH100);
 kg::gate::Baseline baseline_of(const Times& times);
 kg::gate::Policy policy_of(const std::string& json);
+kg::gate::Run read_run(const fs::path& file);
+kg::gate::Verdict compare(const std::optional<kg::gate::Baseline>& baseline,
+                          const std::vector<kg::gate::Run>& runs, const kg::gate::Policy& policy,
+                          const kg::gate::Conditions& conditions);
 // On 2030-01-15.
 kg::gate::Verdict judged(const std::optional<kg::gate::Baseline>& baseline,
                          const std::vector<kg::gate::Run>& runs, const std::string& policy = "{}");

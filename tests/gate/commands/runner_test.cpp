@@ -1,5 +1,5 @@
 // The commands that use a GPU, against the fake driver and the fake benchmark.
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "gate/support.hpp"
 
@@ -236,7 +236,8 @@ TEST_F(Runner, PairedNeedsNoBaseline) {
 
 TEST_F(Runner, CalibratesLive) {
   plan(R"("a[1]+": [ 100, 104, 97, 102, 95, 103 ], "b": [200])");
-  EXPECT_THAT(gate("calibrate --runs 6"), exits(0, R"({"match": "a[1]+", "tolerance": "14.5%"})"));
+  EXPECT_THAT(gate("calibrate --runs 6"),
+              exits(0, R"({"gpus": ["h100"], "match": "a[1]+", "tolerance": "14.5%"})"));
 }
 
 TEST_F(Runner, AnNvBenchProgramIsGatedUnchanged) {

@@ -1,11 +1,19 @@
 // The libFuzzer target, built by ci/fuzz.sh. The unit tests run it on seeded mutations.
 #include "gate/fuzz/readers.hpp"
 
+#include "formats/baseline.hpp"
+#include "formats/cmake_cache.hpp"
+#include "formats/ctest.hpp"
+#include "formats/policy.hpp"
+#include "formats/resources.hpp"
+#include "formats/result.hpp"
+#include "formats/test_sources.hpp"
+#include "formats/verdict.hpp"
 #include "judge/compare.hpp"
-#include "judge/resources.hpp"
+#include "judge/record.hpp"
 #include "machine/cubin.hpp"
+#include "model/error.hpp"
 #include "report/report.hpp"
-#include "support/files.hpp"
 
 namespace {
 
@@ -21,12 +29,14 @@ void render(const Verdict& verdict) {
 
 void as_result(const std::string& bytes) {
   const std::vector<Run> runs{parse_run(bytes, "result")};
-  const Verdict alone = compare(std::nullopt, runs, {}, {.card_has_baselines = true});
+  const Verdict alone = judge(runs, StoredReference{std::nullopt}, {}, {.card_has_baselines = true});
   render(alone);
   if (alone.effect() != Effect::pass) return;
   try {
-    const Verdict against_itself = compare(
-        parse_baseline(format_baseline(record(runs, std::nullopt, "", "")), "baseline"), runs, {}, {});
+    const Verdict against_itself = judge(
+        runs,
+        StoredReference{parse_baseline(format_baseline(record(runs, std::nullopt, "", "")), "baseline")}, {},
+        {});
     if (against_itself.effect() == Effect::fail) {
       throw std::logic_error{"a run fails against its own baseline"};
     }
@@ -39,7 +49,7 @@ void as_baseline(const std::string& bytes) {
   const Baseline baseline = parse_baseline(bytes, "baseline");
   Run run;
   for (const auto& [name, entry] : baseline.benchmarks) run.benchmarks[name].runs_us = {100};
-  render(compare(baseline, {run}, {}, {}));
+  render(judge({run}, StoredReference{baseline}, {}, {}));
 }
 
 void as_policy(const std::string& bytes) {
@@ -57,6 +67,9 @@ void as_resources(const std::string& bytes) {
 extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size) {
   const std::string bytes{data, data + size};
   parse_ptxas_log(bytes);
+  parse_test_logs(bytes, bytes, bytes);
+  parse_cmake_cache(bytes);
+  for (const char* file : {"a.cpp", "a.cmake"}) declared_tests(file, bytes);
   kg::machine::kernels_in(bytes);
   for (const auto read : {as_result, as_baseline, as_policy, as_verdict, as_resources}) {
     try {

@@ -3,7 +3,6 @@
 #include "common/elementwise.hpp"
 #include "gate/support.hpp"
 #include "jacobi/jacobi.hpp"
-#include "judge/resources.hpp"
 #include "launch/launch.hpp"
 #include "machine/cubin.hpp"
 #include "scale/scale.hpp"

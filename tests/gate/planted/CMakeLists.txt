@@ -10,5 +10,5 @@ target_link_libraries(planted_wrong_perf PRIVATE planted_kernels KernelGate::ben
 add_executable(planted_slowed_perf slowed_perf.cpp)
 target_link_libraries(planted_slowed_perf PRIVATE kernels_scale kernels_fusion kernels_jacobi KernelGate::bench_main)
 
-kernelgate_add_test(planted SOURCES planted_test.cpp tools_test.cpp LIBRARIES planted_kernels kernelgate_run LABELS planted)
+kernelgate_add_test(planted SOURCES planted_test.cpp tools_test.cpp LIBRARIES planted_kernels kernelgate_measure LABELS planted)
 add_dependencies(planted_test planted_subjects planted_wrong_perf kernelgate)

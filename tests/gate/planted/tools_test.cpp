@@ -2,8 +2,9 @@
 // file.
 #include <kernelgate/test.hpp>
 
-#include "model/run.hpp"
+#include "formats/result.hpp"
 #include "support/process.hpp"
+#include "support/system.hpp"
 
 namespace planted {
 namespace {
@@ -58,7 +59,7 @@ TEST(WrongBenchmarks, EndAsErrorsAndNotAsTimes) {
   const kg::gate::Exit exit =
       kg::gate::execute({.arguments = {program("planted_wrong_perf"), "--benchmark_out=" + file}});
   ASSERT_TRUE(exit.ok()) << exit.describe();
-  const kg::gate::Measurements results = kg::gate::read_run(file).benchmarks;
+  const kg::gate::Measurements results = kg::gate::parse_run(kg::gate::read_file(file), file).benchmarks;
   for (const auto& [name, words] :
        std::map<std::string, std::string>{{"skipped_work", "never written"},
                                           {"side_stream", "the timed code is wrong"},

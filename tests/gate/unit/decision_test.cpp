@@ -4,7 +4,7 @@
 
 #include "gate/support.hpp"
 #include "judge/calibration.hpp"
-#include "judge/statistics.hpp"
+#include "model/statistics.hpp"
 
 namespace {
 

@@ -40,7 +40,7 @@ TEST(Format1, Result) {
   const Measured& measured = run.benchmarks.at("scale/tuned/256M");
   EXPECT_EQ(run.environment.at("driver_version"), "580.178.04");
   EXPECT_NEAR(measured.runs_us.at(0), 706, 1);
-  EXPECT_EQ(measured.mode, "cold");
+  EXPECT_EQ(measured.identity.mode, "cold");
   EXPECT_THAT(measured.source, testing::StartsWith("tests/perf/scale_perf.cpp:"));
   EXPECT_EQ(measured.kernels.at(0).grid, "262144x1x1");
   EXPECT_EQ(measured.counters.at("sm_clock_mhz"), 1980);

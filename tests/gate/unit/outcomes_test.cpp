@@ -122,7 +122,8 @@ TEST(Outcomes, ClocksAreComparedWithTheBaselines) {
 }
 
 TEST(Outcomes, TheTimingModeIsPartOfABenchmark) {
-  EXPECT_THAT(judged_with({.runs_us = {100}, .mode = "cold"}, {.runs_us = {50}, .mode = "hot"}),
+  EXPECT_THAT(judged_with({.runs_us = {100}, .identity = {.mode = "cold"}},
+                          {.runs_us = {50}, .identity = {.mode = "hot"}}),
               ends(1, "timed it cold"));
 }
 

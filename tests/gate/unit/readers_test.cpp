@@ -1,10 +1,8 @@
 #include <boost/algorithm/string/replace.hpp>
 #include <random>
 
-#include "formats/text.hpp"
 #include "gate/fuzz/readers.hpp"
 #include "gate/support.hpp"
-#include "judge/resources.hpp"
 
 namespace {
 
@@ -145,7 +143,7 @@ TEST(BrokenFiles, AreRefusedWithTheFileAndTheCause) {
   EXPECT_THAT(parsing(R"({"benchmarks": [{"name": "a", "real_time": "1"}]})"),
               refuses_with("must be number"));
   EXPECT_THAT(parsing(boost::replace_all_copy(plain, "12.5", "12,5")),
-              refuses_with("r.json:4: a number has a decimal comma"));
+              refuses_with("a number has a decimal comma"));
   EXPECT_THAT(parsing(boost::replace_all_copy(plain, "\"us\"", "\"min\"")),
               refuses_with(R"("time_unit" is "min")"));
   EXPECT_THAT(parsing(plain + plain), refuses_with("a second JSON document"));

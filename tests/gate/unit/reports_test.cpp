@@ -46,7 +46,7 @@ TEST(Terminal, AlignsAndEndsWithTheNextStep) {
                                                "long/name  2.000 ms  2.000 ms    +0.0%     2.5%  ok\n"));
   EXPECT_THAT(terminal(verdict, {}),
               testing::EndsWith("Next: Fix the slowdown, or accept it: RECORD --reason '...'\n"));
-  EXPECT_THAT(terminal(verdict, {.colour = true}), HasSubstr("\x1B[1;31mFAIL"));
+  EXPECT_THAT(terminal(verdict, {.colour = true}), HasSubstr("\x1B[31mFAIL"));
   EXPECT_THAT(terminal(verdict, {.brief = true}), Not(HasSubstr("long/name")));
 }
 

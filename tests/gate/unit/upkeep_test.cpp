@@ -1,4 +1,5 @@
 // Updating baselines, and reviewing such changes.
+#include "formats/baseline_folder.hpp"
 #include "gate/support.hpp"
 #include "judge/resources.hpp"
 #include "judge/review.hpp"
@@ -16,6 +17,10 @@ const Environment kNewDriver{
 UpdatePlan updated(const Baseline& old, const Times& times, const UpdateRequest& request = {},
                    const Environment& environment = kH100) {
   return plan_update(old, five_runs_of(times, environment), {}, {.today = "2030-02-01"}, request);
+}
+
+Verdict review(const Folder& before, const Folder& after) {
+  return kg::gate::review(parse_folder(before, ""), parse_folder(after, ""));
 }
 
 Verdict reviewed(const Baseline& before, const Baseline& after) {

@@ -1,0 +1,103 @@
+// The command line. docs/commands.md describes it.
+#include <CLI/CLI.hpp>
+#include <csignal>
+#include <iostream>
+#include <sstream>
+
+#include "commands/command.hpp"
+#include "model/text.hpp"
+#include "support/signals.hpp"
+#include "support/system.hpp"
+
+namespace kg::gate::commands {
+namespace {
+
+constexpr int kUsageExitCode = 2;
+
+CLI::Option* add_value(CLI::App& command, const Option& option, bool* flag) {
+  return command.add_flag(option.name, *flag, option.help);
+}
+
+CLI::Option* add_value(CLI::App& command, const Option& option, std::size_t* count) {
+  constexpr std::size_t kLargestCount = 1000;
+  return command.add_option(option.name, *count, option.help)
+      ->check(CLI::Range(option.least, kLargestCount))
+      ->capture_default_str();
+}
+
+CLI::Option* add_value(CLI::App& command, const Option& option, std::vector<std::string>* list) {
+  return command.add_option(option.name, *list, option.help)
+      ->allow_extra_args(option.takes_several || !option.name.starts_with('-'));
+}
+
+template <class Value>
+CLI::Option* add_value(CLI::App& command, const Option& option, Value* value) {
+  return command.add_option(option.name, *value, option.help);
+}
+
+void add_option(CLI::App& command, const Option& option) {
+  CLI::Option* added =
+      std::visit([&](auto* value) { return add_value(command, option, value); }, option.value);
+  added->required(option.required);
+  if (option.help.empty()) added->group("");
+  if (!option.type.empty()) added->type_name(option.type);
+  if (!option.needs.empty()) added->needs(option.needs);
+  if (option.objection) added->check(option.objection);
+  for (const std::string& other : option.excludes) added->excludes(other);
+}
+
+int run(int argc, char** argv) {
+  CLI::App app{"KernelGate: a regression and performance gate for CUDA kernels", "kernelgate"};
+  app.set_version_flag("--version", KERNELGATE_VERSION);
+  app.require_subcommand(1);
+  app.footer(
+      "Exit codes: 0 pass; 1 the change is at fault; 2 bad usage or an unreadable file; 3 no verdict.");
+  std::map<const CLI::App*, std::unique_ptr<Command>> commands;
+  for (const auto make :
+       {record_command, compare_command, report_command, review_command, run_command, paired_command,
+        attribute_command, calibrate_command, update_command, resources_command, doctor_command,
+        audit_command, test_command, preflight_command, begin_command, summary_command, discover_command,
+        list_gpus_command, probe_command}) {
+    std::unique_ptr<Command> command = make();
+    const Usage usage = command->usage();
+    CLI::App* parser = app.add_subcommand(usage.name, usage.description);
+    if (usage.hidden) parser->group("");
+    for (const std::vector<Option>& group : usage.options) {
+      for (const Option& option : group) add_option(*parser, option);
+    }
+    commands[parser] = std::move(command);
+  }
+
+  try {
+    app.parse(argc, argv);
+  } catch (const CLI::ParseError& error) {
+    if (argc > 1 && argv[1][0] != '-' && app.get_subcommands().empty()) {
+      progress(std::string{"unknown command "} + argv[1] + "; --help lists them");
+      return kUsageExitCode;
+    }
+    std::ostringstream complaint;
+    const int code = app.exit(error, std::cout, complaint);
+    std::cerr << defused(printable(complaint.str(), true));
+    return code == 0 ? 0 : kUsageExitCode;
+  }
+  const int code = commands.at(app.get_subcommands().front())->run();
+  throw_if_cancelled();
+  return code;
+}
+
+}  // namespace
+}  // namespace kg::gate::commands
+
+int main(int argc, char** argv) {
+  kg::gate::handle_signals();
+  try {
+    return kg::gate::commands::run(argc, argv);
+  } catch (const kg::gate::Cancelled& cancelled) {
+    // All is cleaned up. Ending by the signal tells a shell or a CI system that this was no verdict.
+    static_cast<void>(std::signal(cancelled.signal, SIG_DFL));
+    static_cast<void>(std::raise(cancelled.signal));
+  } catch (const std::exception& error) {
+    kg::gate::progress(error.what());
+  }
+  return kg::gate::commands::kUsageExitCode;
+}

@@ -1,0 +1,16 @@
+// Options that several commands have.
+#pragma once
+
+#include "commands/command.hpp"
+#include "measure/pairing.hpp"
+
+namespace kg::gate::commands {
+
+Option build_option(std::string& build);
+Option filter_option(Selection& selection);
+// That, and the programs.
+std::vector<Option> selection_options(Selection& selection);
+std::vector<Option> base_options(Base& base);
+Option reason_option(std::string& reason);
+
+}  // namespace kg::gate::commands

@@ -1,0 +1,40 @@
+// The build's GPU is there, and its driver can run the build.
+#include <fmt/format.h>
+
+#include "commands/publish.hpp"
+#include "measure/cards.hpp"
+
+namespace kg::gate::commands {
+namespace {
+
+Verdict preflight(const Suite& suite) {
+  const Card card = find_cards(suite, Purpose::correctness).front();
+  Verdict verdict;
+  if (suite.gpu != "native" && !names_card(suite.gpu, card.identity)) {
+    verdict.add_finding(
+        Effect::pass,
+        fmt::format("The {} build runs on {} here. That checks its results, not its times or its limits.",
+                    suite.gpu, card.name()));
+  }
+  verdict.tests.push_back({{.name = "preflight"}});
+  verdict.label(label_for(card, suite), "");
+  return verdict;
+}
+
+class PreflightCommand : public Command {
+ public:
+  Usage usage() override { return {"preflight", "Find the build's GPU", {job_.options()}, true}; }
+
+  int run() override { return job_.deliver(preflight); }
+
+ private:
+  SuiteJob job_;
+};
+
+}  // namespace
+
+std::unique_ptr<Command> preflight_command() {
+  return std::make_unique<PreflightCommand>();
+}
+
+}  // namespace kg::gate::commands

@@ -1,0 +1,139 @@
+#include "commands/publish.hpp"
+
+#include <unistd.h>
+
+#include <algorithm>
+#include <iostream>
+
+#include "commands/options.hpp"
+#include "formats/encoding.hpp"
+#include "formats/verdict.hpp"
+#include "report/report.hpp"
+#include "store/suite.hpp"
+#include "store/verdicts.hpp"
+#include "support/files.hpp"
+#include "support/signals.hpp"
+#include "support/system.hpp"
+
+namespace kg::gate::commands {
+namespace {
+
+namespace fs = std::filesystem;
+
+bool wants_colour() {
+  return isatty(STDOUT_FILENO) == 1 && setting("NO_COLOR").empty() && setting("TERM") != "dumb";
+}
+
+// By its mark, so that a damaged or newer baseline is recognised too.
+bool is_baseline(const std::string& path) {
+  if (!fs::is_regular_file(path) || fs::file_size(path) > kLargestFileBytes) return false;
+  std::string text = to_utf8(read_file(path));
+  std::erase(text, ' ');
+  return text.find(R"("kind":"baseline")") != std::string::npos;
+}
+
+auto files_of(const Outputs& outputs) {
+  using Format = std::string (*)(const Verdict&);
+  std::vector<std::pair<std::string, Format>> files{{outputs.json, format_verdict},
+                                                    {outputs.markdown, report::markdown},
+                                                    {outputs.junit, report::junit},
+                                                    {outputs.html, report::html},
+                                                    {outputs.annotations, report::annotations}};
+  std::erase_if(files, [](const auto& file) { return file.first.empty(); });
+  return files;
+}
+
+void protect(std::vector<std::string> taken, const Outputs& outputs) {
+  std::erase_if(taken, [](const std::string& path) { return path.empty() || path.starts_with("/dev/"); });
+  for (const auto& [output, format] : files_of(outputs)) {
+    if (output.starts_with("/dev/")) continue;
+    for (const std::string& other : taken) {
+      if (fs::weakly_canonical(fs::absolute(output)) == fs::weakly_canonical(fs::absolute(other))) {
+        throw InputError{output, "it is named twice, and a report would overwrite it"};
+      }
+    }
+    if (is_baseline(output)) throw InputError{output, "it is a baseline, and a report would overwrite it"};
+    taken.push_back(output);
+  }
+}
+
+}  // namespace
+
+Verdict verdict_of(const std::function<Verdict()>& work) {
+  Verdict stopped;
+  try {
+    return work();
+  } catch (const Stop& stop) {
+    stop.add_to(stopped);
+  } catch (const std::exception& error) {
+    stopped.add_finding(Effect::invalid, error.what(), "Correct that file or argument, and run it again.");
+  }
+  return stopped;
+}
+
+void print(const std::string& text) {
+  std::cout << defused(text) << std::flush;
+}
+
+void print(const Verdict& verdict, bool brief) {
+  const bool only_an_error = verdict.effect() == Effect::invalid && verdict.findings.size() == 1 &&
+                             verdict.benchmarks.empty() && verdict.tests.empty();
+  if (only_an_error) {
+    progress(verdict.findings.front().note);
+  } else {
+    print(report::terminal(verdict, {.colour = wants_colour(), .brief = brief}));
+  }
+}
+
+std::vector<Option> Outputs::options() {
+  return {{"--json", &json, "Write the verdict as JSON", "FILE"},
+          {"--markdown", &markdown, "Write a Markdown report", "FILE"},
+          {"--junit", &junit, "Write JUnit XML", "FILE"},
+          {"--html", &html, "Write a self-contained HTML report", "FILE"},
+          {"--annotations", &annotations, "Write GitHub annotations", "FILE"}};
+}
+
+int Outputs::deliver(const std::function<Verdict()>& work, const std::vector<std::string>& inputs) const {
+  protect(inputs, *this);
+  for (const auto& [path, format] : files_of(*this)) discard_file(path);
+  return publish(verdict_of(work));
+}
+
+int Outputs::publish(const Verdict& verdict) const {
+  throw_if_cancelled();
+  print(verdict, brief);
+  int code = exit_code(verdict.effect());
+  for (const auto& [path, format] : files_of(*this)) {
+    try {
+      write_file(path, format(verdict));
+    } catch (const InputError& error) {
+      progress(error.what());  // the other reports are still worth having
+      code = exit_code(Effect::invalid);
+    }
+  }
+  return code;
+}
+
+std::vector<Option> SuiteJob::options() {
+  std::vector<Option> all = outputs.options();
+  all.insert(all.begin(), {build_option(build), {"--name", &test_name}});
+  return all;
+}
+
+Verdict SuiteJob::judge(const Work& work) const {
+  return verdict_of([&] {
+    const Suite suite = read_suite(build);
+    const auto save = [&](Verdict verdict) {
+      if (!test_name.empty()) verdict.plan.push_back({test_name, verdict.fate()});
+      verdict.label(verdict.gpu().empty() ? suite.label() : verdict.gpu(), "");
+      if (!test_name.empty() && !is_nested_run()) RunFiles{suite}.save(test_name, verdict);
+      return verdict;
+    };
+    save({.tests = {{{.name = test_name,
+                      .effect = Effect::undecided,
+                      .note = "It started, but was killed before it ended."}}}});
+    return save(verdict_of([&] { return work(suite); }));
+  });
+}
+
+}  // namespace kg::gate::commands

@@ -1,0 +1,51 @@
+// From a verdict to the report files, the terminal and the exit code.
+#pragma once
+
+#include "commands/command.hpp"
+#include "model/suite.hpp"
+#include "model/verdict.hpp"
+
+namespace kg::gate::commands {
+
+// The verdict of `work`, or one that says why it stopped.
+Verdict verdict_of(const std::function<Verdict()>& work);
+
+// On standard output, with nothing that a CI system could take for a command.
+void print(const std::string& text);
+void print(const Verdict& verdict, bool brief = false);
+
+struct Outputs {
+  std::string json;
+  std::string markdown;
+  std::string junit;
+  std::string html;
+  std::string annotations;
+  bool brief = false;  // the terminal shows only what needs attention
+
+  std::vector<Option> options();
+
+  // Removes the files of an earlier run, so that a kill cannot leave them standing, then does the work and
+  // publishes its verdict. Throws InputError if a report would overwrite one of `inputs`, or any baseline.
+  [[nodiscard]] int deliver(const std::function<Verdict()>& work,
+                            const std::vector<std::string>& inputs = {}) const;
+  // Writes the files and prints it. Returns the exit code.
+  [[nodiscard]] int publish(const Verdict& verdict) const;
+};
+
+// What the commands that judge a build share.
+struct SuiteJob {
+  using Work = std::function<Verdict(const Suite&)>;
+
+  std::string build;
+  std::string test_name;  // if CTest runs it
+  Outputs outputs;
+
+  std::vector<Option> options();
+  // Under CTest, it also leaves the verdict for the summary.
+  [[nodiscard]] Verdict judge(const Work& work) const;
+  [[nodiscard]] int deliver(const Work& work) const {
+    return outputs.deliver([&] { return judge(work); });
+  }
+};
+
+}  // namespace kg::gate::commands

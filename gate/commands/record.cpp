@@ -1,0 +1,93 @@
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include "commands/options.hpp"
+#include "commands/publish.hpp"
+#include "commands/result_files.hpp"
+#include "formats/baseline.hpp"
+#include "judge/combine.hpp"
+#include "judge/record.hpp"
+#include "model/units.hpp"
+#include "store/baselines.hpp"
+#include "support/system.hpp"
+
+namespace kg::gate::commands {
+namespace {
+
+namespace fs = std::filesystem;
+
+// What stands in the way of a baseline: errors, and skips without a reason.
+Verdict check_recordable(const std::vector<Run>& runs) {
+  Verdict verdict = judge(runs, StoredReference{std::nullopt}, {}, {.card_has_baselines = true});
+  std::erase_if(verdict.benchmarks, [](const Row& row) { return row.effect == Effect::pass; });
+  verdict.steps = {
+      {.effect = verdict.effect(),
+       .note = "Nothing was recorded. A baseline needs runs in which every benchmark works. An error that "
+               R"(only means a skip can be declared with "skip_message" in a --policy.)"}};
+  return verdict;
+}
+
+// Anything else that is there would be lost: a newer format, a damaged file's history, or a result given by
+// mistake.
+std::optional<Baseline> baseline_to_replace(const std::string& file) {
+  if (!fs::is_regular_file(file) || fs::file_size(file) == 0) return std::nullopt;
+  try {
+    return read_baseline(file);
+  } catch (const InputError& error) {
+    throw InputError{
+        fmt::format("{}. It was left as it is; delete it to record in its place.", error.what())};
+  }
+}
+
+class RecordCommand : public Command {
+ public:
+  Usage usage() override {
+    return {"record",
+            "Write a baseline from result files",
+            {{{"--baseline", &baseline_, "The baseline file", "FILE", true},
+              results_.paths_option(),
+              reason_option(reason_)},
+             results_.options()}};
+  }
+
+  int run() override {
+    const std::vector<Run> runs = results_.read(results_.policy(), std::nullopt);
+    common_environment(runs);
+    if (const Verdict verdict = check_recordable(runs); verdict.effect() != Effect::pass)
+      return Outputs{}.publish(verdict);
+
+    const FolderLock lock{fs::path{baseline_}.parent_path()};
+    const Baseline baseline = record(runs, baseline_to_replace(baseline_), today(), reason_);
+    write_file(baseline_, format_baseline(baseline));
+
+    std::size_t fewest_runs = runs.size();
+    for (const auto& [name, entry] : baseline.benchmarks) {
+      if (entry.measured.ending == Ending::timed) {
+        fewest_runs = std::min(fewest_runs, entry.measured.runs_us.size());
+      }
+    }
+    if (fewest_runs < kRunsForABaseline) {
+      progress(fmt::format(
+          "warning: some times rest on only {}. Record from at least {} processes: fewer than five "
+          "hide the spread between them.",
+          count_of(fewest_runs, "run"), kRunsForABaseline));
+    }
+    print(fmt::format("Recorded {} from {} in {}.\n", count_of(baseline.benchmarks.size(), "benchmark"),
+                      count_of(runs.size(), "run"), baseline_));
+    return 0;
+  }
+
+ private:
+  std::string baseline_;
+  std::string reason_;
+  ResultFiles results_;
+};
+
+}  // namespace
+
+std::unique_ptr<Command> record_command() {
+  return std::make_unique<RecordCommand>();
+}
+
+}  // namespace kg::gate::commands

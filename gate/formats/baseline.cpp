@@ -1,0 +1,91 @@
+#include "formats/baseline.hpp"
+
+#include <algorithm>
+
+#include "formats/json.hpp"
+#include "formats/kernel.hpp"
+#include "model/statistics.hpp"
+
+namespace kg::gate {
+
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(Acceptance, date, commit, driver, toolkit, reason, times_us,
+                                                removed)
+
+namespace {
+
+constexpr int kBaselineFormat = 1;
+
+Entry parse_entry(const Json& json) {
+  Entry entry;
+  Measured& measured = entry.measured;
+  entry.measured_under = field<Environment>(json, "measured_under", {});
+  measured.identity = {.program = field<std::string>(json, "program", ""),
+                       .full_name = field<std::string>(json, "full_name", ""),
+                       .occurrence = field<std::size_t>(json, "occurrence", 0),
+                       .mode = field<std::string>(json, "mode", "")};
+  if (json.contains("skipped")) {
+    measured.end_with(Ending::skipped, field<std::string>(json, "skipped"));
+    return entry;
+  }
+  measured.runs_us = field<std::vector<double>>(json, "runs_us");
+  if (measured.runs_us.empty() || !std::ranges::all_of(measured.runs_us, is_time)) {
+    throw InputError{R"("runs_us" must list times above zero)"};
+  }
+  entry.best_us = field<double>(json, "best_us", median(measured.runs_us));
+  if (!is_time(entry.best_us)) throw InputError{R"("best_us" must be a time above zero)"};
+  measured.error_us = field<double>(json, "error_us", 0);
+  if (measured.error_us != 0 && !is_time(measured.error_us)) {
+    throw InputError{R"("error_us" must be zero or a time)"};
+  }
+  measured.counters = field<Counters>(json, "counters", {});
+  measured.kernels = field<std::vector<Kernel>>(json, "kernels", {});
+  return entry;
+}
+
+Json entry_json(const Entry& entry) {
+  const Measured& measured = entry.measured;
+  Json json =
+      measured.ending == Ending::skipped
+          ? Json{{"skipped", measured.message}}
+          : Json{{"runs_us", measured.runs_us}, {"best_us", entry.best_us}, {"error_us", measured.error_us}};
+  const Identity& identity = measured.identity;
+  if (!identity.program.empty()) json["program"] = identity.program;
+  if (!identity.full_name.empty()) json["full_name"] = identity.full_name;
+  if (identity.occurrence != 0) json["occurrence"] = identity.occurrence;
+  if (!identity.mode.empty()) json["mode"] = identity.mode;
+  if (!measured.counters.empty()) json["counters"] = measured.counters;
+  if (!measured.kernels.empty()) json["kernels"] = measured.kernels;
+  if (!entry.measured_under.empty()) json["measured_under"] = entry.measured_under;
+  return json;
+}
+
+}  // namespace
+
+Baseline parse_baseline(std::string bytes, const std::string& file) {
+  const Json document = parse_json(std::move(bytes), file);
+  return within(file, [&] {
+    check_format(document, "baseline", kBaselineFormat);
+    Baseline baseline{.environment = field<Environment>(document, "environment", {}),
+                      .history = field<std::vector<Acceptance>>(document, "history", {})};
+    const Json& benchmarks = member(document, "benchmarks");
+    if (!benchmarks.is_object() || benchmarks.empty()) {
+      throw InputError{R"("benchmarks" must be an object with at least one entry)"};
+    }
+    for (const auto& item : benchmarks.items()) {
+      baseline.benchmarks[item.key()] =
+          within("benchmark " + item.key(), [&] { return parse_entry(item.value()); });
+    }
+    return baseline;
+  });
+}
+
+std::string format_baseline(const Baseline& baseline) {
+  Json document{{"format", kBaselineFormat},
+                {"kind", "baseline"},
+                {"environment", baseline.environment},
+                {"history", baseline.history}};
+  for (const auto& [name, entry] : baseline.benchmarks) document["benchmarks"][name] = entry_json(entry);
+  return format_json(document, 4);
+}
+
+}  // namespace kg::gate

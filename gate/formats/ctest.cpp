@@ -1,0 +1,89 @@
+#include "formats/ctest.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include <utility>
+#include "formats/json.hpp"
+#include "model/text.hpp"
+
+namespace kg::gate {
+namespace {
+
+// The name in "3/10 Test: NAME", or "".
+std::string test_opened_by(const std::string& line, const std::string& previous) {
+  const std::size_t end = line.find_first_not_of("0123456789/");
+  constexpr std::string_view kWord = " Test: ";
+  if (end == 0 || end == std::string::npos || line.compare(end, kWord.size(), kWord) != 0) return "";
+  const std::string name = line.substr(end + kWord.size());
+  return previous == fmt::format("{} Testing: {}", line.substr(0, end), name) ? name : "";
+}
+
+// Each line is "INDEX:NAME".
+void mark(TestOutcomes& outcomes, const std::string& list, TestEnding ending) {
+  for (const std::string& line : lines_of(list)) {
+    TestOutcome& outcome = outcomes[line.substr(line.find(':') + 1)];
+    if (outcome.ending == TestEnding::passed) outcome.ending = ending;
+  }
+}
+
+}  // namespace
+
+std::vector<ListedTest> parse_test_list(std::string bytes) {
+  // Scripts that CTest includes may print before it does.
+  if (!bytes.starts_with('{')) bytes.erase(0, bytes.find("\n{"));
+  const Json document = parse_json(std::move(bytes), "ctest's list of tests");
+  std::vector<ListedTest> tests;
+  for (const Json& test : member(document, "tests")) {
+    ListedTest& listed = tests.emplace_back();
+    listed.name = field<std::string>(test, "name");
+    listed.command = field<std::vector<std::string>>(test, "command", {});
+    for (const Json& property : member(test, "properties")) {
+      if (member(property, "name") == "LABELS")
+        listed.labels = field<std::vector<std::string>>(property, "value");
+    }
+  }
+  return tests;
+}
+
+TestOutcomes parse_test_logs(const std::string& log, const std::string& failed, const std::string& disabled) {
+  TestOutcomes outcomes;
+  TestOutcome* current = nullptr;
+  bool in_output = false;
+  std::string reason;  // why the next test did not start
+  std::string previous;
+  for (const std::string& line : lines_of(log)) {
+    if (in_output) {
+      const std::size_t end = line.rfind("<end of output>");
+      in_output = end == std::string::npos;
+      if (previous != "Output:") current->output += line.substr(0, end) + '\n';
+    } else if (line.starts_with("Failed test dependencies:") || line.starts_with("Unable to find ")) {
+      reason = line;
+    } else if (const std::string name = test_opened_by(line, previous); !name.empty()) {
+      current = &outcomes[name];
+      *current = {reason.starts_with("Failed") ? TestEnding::blocked : TestEnding::passed,
+                  std::exchange(reason, "")};
+    } else {
+      in_output = line == "Output:" && current != nullptr;
+    }
+    previous = line;
+  }
+  mark(outcomes, failed, TestEnding::failed);
+  mark(outcomes, disabled, TestEnding::skipped);
+  return outcomes;
+}
+
+std::string format_gpu_resources(const std::vector<std::pair<std::string, int>>& slots_by_id) {
+  Json gpus = Json::array();
+  for (const auto& [id, slots] : slots_by_id) gpus.push_back({{"id", id}, {"slots", slots}});
+  return format_json(
+      {{"version", {{"major", 1}, {"minor", 0}}}, {"local", Json::array({Json{{"gpus", gpus}}})}}, 4);
+}
+
+std::string cmake_argument(const std::string& text) {
+  const std::string fence(static_cast<std::size_t>(std::ranges::count(text, '=')) + 1, '=');
+  return fmt::format("[{0}[{1}]{0}]", fence, text);
+}
+
+}  // namespace kg::gate

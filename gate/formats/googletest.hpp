@@ -1,0 +1,16 @@
+// GoogleTest's JSON.
+#pragma once
+
+#include "model/tests.hpp"
+
+namespace kg::gate {
+
+TestCases parse_test_cases(std::string bytes, const std::string& file);
+
+// "Suite.Case" for each case in what --gtest_list_tests wrote.
+std::vector<std::string> parse_test_names(std::string bytes, const std::string& file);
+
+// A --gtest_filter that includes that case. A filter cannot escape its own signs, so "?" stands for them.
+std::string filter_for_case(std::string name);
+
+}  // namespace kg::gate

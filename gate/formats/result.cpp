@@ -1,0 +1,148 @@
+#include "formats/result.hpp"
+
+#include <cmath>
+#include <istream>
+#include <utility>
+
+#include "formats/google_benchmark.hpp"
+#include "formats/json_tree.hpp"
+#include "formats/nvbench.hpp"
+
+namespace kg::gate {
+namespace {
+
+// Hands each of Google Benchmark's rows over without building a tree of it, and condenses each of NVBench's
+// states as it closes. All else goes into the tree.
+class ResultReader : public JsonTree {
+ public:
+  ResultReader() : JsonTree(true) {}
+
+  bool null() { return in_row() ? number(std::nan("")) : check_place() && JsonTree::null(); }
+  bool number_integer(Json::number_integer_t value) {
+    return in_row() ? number(static_cast<double>(value)) : check_place() && JsonTree::number_integer(value);
+  }
+  bool number_unsigned(Json::number_unsigned_t value) {
+    return in_row() ? number(static_cast<double>(value)) : check_place() && JsonTree::number_unsigned(value);
+  }
+  bool number_float(double value, const std::string& text) {
+    return in_row() ? number(value) : check_place() && JsonTree::number_float(value, text);
+  }
+  bool boolean(bool value) {
+    if (!in_row()) return check_place() && JsonTree::boolean(value);
+    row_.set_flag(key_, value);
+    return true;
+  }
+  bool string(std::string& value) {
+    if (!in_row()) return check_place() && JsonTree::string(value);
+    row_.set_text(key_, value);
+    return true;
+  }
+
+  bool key(std::string& name) {
+    if (depth() == 1) {
+      if (name == "benchmarks" && innermost().contains(name))
+        throw InputError{R"(the key "benchmarks" appears twice)"};
+      in_benchmarks_ = name == "benchmarks";
+    }
+    if (!in_row()) return JsonTree::key(name);
+    key_ = name;
+    return true;
+  }
+
+  bool start_array(std::size_t size) {
+    if (in_row()) JsonTree::key(key_);
+    return check_place() && JsonTree::start_array(size);
+  }
+
+  bool start_object(std::size_t size) {
+    if (in_benchmarks_ && depth() == 1)
+      throw InputError{R"("benchmarks" is no list; is this a baseline, given as a result?)"};
+    if (in_row()) JsonTree::key(key_);
+    return JsonTree::start_object(size);
+  }
+
+  bool end_object() {
+    if (in_row()) {
+      end_row();
+    } else if (in_benchmarks_ && depth() == kStateDepth && key_ == "states") {
+      close_as(condense_nvbench_state(innermost()));
+    } else {
+      JsonTree::end_object();
+    }
+    return true;
+  }
+
+  Run finish(std::optional<int> device) {
+    const Json document = take();
+    const Json& nvbench_benchmarks = member(document, "benchmarks");
+    if (!nvbench_benchmarks.is_array())
+      throw InputError{R"(no "benchmarks" list, so not Google Benchmark's JSON or NVBench's)"};
+    if (nvbench_benchmarks.empty()) {
+      if (device) throw InputError{"--device picks a GPU of an NVBench file, and this is none"};
+      return rows_.finish(member(document, "context"));
+    }
+    if (row_count_ != 0) throw InputError{R"(some benchmarks have NVBench's "states" and some do not)"};
+    return read_nvbench(document, device);
+  }
+
+ private:
+  static constexpr std::size_t kRowDepth = 3;
+  static constexpr std::size_t kStateDepth = 5;
+
+  [[nodiscard]] bool in_row() const { return in_benchmarks_ && depth() == kRowDepth; }
+
+  [[nodiscard]] bool check_place() const {
+    if (in_benchmarks_ && depth() == kRowDepth - 1)
+      throw InputError{R"("benchmarks" holds something that is no benchmark)"};
+    return true;
+  }
+
+  bool number(double value) {
+    row_.set_number(key_, value);
+    return true;
+  }
+
+  void end_row() {
+    if (innermost().contains("states")) {
+      if (row_.values.has_name) innermost()["name"] = row_.name;
+      JsonTree::end_object();
+    } else {
+      ++row_count_;
+      try {
+        rows_.add(row_);
+      } catch (const InputError& error) {
+        throw InputError{"benchmark row " + std::to_string(row_count_), error.what()};
+      }
+      close_and_drop();
+    }
+    row_.clear();
+  }
+
+  bool in_benchmarks_ = false;
+  std::string key_;  // the last in a row
+  GoogleBenchmarkRow row_;
+  GoogleBenchmarkRows rows_;
+  std::size_t row_count_ = 0;
+};
+
+}  // namespace
+
+Run parse_run(Pieces pieces, const std::string& file, std::optional<int> device) {
+  Run run = within(file, [&] {
+    ProgramOutput output{std::move(pieces)};
+    std::istream json{&output};
+    ResultReader reader;
+    Json::sax_parse(json, &reader, Json::input_format_t::json, /*strict=*/false, /*ignore_comments=*/true);
+    output.require_only_one_document();
+    return reader.finish(device);
+  });
+  if (run.benchmarks.empty()) throw InputError{file, "it holds no benchmark; did a filter match nothing?"};
+  run.file = file;
+  return run;
+}
+
+Run parse_run(std::string bytes, const std::string& file) {
+  return parse_run([&] { return std::exchange(bytes, ""); }, file);
+}
+
+}  // namespace kg::gate

@@ -1,0 +1,46 @@
+#include "formats/suite.hpp"
+
+#include "formats/json.hpp"
+
+namespace kg::gate {
+namespace {
+
+using Strings = std::vector<std::string>;
+
+Program read_program(const Json& json) {
+  Program program{.name = field<std::string>(json, "name"),
+                  .target = field<std::string>(json, "target", ""),
+                  .command = field<Strings>(json, "command"),
+                  .baselines = field<std::string>(json, "baselines"),
+                  .nvbench = field<bool>(json, "nvbench", false),
+                  .timeout_s = field<double>(json, "timeout_s", 600)};
+  if (program.command.empty()) throw InputError{program.name, "its command is empty"};
+  return program;
+}
+
+}  // namespace
+
+Suite parse_suite(std::string bytes, const std::string& file) {
+  const Json json = parse_json(std::move(bytes), file);
+  return within(file, [&] {
+    check_format({{"kind", "suite"}, {"format", field<Json>(json, "format")}}, "suite", 1);
+    Suite suite{
+        .source_dir = field<std::string>(json, "source_dir"),
+        .gpu = field<std::string>(json, "gpu"),
+        .allow_newer_gpu = field<bool>(json, "allow_newer_gpu", false),
+        .uses_kit = field<bool>(json, "uses_kit", !field<std::string>(json, "toolkit_version", "").empty()),
+        .toolkit_version = field<std::string>(json, "toolkit_version", ""),
+        .compiler_flags = field<std::string>(json, "compiler_flags", ""),
+        .cmake = field<std::string>(json, "cmake", "cmake"),
+        .ctest = field<std::string>(json, "ctest", "ctest"),
+        .configure = field<Strings>(json, "configure", {}),
+        .resource_baselines = field<std::string>(json, "resource_baselines", ""),
+        .objects = field<Strings>(json, "objects", {})};
+    for (const Json& program : member(json, "programs")) {
+      suite.programs.push_back(read_program(program));
+    }
+    return suite;
+  });
+}
+
+}  // namespace kg::gate

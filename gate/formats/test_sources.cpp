@@ -1,0 +1,81 @@
+#include "formats/test_sources.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <array>
+#include <boost/algorithm/string.hpp>
+#include <regex>
+
+#include "model/text.hpp"
+
+namespace kg::gate {
+namespace {
+
+bool is_cmake(const std::string& path) {
+  return path.ends_with("CMakeLists.txt") || path.ends_with(".cmake");
+}
+
+// The text on one line, without comments and without what "#if 0" switches off.
+std::string live_code(const std::string& text, bool cmake) {
+  const std::string_view opening = cmake ? "#[[" : "/*";
+  const std::string_view closing = cmake ? "]]" : "*/";
+  std::string code;
+  for (std::size_t at = 0; at < text.size();) {
+    const std::string_view rest = std::string_view{text}.substr(at);
+    std::size_t length = 1;
+    if (rest.starts_with(opening)) {
+      length = std::min(rest.find(closing, opening.size()), rest.size()) + closing.size();
+    } else if (rest.starts_with(cmake ? "#" : "//")) {
+      length = std::min(rest.find('\n'), rest.size());
+    } else {
+      // A string may hold what looks like the start of a comment.
+      if (rest.front() == '"') length = std::min(rest.find_first_of("\"\n", 1), rest.size() - 1) + 1;
+      code += rest.substr(0, length);
+    }
+    at += length;
+  }
+  std::string live;
+  int switched_off = 0;  // how many conditionals deep
+  for (const std::string& line : lines_of(code)) {
+    const std::string bare = boost::erase_all_copy(boost::trim_copy(line), " ");
+    if (bare.starts_with("#if") && (switched_off != 0 || bare == "#if0")) ++switched_off;
+    if (switched_off != 0 && (bare.starts_with("#endif") || (switched_off == 1 && bare.starts_with("#el"))))
+      --switched_off;
+    if (switched_off == 0) live += line + ' ';
+  }
+  return live;
+}
+
+}  // namespace
+
+bool may_declare_tests(const std::string& path) {
+  constexpr std::array kEndings{".cpp", ".cc", ".cxx", ".cu", ".h", ".hpp", ".cuh", ".inc"};
+  return is_cmake(path) ||
+         std::ranges::any_of(kEndings, [&](const char* ending) { return path.ends_with(ending); });
+}
+
+std::vector<std::string> declared_tests(const std::string& path, const std::string& text) {
+  // Every repeat is bounded, because the library recurses once for each character that it matches.
+  static const std::regex in_cpp{
+      R"(\b(TEST|TEST_F|TEST_P|TYPED_TEST|TYPED_TEST_P|INSTANTIATE_(?:TYPED_)?TEST_(?:SUITE|CASE)_P)\s{0,200}\(\s{0,200}(\w{0,200})\s{0,200},\s{0,200}(\w{1,200}))"};
+  static const std::regex in_cmake{
+      R"re(\b(?:kernelgate_)?add_test\s{0,200}\(\s{0,200}(?:NAME\s{1,200})?(?:"([^"]{1,200})"|([^\s)]{1,200})))re",
+      std::regex::icase};
+  const std::string code = live_code(text, is_cmake(path));
+  std::vector<std::string> names;
+  for (auto match = std::sregex_iterator{code.begin(), code.end(), is_cmake(path) ? in_cmake : in_cpp};
+       match != std::sregex_iterator{}; ++match) {
+    if (is_cmake(path)) {
+      names.push_back(match->str(1) + match->str(2));
+    } else if (match->str(1).starts_with("INSTANTIATE")) {
+      names.push_back(
+          fmt::format("{}{}{}.*", match->str(2), match->length(2) == 0 ? "" : "/", match->str(3)));
+    } else {
+      names.push_back(match->str(2) + '.' + match->str(3));
+    }
+  }
+  return names;
+}
+
+}  // namespace kg::gate

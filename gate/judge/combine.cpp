@@ -1,0 +1,103 @@
+#include "judge/combine.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <set>
+
+#include "model/error.hpp"
+#include "model/statistics.hpp"
+
+namespace kg::gate {
+namespace {
+
+std::vector<std::string> all_differences(const Environment& first, const Environment& second) {
+  std::vector<std::string> found;
+  for (const auto differences : {hardware_differences, software_differences, flag_differences}) {
+    std::ranges::move(differences(first, second), std::back_inserter(found));
+  }
+  const auto is_known = [](const std::string& commit) { return !commit.empty() && commit != "unknown"; };
+  const std::string before = value_of(first, "commit");
+  const std::string after = value_of(second, "commit");
+  if (is_known(before) && is_known(after) && before != after) {
+    found.push_back(fmt::format("commit {} -> {}", before, after));
+  }
+  return found;
+}
+
+}  // namespace
+
+Measurements combine(const std::vector<Run>& runs) {
+  std::map<std::string, std::vector<const Measured*>> by_name;
+  for (const Run& run : runs) {
+    for (const auto& [name, measured] : run.benchmarks) by_name[name].push_back(&measured);
+  }
+  Measurements combined;
+  for (const auto& [name, parts] : by_name) {
+    Measured all = *parts.front();
+    all.runs_us.clear();
+    std::vector<double> errors;
+    std::map<std::string, std::vector<double>> counters;
+    for (const Measured* part : parts) {
+      all.end_with(part->ending, part->message);
+      if (part->ending == Ending::timed && all.ending == Ending::timed &&
+          part->identity.mode != all.identity.mode) {
+        all.end_with(Ending::error, "the runs were timed in different modes");
+      }
+      all.ambiguous = all.ambiguous || part->ambiguous;
+      all.runs_us.insert(all.runs_us.end(), part->runs_us.begin(), part->runs_us.end());
+      errors.push_back(part->error_us);
+      for (const auto& [counter, value] : part->counters) counters[counter].push_back(value);
+    }
+    all.error_us = median(errors);
+    for (auto& [counter, values] : counters) {
+      // Bit masks have no midpoint, so take the upper of two middle values.
+      std::ranges::sort(values);
+      all.counters[counter] = values[values.size() / 2];
+    }
+    combined.emplace_hint(combined.end(), name, std::move(all));
+  }
+  return combined;
+}
+
+Environment common_environment(const std::vector<Run>& runs) {
+  Environment common;
+  for (const Run& run : runs) {
+    for (const auto& differences :
+         {hardware_differences(common, run.environment), software_differences(common, run.environment)}) {
+      if (!differences.empty()) {
+        throw InputError{run.file, "it was not measured like the files before it: " + join(differences)};
+      }
+    }
+    common.insert(run.environment.begin(), run.environment.end());
+  }
+  return common;
+}
+
+void require_like_runs(const std::vector<Run>& runs) {
+  for (auto later = runs.begin(); later != runs.end(); ++later) {
+    for (auto earlier = runs.begin(); earlier != later; ++earlier) {
+      const std::vector<std::string> differences = all_differences(earlier->environment, later->environment);
+      const auto in_both = [&](const auto& benchmark) {
+        return earlier->benchmarks.contains(benchmark.first);
+      };
+      if (!differences.empty() && std::ranges::any_of(later->benchmarks, in_both)) {
+        throw InputError{
+            later->file,
+            fmt::format("it was not measured like {} ({}), so they are not runs of the same benchmarks; "
+                        "is one of them left over from an earlier job?",
+                        earlier->file, join(differences))};
+      }
+    }
+  }
+}
+
+void declare_skips(Run& run, const Policy& policy, const std::string& gpu) {
+  for (auto& [name, measured] : run.benchmarks) {
+    if (measured.ending == Ending::error && policy.declares_skip(name, gpu, measured.message)) {
+      measured.ending = Ending::skipped;
+    }
+  }
+}
+
+}  // namespace kg::gate

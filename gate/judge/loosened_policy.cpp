@@ -1,0 +1,121 @@
+#include "judge/loosened_policy.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <boost/algorithm/string/replace.hpp>
+
+#include "judge/decision.hpp"
+#include "model/statistics.hpp"
+#include "model/units.hpp"
+
+namespace kg::gate {
+namespace {
+
+struct Subject {
+  std::string name;
+  std::string gpu;
+  double time_us = 1;  // where there is none, one so short that any floor shows
+};
+
+std::string loosened_limits(const Policy& old_policy, const Policy& new_policy, const Subject& subject) {
+  const Limits before = old_policy.limits(subject.name, subject.gpu);
+  const Limits after = new_policy.limits(subject.name, subject.gpu);
+  // Judged by what passes, so that a floor counts only where it takes effect.
+  const Measured time{.runs_us = {subject.time_us}};
+  std::vector<std::string> changes;
+  if (after.tolerance > before.tolerance) {
+    changes.push_back(fmt::format("its tolerance goes from {} to {}", format_percent(before.tolerance),
+                                  format_percent(after.tolerance)));
+  } else if (allowance_us(time, after) > allowance_us(time, before)) {
+    changes.push_back("its floor rises to " + format_time(allowance_us(time, after)));
+  }
+  if (after.drift_limit > before.drift_limit) {
+    changes.push_back("its drift limit rises to " + format_percent(after.drift_limit));
+  }
+  if (before.gate_time && !after.gate_time) changes.emplace_back("its time is no longer gated");
+  if (after.may_skip && !before.may_skip) changes.emplace_back("it may now skip");
+  for (const Override& item : new_policy.overrides) {
+    if (!item.skip_message.empty() && item.scope.covers(subject.name, subject.gpu) &&
+        !old_policy.declares_skip(subject.name, subject.gpu, item.skip_message)) {
+      changes.push_back(fmt::format(R"(the error "{}" now counts as a skip)", item.skip_message));
+    }
+  }
+  return join(changes);
+}
+
+std::string loosened_rule(const RatioRule& before, const std::vector<RatioRule>& rules,
+                          const std::string& gpu) {
+  double threshold = 0;
+  for (const RatioRule& rule : rules) {
+    const bool same_ratio =
+        rule.benchmark == before.benchmark && rule.against == before.against && rule.by == before.by;
+    if (same_ratio && rule.binds_on(gpu)) threshold = std::max(threshold, rule.at_least);
+  }
+  if (threshold == 0) return "the rule no longer binds on " + gpu;
+  return threshold < before.at_least ? fmt::format("the rule goes from {} to {}", before.at_least, threshold)
+                                     : "";
+}
+
+// A pattern is itself a name that only it and wider patterns match. Put into another's star, it gives a name
+// from where the two overlap.
+std::vector<std::pair<std::string, std::string>> examples_of(const std::set<std::string>& patterns) {
+  std::vector<std::pair<std::string, std::string>> examples;
+  examples.reserve(patterns.size());
+  for (const std::string& pattern : patterns) examples.emplace_back(pattern, pattern);
+  for (const std::string& outer : patterns) {
+    for (const std::string& inner : patterns) {
+      const std::string example = boost::replace_all_copy(outer, "*", inner);
+      if (!matches(outer, inner) && !matches(inner, outer) && matches(inner, example)) {
+        examples.emplace_back(fmt::format("{} and {}", outer, inner), example);
+      }
+    }
+  }
+  return examples;
+}
+
+}  // namespace
+
+std::vector<Loosening> loosened_policy(const BaselineFolder& before, const BaselineFolder& after) {
+  std::vector<Loosening> found;
+  std::set<std::string> gpus{kAnyOtherGpu};
+  std::set<std::pair<std::string, std::string>> examined;
+  const auto examine = [&](const std::string& shown, const Subject& subject) {
+    if (!examined.emplace(subject.name, subject.gpu).second) return;
+    const std::string change = loosened_limits(before.policy, after.policy, subject);
+    if (!change.empty()) found.push_back({shown, subject.name, subject.gpu, change});
+  };
+  for (const auto& [path, baseline] : before.baselines) {
+    gpus.insert(gpu_of(path));
+    for (const auto& [name, entry] : baseline.benchmarks) {
+      examine(name,
+              {name, gpu_of(path), entry.measured.runs_us.empty() ? 1 : median(entry.measured.runs_us)});
+    }
+  }
+
+  std::set<std::string> patterns;
+  for (const Policy* policy : {&before.policy, &after.policy}) {
+    for (const Override& item : policy->overrides) {
+      patterns.insert(item.scope.match);
+      gpus.insert(item.scope.gpus.begin(), item.scope.gpus.end());
+    }
+  }
+  for (const auto& [shown, example] : examples_of(patterns)) {
+    // An overlap matters only if neither of its patterns has shown the change.
+    const auto covers_it = [&, &name = example](const Loosening& known) {
+      return matches(known.example, name);
+    };
+    if (shown != example && std::ranges::any_of(found, covers_it)) continue;
+    for (const std::string& gpu : gpus) examine(shown, {example, gpu});
+  }
+
+  for (const RatioRule& rule : before.policy.rules) {
+    for (const std::string& gpu : rule.gpus) {
+      const std::string change = loosened_rule(rule, after.policy.rules, gpu);
+      if (!change.empty()) found.push_back({rule.name, rule.name, gpu, change});
+    }
+  }
+  return found;
+}
+
+}  // namespace kg::gate

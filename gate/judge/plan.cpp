@@ -1,0 +1,125 @@
+#include "judge/plan.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <set>
+
+namespace kg::gate {
+namespace {
+
+TestRow row_for(const std::string& name, const TestOutcome& outcome) {
+  constexpr std::size_t kTailBytes = 1000;
+  TestRow row{{.name = name}};
+  if (outcome.ending == TestEnding::failed) {
+    const std::string tail =
+        outcome.output.substr(outcome.output.size() - std::min(outcome.output.size(), kTailBytes));
+    row.effect = Effect::fail;
+    row.note = printable("CTest says that it failed.\n" + tail, true);
+    row.note.erase(row.note.find_last_not_of(" \n") + 1);
+  } else if (outcome.ending == TestEnding::skipped) {
+    row.skipped = true;
+    row.note = "it is disabled, or says that it skips";
+  }
+  return row;
+}
+
+std::set<std::string> tiers_left_out(const std::vector<ListedTest>& listed, const TestOutcomes& outcomes) {
+  std::set<std::string> tiers{"nightly", "planted"};
+  for (const ListedTest& test : listed) {
+    if (!outcomes.contains(test.name)) continue;
+    for (const std::string& label : test.labels) tiers.erase(label);
+  }
+  return tiers;
+}
+
+}  // namespace
+
+void account_for_tests(Verdict& verdict, const std::vector<ListedTest>& listed,
+                       const TestOutcomes& outcomes) {
+  std::map<std::string, Fate> own;
+  for (const Planned& planned : verdict.accounts()) {
+    if (planned.fate != Fate::not_run) own[planned.name] = planned.fate;
+  }
+  Verdict others;
+  others.add_step(Effect::fail,
+                  "Fix the failed tests. Rerun them with: ctest --rerun-failed --output-on-failure");
+  for (const auto& [name, outcome] : outcomes) {
+    // CTest also sees what a verdict cannot, such as a time limit that passed just after it was written.
+    const bool is_known =
+        own.contains(name) && (outcome.ending != TestEnding::failed || own.at(name) == Fate::failed);
+    if (is_known || outcome.ending == TestEnding::blocked) continue;
+    others.tests.push_back(row_for(name, outcome));
+    others.plan.push_back({name, Verdict{.tests = {others.tests.back()}}.fate()});
+  }
+  const std::set<std::string> left_out = tiers_left_out(listed, outcomes);
+  for (const ListedTest& test : listed) {
+    const auto is_left_out = [&](const std::string& label) { return left_out.contains(label); };
+    if (std::ranges::none_of(test.labels, is_left_out)) others.plan.push_back({test.name, Fate::not_run});
+  }
+  verdict.merge(std::move(others));
+}
+
+std::vector<std::string> vanished(const std::vector<ListedTest>& before,
+                                  const std::vector<ListedTest>& after) {
+  std::set<std::string> kept;
+  for (const ListedTest& test : after) kept.insert(test.name);
+  std::vector<std::string> names;
+  for (const ListedTest& test : before) {
+    // A program that is not built is listed as "NAME.all", and its cases are unknown.
+    const std::string program = test.name.substr(0, test.name.find('.') + 1);
+    const auto next = kept.lower_bound(program);
+    const bool program_is_kept = next != kept.end() && next->starts_with(program);
+    const bool is_unknown =
+        kept.contains(program + "all") || (test.name == program + "all" && program_is_kept);
+    if (!kept.contains(test.name) && !is_unknown) names.push_back(test.name);
+  }
+  return names;
+}
+
+void add_vanished_tests(Verdict& verdict, const std::vector<std::string>& names) {
+  for (const std::string& name : names) {
+    // A source names a test without the program that CTest puts before it.
+    const auto says_it = [&](const Finding& finding) {
+      return finding.note.find(name + " is gone:") != std::string::npos;
+    };
+    if (std::ranges::any_of(verdict.findings, says_it)) continue;
+    verdict
+        .add_finding(Effect::pass,
+                     fmt::format("The test {} is gone: the base has it, and this change does not.", name))
+        .for_reviewers = true;
+  }
+}
+
+void require_results_from(Verdict& verdict, const std::string& gpu) {
+  const auto is_its = [&](const auto& item) {
+    return gpu == "native" ? !item.gpu.empty() && item.gpu != "host"
+                           : item.gpu == gpu || names_card(gpu, {{"gpu_name", item.gpu}});
+  };
+  const auto is_problem = [&](const auto& item) { return is_its(item) && item.effect != Effect::pass; };
+  if (std::ranges::any_of(
+          verdict.findings,
+          [&](const Finding& finding) { return is_problem(finding) && !finding.for_reviewers; }) ||
+      std::ranges::any_of(verdict.tests, is_problem)) {
+    return;
+  }
+  const auto is_result = [&](const TestRow& test) { return is_its(test) && test.name != "preflight"; };
+  std::vector<std::string> left;
+  for (const Planned& planned : verdict.with_fate(Fate::not_run)) {
+    if (is_its(planned)) left.push_back(planned.name);
+  }
+  if (std::ranges::none_of(verdict.benchmarks, is_its) && std::ranges::none_of(verdict.tests, is_result) &&
+      std::ranges::none_of(verdict.with_fate(Fate::unchanged), is_its)) {
+    verdict.add_finding(
+        Effect::undecided,
+        fmt::format("No results came from {}: its runner is offline, or its job was cancelled or died.", gpu),
+        fmt::format("Bring the {} runner back, and run its job again.", gpu));
+  } else if (!left.empty()) {
+    verdict.add_finding(
+        Effect::undecided,
+        fmt::format("The results from {} are partial. They lack {}.", gpu, shortened(join(left), 300)),
+        "Run the rest too. A test that pull requests need not run takes the label nightly.");
+  }
+}
+
+}  // namespace kg::gate

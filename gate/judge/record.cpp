@@ -1,0 +1,66 @@
+#include "judge/record.hpp"
+
+#include <algorithm>
+
+#include "judge/combine.hpp"
+#include "model/error.hpp"
+#include "model/statistics.hpp"
+#include "model/units.hpp"
+
+namespace kg::gate {
+
+Entry make_entry(const Measured& measured) {
+  Entry entry{.measured = {.ending = measured.ending, .message = measured.message}};
+  Measured& kept = entry.measured;
+  kept.identity = measured.identity;
+  if (!measured.ambiguous) kept.identity.full_name.clear();
+  if (measured.ending != Ending::timed) {
+    kept.identity.mode.clear();
+    return entry;
+  }
+  kept.runs_us = measured.runs_us;
+  std::ranges::sort(kept.runs_us);
+  std::ranges::transform(kept.runs_us, kept.runs_us.begin(), round_for_storage);
+  kept.error_us = round_for_storage(measured.error_us);
+  kept.kernels = measured.kernels;
+  for (const char* counter : {"sm_clock_mhz", "memory_clock_mhz", "throttle_reasons", "solver_iterations"}) {
+    if (measured.counters.contains(counter)) {
+      kept.counters[counter] = round_for_storage(measured.counters.at(counter));
+    }
+  }
+  entry.best_us = round_for_storage(median(kept.runs_us));
+  return entry;
+}
+
+Acceptance make_acceptance(const Environment& environment, const std::string& date,
+                           const std::string& reason) {
+  return {.date = date,
+          .commit = value_of(environment, "commit"),
+          .driver = value_of(environment, "driver_version"),
+          .toolkit = value_of(environment, "toolkit_version"),
+          .reason = reason};
+}
+
+Baseline record(const std::vector<Run>& runs, const std::optional<Baseline>& previous,
+                const std::string& date, const std::string& reason) {
+  Baseline baseline{.environment = common_environment(runs)};
+  Acceptance acceptance = make_acceptance(baseline.environment, date, reason);
+  for (const auto& [name, measured] : combine(runs)) {
+    const Entry& entry = baseline.benchmarks[name] = make_entry(measured);
+    if (measured.ending == Ending::timed) acceptance.times_us[name] = entry.best_us;
+  }
+  if (previous) {
+    baseline.history = previous->history;
+    for (const auto& [name, entry] : previous->benchmarks) {
+      if (entry.measured.ending == Ending::timed && !acceptance.times_us.contains(name)) {
+        acceptance.removed.push_back(name);
+      }
+    }
+  }
+  if (baseline.history.empty() || baseline.history.back() != acceptance) {
+    baseline.history.push_back(acceptance);
+  }
+  return baseline;
+}
+
+}  // namespace kg::gate

@@ -1,0 +1,101 @@
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include "judge/causes.hpp"
+#include "judge/reference.hpp"
+#include "model/statistics.hpp"
+#include "model/units.hpp"
+
+namespace kg::gate {
+namespace {
+
+void add_history(Row& row, const Baseline& baseline, const Entry& entry, const Limits& limits) {
+  for (const Acceptance& acceptance : baseline.history) {
+    if (const auto time = acceptance.times_us.find(row.name); time != acceptance.times_us.end()) {
+      row.history.push_back({acceptance.date, acceptance.driver, acceptance.reason, time->second});
+    }
+  }
+  const double accepted = median(entry.measured.runs_us);
+  row.drift = accepted / entry.best_us - 1;
+  // Code that has won the time back is not at fault for the file.
+  if (has_drifted(std::min(accepted, row.new_us.value_or(accepted)), entry.best_us, limits)) {
+    row.status = Status::slower;
+    row.effect = Effect::fail;
+    row.add_note(
+        fmt::format("accepted steps have drifted {} from the best time, {}; accept that with --accept-drift",
+                    format_percent(row.drift), format_time(entry.best_us)));
+  } else if (limits.gate_time && row.drift > row.tolerance) {
+    row.add_note(fmt::format("{} above its best accepted time", format_percent(row.drift)));
+  }
+}
+
+constexpr const char* kOtherSoftware = "the driver or toolkit changed too";
+
+}  // namespace
+
+void StoredReference::judge_time(Row& row, const Entry& entry, const Measured& measured, const Limits& limits,
+                                 const Environment& now, const Conditions& conditions) const {
+  const Decision decision = decide(entry.measured, measured, limits, conditions.suite_size);
+  fill_row(row, decision);
+  row.gated = limits.gate_time;
+  if (!row.gated) row.note.clear();  // no doubt about a verdict that is not given
+  explain(row, entry.measured, measured);
+  if (row.status == Status::slower && row.gated) {
+    const std::string clocks = clock_excuse(entry.measured, measured, decision);
+    blame_runner(row, clocks.empty() ? conditions.disturbance : clocks);
+    if (!row.disturbed && !software_differences(baseline_->environment_of(entry), now).empty()) {
+      row.effect = Effect::undecided;
+      row.add_note(kOtherSoftware);
+    }
+  }
+  add_history(row, *baseline_, entry, limits);
+  if (!row.gated) {
+    row.effect = Effect::pass;
+    row.causes.clear();
+  }
+}
+
+void StoredReference::excuse(RuleRow& row, const RatioRule& rule, const Environment& now) const {
+  if (baseline_ == nullptr || !baseline_->benchmarks.contains(rule.benchmark)) return;
+  if (software_differences(baseline_->environment_of(baseline_->benchmarks.at(rule.benchmark)), now).empty())
+    return;
+  row.effect = Effect::undecided;
+  row.add_note(kOtherSoftware);
+}
+
+std::string StoredReference::absence(const Entry& entry) const {
+  const std::string& program = entry.measured.identity.program;
+  return fmt::format("it is in the baseline{}, but did not run",
+                     program.empty() ? "" : " of the program " + program);
+}
+
+void StoredReference::advise(Verdict& verdict, const Conditions& conditions) const {
+  const std::string accept = "accept it: " + conditions.record_command + " --reason '...'";
+  if (verdict.has(Status::slower, Effect::fail))
+    verdict.add_step(Effect::fail, "Fix the slowdown, or " + accept);
+  if (verdict.has(Status::missing, Effect::fail) || verdict.has(Status::skipped, Effect::fail)) {
+    verdict.add_step(Effect::fail, "Restore the benchmark, or " + accept);
+  }
+  const auto is_excused = [](const RuleRow& rule) {
+    return rule.status == RuleStatus::broken && rule.effect == Effect::undecided;
+  };
+  if (verdict.has(Status::slower, Effect::undecided) || std::ranges::any_of(verdict.rules, is_excused)) {
+    verdict.add_step(Effect::undecided,
+                     fmt::format("Tell the driver's share from the code's with {}, then {}",
+                                 conditions.attribute_command, accept));
+  }
+  if (conditions.record_command.empty()) return;
+  const auto is_stale = [](const Row& row) { return row.status == Status::faster && row.gated; };
+  if (std::ranges::any_of(verdict.benchmarks, is_stale)) {
+    verdict.add_finding(Effect::pass,
+                        "The baseline is stale: it would let the faster benchmarks slow down again unseen.",
+                        "Keep the gain: " + conditions.record_command);
+  }
+  if (verdict.has(Status::added, Effect::pass) && verdict.effect() == Effect::pass) {
+    verdict.add_finding(Effect::pass, "New benchmarks are not gated until they have a baseline.",
+                        "Record them: " + conditions.record_command);
+  }
+}
+
+}  // namespace kg::gate

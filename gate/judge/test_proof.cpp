@@ -1,0 +1,67 @@
+#include "judge/test_proof.hpp"
+
+#include <fmt/format.h>
+
+#include <sstream>
+
+namespace kg::gate {
+namespace {
+
+std::size_t occurrences(const std::string& text, std::string_view part) {
+  std::size_t count = 0;
+  for (std::size_t at = text.find(part); at != std::string::npos; at = text.find(part, at + 1)) ++count;
+  return count;
+}
+
+// The sanitizer's own lines, from its first finding on, without the host's stack.
+std::string sanitizer_findings(const std::string& output) {
+  constexpr std::size_t kMostLines = 12;
+  constexpr std::string_view kMark = "========= ";
+  std::vector<std::string> findings;
+  std::istringstream lines{output};
+  for (std::string line; findings.size() < kMostLines && std::getline(lines, line);) {
+    const bool is_noise =
+        line.find("COMPUTE-SANITIZER") != std::string::npos || line.find("Host Frame") != std::string::npos;
+    if (line.starts_with(kMark) && line != kMark && !is_noise) findings.push_back(line.substr(kMark.size()));
+  }
+  return printable(join(findings, "\n"), true);
+}
+
+std::string problem_with(const TestProcess& process) {
+  const TestCases& cases = process.cases;
+  const std::string& sanitizer = process.sanitizer;
+  if (!sanitizer.empty() && process.exit_code == kSanitizerFoundErrors) {
+    return sanitizer + " found errors:\n" + sanitizer_findings(process.output);
+  }
+  if (!cases.failures.empty()) return join(cases.failures, "\n");
+  if (process.exit_code != 0) return "It " + process.ending;
+  if (!cases.undeclared_skips.empty()) {
+    return fmt::format("{} skipped without a declared reason; use KERNELGATE_REQUIRE.",
+                       join(cases.undeclared_skips));
+  }
+  // After a skip in a global environment, GoogleTest reports tests that never started as passed.
+  if (occurrences(process.output, "[ RUN      ]") < cases.started ||
+      (cases.started == 0 && cases.declared_skips.empty())) {
+    return "No test ran. It " + process.ending;
+  }
+  const char* clean = sanitizer == "racecheck" ? "RACECHECK SUMMARY: 0 hazards" : "ERROR SUMMARY: 0 errors";
+  if (!sanitizer.empty() && process.output.find(clean) == std::string::npos) {
+    return "The sanitizer gave no clean summary. It " + process.ending;
+  }
+  return "";
+}
+
+}  // namespace
+
+TestRow judge_test(const std::string& name, const TestProcess& process) {
+  TestRow row{{.name = name, .note = problem_with(process)}};
+  if (!row.note.empty()) {
+    row.effect = Effect::fail;
+  } else if (process.cases.completed == 0) {
+    row.skipped = true;
+    row.note = join(process.cases.declared_skips, "; ");
+  }
+  return row;
+}
+
+}  // namespace kg::gate

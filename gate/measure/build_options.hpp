@@ -1,0 +1,27 @@
+// The options that a build was configured with, for building another commit alike.
+#pragma once
+
+#include "model/suite.hpp"
+
+namespace kg::gate {
+
+// Where a build and the repository around its sources are.
+struct Folders {
+  std::filesystem::path repository;
+  std::filesystem::path build;
+
+  // `text` with both folders replaced by marks, so that it reads the same in any checkout, and the way back.
+  [[nodiscard]] std::string marked(std::string text) const;
+  [[nodiscard]] std::string unmarked(std::string text) const;
+};
+
+Folders folders_of(const Suite& suite);
+
+// CMake's arguments, marked. They hold what the user chose, and not the project's defaults: a change to a
+// default is part of what is judged.
+std::vector<std::string> configure_arguments(const Suite& suite);
+
+// "FAST OFF -> ON" for each setting that two builds both have, with different values.
+std::vector<std::string> differing_options(const Suite& base, const Suite& changed);
+
+}  // namespace kg::gate

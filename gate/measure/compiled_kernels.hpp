@@ -1,0 +1,12 @@
+// What the compiler made of a build's kernels.
+#pragma once
+
+#include "model/resources.hpp"
+#include "model/suite.hpp"
+
+namespace kg::gate {
+
+// By architecture. Throws InputError if there is none.
+std::map<std::string, KernelResources> compiled_kernels(const Suite& suite);
+
+}  // namespace kg::gate

@@ -1,0 +1,162 @@
+#include "measure/programs.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include "formats/encoding.hpp"
+#include "formats/result.hpp"
+#include "model/verdict.hpp"
+#include "support/process.hpp"
+
+namespace kg::gate {
+namespace {
+
+// "" runs everything.
+std::string filter_for(const Subset& subset) {
+  std::vector<std::string> patterns;
+  for (const std::string& name : subset) {
+    std::string& pattern = patterns.emplace_back();
+    for (const char character : name) {
+      // Escaped so that POSIX and ECMAScript syntax agree.
+      const bool special = std::string_view{R"(.[\()*+?{|^$)"}.find(character) != std::string_view::npos;
+      pattern += (special ? "\\" : "") + std::string{character};
+    }
+  }
+  const std::string filter = "^(" + join(patterns, "|") + ")$";
+  // A longer one overwhelms the regular expression library, and then the command line.
+  constexpr std::size_t kLongestFilter = 12'000;
+  return subset.empty() || filter.size() > kLongestFilter ? "" : filter;
+}
+
+Command command_for(const Program& program, const std::vector<std::string>& more) {
+  Command command{.arguments = program.command, .limit = std::chrono::duration<double>{program.timeout_s}};
+  command.arguments.insert(command.arguments.end(), more.begin(), more.end());
+  return command;
+}
+
+Stop failure(const Program& program, const std::string& what) {
+  return {Effect::fail, fmt::format("The benchmark program {} {}", program.name, what),
+          "Run it by itself to see why: " + shell_word(program.command.front())};
+}
+
+class ProgramSource : public Source {
+ public:
+  ProgramSource(Program program, Placement placement)
+      : program_(std::move(program)), placement_(std::move(placement)) {}
+
+  Run measure(const Subset& subset) final {
+    const TemporaryFolder folder;  // fresh, so that no earlier result can be mistaken for this one
+    const std::string file = (folder.path() / "result.json").string();
+    Command command = command_for(program_, arguments(file, subset));
+    command.environment = placement_.variables;
+    command.environment["LC_ALL"] = "C";
+    try {
+      return result_of(execute(command), file);
+    } catch (const Stop&) {
+      if (!folder.is_full()) throw;
+      throw Stop{Effect::undecided,
+                 fmt::format("The temporary folder {} is full, so {} could not write its results.",
+                             folder.path().parent_path().string(), program_.name),
+                 "Make room there, or set TMPDIR to another folder."};
+    }
+  }
+
+ private:
+  [[nodiscard]] virtual std::vector<std::string> arguments(const std::string& file,
+                                                           const Subset& subset) const = 0;
+
+  [[nodiscard]] Run result_of(const Exit& exit, const std::string& file) const {
+    if (exit.code == 3 && exit.output.find("no benchmark ran: ") != std::string::npos) {
+      throw Stop{Effect::undecided,
+                 fmt::format("{} could not start CUDA. It {}", program_.name, exit.describe()),
+                 "Check the runner: " + placement_.doctor_command};
+    }
+    if (!exit.ok()) throw failure(program_, exit.describe());
+    const std::string bytes = bytes_if_present(file);
+    placement_.keep_result(bytes);
+    Run run;
+    try {
+      run = parse_run(bytes, "its result file");
+    } catch (const InputError& error) {
+      throw failure(program_, fmt::format("measured nothing ({}). It {}", error.what(), exit.describe()));
+    }
+    // A program that does not use our library names neither the card nor the commit.
+    run.environment.insert(placement_.environment.begin(), placement_.environment.end());
+    // In a suite a program is known by the name that CMake gave it, which is also its baseline's.
+    for (auto& [name, measured] : run.benchmarks) measured.identity.program.clear();
+    return run;
+  }
+
+  Program program_;
+  Placement placement_;
+};
+
+class GoogleBenchmarkSource : public ProgramSource {
+  using ProgramSource::ProgramSource;
+
+  [[nodiscard]] std::vector<std::string> arguments(const std::string& file,
+                                                   const Subset& subset) const override {
+    std::vector<std::string> flags{"--benchmark_out=" + file, "--benchmark_out_format=json"};
+    if (const std::string filter = filter_for(subset); !filter.empty())
+      flags.push_back("--benchmark_filter=" + filter);
+    return flags;
+  }
+};
+
+// It cannot be asked for single states, so it always runs whole.
+class NvBenchSource : public ProgramSource {
+  using ProgramSource::ProgramSource;
+
+  [[nodiscard]] std::vector<std::string> arguments(const std::string& file,
+                                                   const Subset& /*subset*/) const override {
+    return {"--json", file};
+  }
+};
+
+}  // namespace
+
+std::vector<std::string> list_benchmarks(const Program& program) {
+  if (program.nvbench) return {};
+  const Exit exit = execute(command_for(program, {"--benchmark_list_tests=true"}));
+  if (!exit.ok()) throw failure(program, "could not list its benchmarks. It " + exit.describe());
+  return lines_of(to_utf8(exit.output));
+}
+
+std::set<std::string> possible_names(const std::string& full_name) {
+  std::set<std::string> names{without_run_settings(full_name)};
+  for (int settings = 0; settings < 4; ++settings) {
+    int seen = 0;
+    names.insert(without_run_settings(full_name, [&](std::string_view part) {
+      return part.find(':') != std::string_view::npos && seen++ == settings;
+    }));
+  }
+  return names;
+}
+
+std::optional<Subset> subset_for(const Program& program, const Selection& selection) {
+  if (selection.patterns.empty() || program.nvbench) return Subset{};
+  const std::vector<std::string> listed = list_benchmarks(program);
+  // Namesakes run together, because their numbers come from their order.
+  std::map<std::string, std::size_t> counts;
+  std::set<std::string> wanted;
+  for (const std::string& full_name : listed) {
+    const std::string stem = without_run_settings(full_name);
+    std::set<std::string> names = possible_names(full_name);
+    names.insert(numbered(stem, ++counts[stem]));
+    if (std::ranges::any_of(names, [&](const std::string& name) { return selection.includes(name); }))
+      wanted.insert(stem);
+  }
+  Subset subset;
+  for (const std::string& full_name : listed) {
+    if (wanted.contains(without_run_settings(full_name))) subset.insert(full_name);
+  }
+  return subset.empty() ? std::nullopt : std::optional{subset};
+}
+
+std::unique_ptr<Source> make_source(const Program& program, Placement placement) {
+  if (program.nvbench) return std::make_unique<NvBenchSource>(program, std::move(placement));
+  return std::make_unique<GoogleBenchmarkSource>(program, std::move(placement));
+}
+
+}  // namespace kg::gate

@@ -1,0 +1,22 @@
+// All that a folder of baselines holds.
+#pragma once
+
+#include "model/baseline.hpp"
+#include "model/policy.hpp"
+#include "model/resources.hpp"
+
+namespace kg::gate {
+
+// Files are known by their paths within the folder.
+struct BaselineFolder {
+  Policy policy;
+  std::map<std::string, Baseline> baselines;
+  std::map<std::string, ResourceBaseline> resources;
+};
+
+// The GPU that the baseline at that path is for.
+inline std::string gpu_of(const std::string& path) {
+  return path.substr(0, path.find('/'));
+}
+
+}  // namespace kg::gate

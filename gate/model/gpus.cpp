@@ -1,0 +1,41 @@
+#include "model/gpus.hpp"
+
+#include <algorithm>
+#include <array>
+
+namespace kg::gate {
+namespace {
+
+constexpr std::array<GpuModel, 5> kModels{
+    {{"t4", 75, true}, {"l4", 89, true}, {"a100", 80, true}, {"h100", 90, false}, {"h200", 90, false}}};
+
+}  // namespace
+
+std::span<const GpuModel> gpu_models() {
+  return kModels;
+}
+
+const GpuModel* find_gpu_model(std::string_view key) {
+  const auto* found = std::ranges::find(kModels, key, &GpuModel::key);
+  return found == kModels.end() ? nullptr : found;
+}
+
+// From the CUDA programming guide's table of compute capabilities.
+Multiprocessor multiprocessor_of(int capability) {
+  switch (capability) {
+    case 70:
+    case 72: return {64, 32, 96, 0};
+    case 75: return {32, 16, 64, 0};
+    case 80: return {64, 32, 164, 1024};
+    case 86: return {48, 16, 100, 1024};
+    case 87: return {48, 16, 164, 1024};
+    case 89:
+    case 120:
+    case 121: return {48, 24, 100, 1024};
+    case 101:
+    case 110: return {48, 24, 228, 1024};
+    default: return {64, 32, 228, 1024};
+  }
+}
+
+}  // namespace kg::gate

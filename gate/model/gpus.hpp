@@ -1,0 +1,30 @@
+// What the gate knows of GPUs by name and by compute capability. A card that is not listed works too.
+#pragma once
+
+#include <span>
+#include <string_view>
+
+namespace kg::gate {
+
+// A model that has a preset.
+struct GpuModel {
+  std::string_view key;  // the preset's name, and the folder under baselines/
+  int capability;
+  bool code_runs_on_newer_cards;  // sm_90a code does not
+};
+
+std::span<const GpuModel> gpu_models();
+// Null if there is no such preset.
+const GpuModel* find_gpu_model(std::string_view key);
+
+struct Multiprocessor {
+  int warps;
+  int blocks;
+  int shared_kib;
+  int reserved_shared_bytes;  // for each block
+};
+
+// An unknown capability gets Hopper's limits.
+Multiprocessor multiprocessor_of(int capability);
+
+}  // namespace kg::gate

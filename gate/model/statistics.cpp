@@ -1,0 +1,60 @@
+#include "model/statistics.hpp"
+
+#include <algorithm>
+#include <boost/math/distributions/students_t.hpp>
+#include <cmath>
+#include <numeric>
+#include <span>
+
+namespace kg::gate {
+namespace {
+
+double mean_of(std::span<const double> values) {
+  return std::accumulate(values.begin(), values.end(), 0.0) / static_cast<double>(values.size());
+}
+
+double deviation_of(std::span<const double> values) {
+  const double mean = mean_of(values);
+  double squares = 0;
+  for (const double value : values) squares += (value - mean) * (value - mean);
+  return std::sqrt(squares / static_cast<double>(values.size() - 1));
+}
+
+}  // namespace
+
+double median(std::vector<double> values) {
+  std::ranges::sort(values);
+  return std::midpoint(values.at((values.size() - 1) / 2), values.at(values.size() / 2));
+}
+
+double error_of_median(const std::vector<double>& values) {
+  if (values.size() < 3) return 0;
+  const double center = median(values);
+  std::vector<double> distances;
+  distances.reserve(values.size());
+  for (const double value : values) distances.push_back(std::abs(value - center));
+  // For normal data the deviation is 1.4826 MADs, and a median is 1.2533 times as uncertain as a mean.
+  return 1.2533 * 1.4826 * median(distances) / std::sqrt(static_cast<double>(values.size()));
+}
+
+double robust_deviation(std::vector<double> values) {
+  constexpr double kOutlierDeviations = 8;
+  if (values.size() < 2) return 0;
+  const double center = median(values);
+  std::ranges::sort(values, {},
+                    [center](double value) { return std::pair{std::abs(value - center), value}; });
+  // From the most that may go, so that two outliers cannot hide each other.
+  for (std::size_t dropped = values.size() < 5 ? 0 : values.size() / 4; dropped > 0; --dropped) {
+    const auto kept = std::span{values}.first(values.size() - dropped);
+    if (std::abs(values[kept.size()] - mean_of(kept)) > kOutlierDeviations * deviation_of(kept)) {
+      return deviation_of(kept);
+    }
+  }
+  return deviation_of(values);
+}
+
+double t_quantile(double degrees_of_freedom, double tail) {
+  return quantile(complement(boost::math::students_t{degrees_of_freedom}, tail));
+}
+
+}  // namespace kg::gate

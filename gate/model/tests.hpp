@@ -1,0 +1,41 @@
+// Tests, as GoogleTest and CTest report them.
+#pragma once
+
+#include <cstdint>
+#include <map>
+#include <string>
+#include <vector>
+
+namespace kg::gate {
+
+// What one process of a GoogleTest program did.
+struct TestCases {
+  std::size_t started = 0;
+  std::size_t completed = 0;
+  std::vector<std::string> failures;
+  std::vector<std::string> declared_skips;
+  std::vector<std::string> undeclared_skips;
+};
+
+struct ListedTest {
+  std::string name;
+  std::vector<std::string> labels;
+  std::vector<std::string> command;
+};
+
+enum class TestEnding : std::uint8_t {
+  passed,
+  failed,
+  skipped,
+  blocked
+};  // blocked: a test that it needs failed
+
+struct TestOutcome {
+  TestEnding ending = TestEnding::passed;
+  std::string output;
+};
+
+// By name.
+using TestOutcomes = std::map<std::string, TestOutcome>;
+
+}  // namespace kg::gate

@@ -1,0 +1,47 @@
+#include "store/verdicts.hpp"
+
+#include <algorithm>
+
+#include "formats/verdict.hpp"
+#include "support/files.hpp"
+#include "support/system.hpp"
+
+namespace kg::gate {
+namespace {
+
+namespace fs = std::filesystem;
+
+}  // namespace
+
+bool is_nested_run() {
+  return !setting(kNestedRun).empty();
+}
+
+void RunFiles::begin() const {
+  for (const fs::path& path : {summary(), page(), verdicts()}) fs::remove_all(path);
+  write_file(start_mark(), "");
+}
+
+void RunFiles::save(const std::string& test, const Verdict& verdict) const {
+  constexpr std::size_t kLongestName = 200;
+  std::string name = shortened(test, kLongestName);
+  std::ranges::replace(name, '/', '+');
+  if (name != test) name += '-' + digest(test);
+  write_file(verdicts() / (name + ".json"), format_verdict(verdict));
+}
+
+Verdict merge_verdict_files(const std::vector<std::string>& paths) {
+  Verdict merged;
+  for (const std::string& path : paths) {
+    for (const fs::path& file : fs::is_directory(path) ? json_files_in(path) : std::vector<fs::path>{path}) {
+      try {
+        merged.merge(parse_verdict(read_file(file), file.string()));
+      } catch (const InputError& error) {
+        merged.add_finding(Effect::invalid, error.what(), "Correct that file or argument, and run it again.");
+      }
+    }
+  }
+  return merged;
+}
+
+}  // namespace kg::gate

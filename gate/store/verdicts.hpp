@@ -1,0 +1,35 @@
+// The verdicts of a CTest run. CTest turns every failure into one exit code, so each of the gate's tests
+// leaves its verdict in a file as well.
+#pragma once
+
+#include "model/suite.hpp"
+#include "model/verdict.hpp"
+
+namespace kg::gate {
+
+// Set for a CTest run that only serves another command, and must leave the last gate's verdict alone.
+inline constexpr const char* kNestedRun = "KERNELGATE_NESTED";
+bool is_nested_run();
+
+class RunFiles {
+ public:
+  explicit RunFiles(const Suite& suite) : folder_(suite.work_dir()) {}
+
+  [[nodiscard]] std::filesystem::path verdicts() const { return folder_ / "verdicts"; }
+  [[nodiscard]] std::filesystem::path summary() const { return folder_ / "verdict.json"; }
+  [[nodiscard]] std::filesystem::path page() const { return folder_ / "report.html"; }
+  // Written as a run begins, so that CTest's logs of it can be told from older ones.
+  [[nodiscard]] std::filesystem::path start_mark() const { return folder_ / "started"; }
+
+  // Removes what the last run left.
+  void begin() const;
+  void save(const std::string& test, const Verdict& verdict) const;
+
+ private:
+  std::filesystem::path folder_;
+};
+
+// Files, or folders of them. One that cannot be read becomes a finding.
+Verdict merge_verdict_files(const std::vector<std::string>& paths);
+
+}  // namespace kg::gate

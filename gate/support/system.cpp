@@ -1,0 +1,41 @@
+#include "support/system.hpp"
+
+#include <fmt/chrono.h>
+
+#include <cstdlib>
+#include <ctime>
+#include <iostream>
+
+#include "model/error.hpp"
+#include "model/text.hpp"
+
+namespace kg::gate {
+
+std::string setting(const char* name, const char* otherwise) {
+  const char* value = std::getenv(name);
+  return value == nullptr ? otherwise : value;
+}
+
+std::chrono::duration<double> seconds_setting(const char* name, const char* otherwise) {
+  const std::string text = setting(name).empty() ? otherwise : setting(name);
+  char* end = nullptr;
+  const double seconds = std::strtod(text.c_str(), &end);
+  if ((*end != '\0' && std::string_view{end} != "s") || !(seconds >= 0)) {
+    throw InputError{name, fmt::format(R"("{}" is no number of seconds)", text)};
+  }
+  return std::chrono::duration<double>{seconds};
+}
+
+std::filesystem::path own_program() {
+  return std::filesystem::read_symlink("/proc/self/exe");
+}
+
+std::string today() {
+  return fmt::format("{:%Y-%m-%d}", fmt::gmtime(std::time(nullptr)));
+}
+
+void progress(const std::string& text) {
+  std::cerr << defused("kernelgate: " + printable(text, true)) << '\n';
+}
+
+}  // namespace kg::gate

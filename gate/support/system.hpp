@@ -1,0 +1,23 @@
+// What this process learns from its surroundings, and says to them.
+#pragma once
+
+#include <chrono>
+#include <filesystem>
+#include <string>
+
+namespace kg::gate {
+
+// A variable of our own environment, as text or as a time limit. The second throws InputError if it is no
+// number.
+std::string setting(const char* name, const char* otherwise = "");
+std::chrono::duration<double> seconds_setting(const char* name, const char* otherwise);
+
+std::filesystem::path own_program();
+
+// YYYY-MM-DD in UTC.
+std::string today();
+
+// A line on standard error.
+void progress(const std::string& text);
+
+}  // namespace kg::gate
