@@ -1,15 +1,20 @@
 // JUnit and GitHub's annotations. Both list the same cases.
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <boost/algorithm/string/replace.hpp>
+#include <boost/property_tree/ptree.hpp>
+#include <boost/property_tree/xml_parser.hpp>
 #include <map>
+#include <sstream>
 
 #include "report/report.hpp"
 #include "report/wording.hpp"
 
 namespace kg::gate::report {
 namespace {
+
+using Xml = boost::property_tree::ptree;
 
 struct Case {
   const Item* item;
@@ -58,12 +63,34 @@ const char* junit_element(const Case& test) {
   return test.item->effect == Effect::fail ? "failure" : "error";
 }
 
-std::string junit_counts(const std::vector<Case>& cases) {
+// The writer escapes markup, but lets through the control characters that XML forbids.
+void set_attribute(Xml& element, const std::string& name, const std::string& value) {
+  element.put("<xmlattr>." + name, printable(value));
+}
+
+Xml& add_group(Xml& parent, const char* tag, const std::string& name, const std::vector<Case>& cases) {
   const auto count = [&](std::string_view element) {
-    return std::ranges::count(cases, element, junit_element);
+    return std::to_string(std::ranges::count(cases, element, junit_element));
   };
-  return fmt::format(R"(tests="{}" failures="{}" errors="{}" skipped="{}")", cases.size(), count("failure"),
-                     count("error"), count("skipped"));
+  Xml& group = parent.add_child(tag, {});
+  set_attribute(group, "name", name);
+  set_attribute(group, "tests", std::to_string(cases.size()));
+  set_attribute(group, "failures", count("failure"));
+  set_attribute(group, "errors", count("error"));
+  set_attribute(group, "skipped", count("skipped"));
+  return group;
+}
+
+void add_case(Xml& suite, const std::string& suite_name, const Case& test) {
+  Xml& element = suite.add_child("testcase", {});
+  set_attribute(element, "classname", suite_name);
+  set_attribute(element, "name", test.name);
+  const std::string message = printable(test.message, true);
+  if (const std::string outcome = junit_element(test); !outcome.empty()) {
+    set_attribute(element.add(outcome, message), "message", message.substr(0, message.find('\n')));
+  } else if (!message.empty()) {
+    element.add("system-out", message);
+  }
 }
 
 std::string command_data(const std::string& text) {
@@ -90,26 +117,15 @@ std::string junit(const Verdict& verdict) {
     std::erase(parts, "");
     suites[join(parts, ".")].push_back(test);
   }
-  std::string xml =
-      fmt::format("<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n<testsuites name=\"KernelGate\" {}>\n",
-                  junit_counts(cases));
+  Xml document;
+  Xml& root = add_group(document, "testsuites", "KernelGate", cases);
   for (const auto& [name, members] : suites) {
-    xml += fmt::format("  <testsuite name=\"{}\" {}>\n", escape_markup(name), junit_counts(members));
-    for (const Case& test : members) {
-      xml += fmt::format(R"(    <testcase classname="{}" name="{}">)", escape_markup(name),
-                         escape_markup(test.name));
-      if (const std::string_view element = junit_element(test); !element.empty()) {
-        xml += fmt::format(R"(<{0} message="{1}">{2}</{0}>)", element,
-                           escape_markup(test.message.substr(0, test.message.find('\n'))),
-                           escape_markup(test.message));
-      } else if (!test.message.empty()) {
-        xml += fmt::format("<system-out>{}</system-out>", escape_markup(test.message));
-      }
-      xml += "</testcase>\n";
-    }
-    xml += "  </testsuite>\n";
+    Xml& suite = add_group(root, "testsuite", name, members);
+    for (const Case& test : members) add_case(suite, name, test);
   }
-  return xml + "</testsuites>\n";
+  std::ostringstream text;
+  write_xml(text, document, boost::property_tree::xml_writer_make_settings<std::string>(' ', 2, "UTF-8"));
+  return text.str();
 }
 
 std::string annotations(const Verdict& verdict) {
