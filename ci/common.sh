@@ -15,7 +15,14 @@ stop() {
 
 has() { command -v "$1" >/dev/null; }
 
-has_header() { [[ -e /usr/include/$1 || -e /usr/local/include/$1 ]]; }
+has_header() {
+  local prefixes prefix
+  IFS=: read -r -a prefixes <<<"/usr:/usr/local:${CMAKE_PREFIX_PATH:-}"
+  for prefix in "${prefixes[@]}"; do
+    [[ ! -e $prefix/include/$1 ]] || return 0
+  done
+  return 1
+}
 
 apt_install() {
   (($# > 0)) || return 0
@@ -34,7 +41,8 @@ install_build_packages() {
     has "${need%:*}" || missing+=("${need#*:}")
   done
   for need in gtest/gtest.h:libgtest-dev gmock/gmock.h:libgmock-dev benchmark/benchmark.h:libbenchmark-dev \
-    nlohmann/json.hpp:nlohmann-json3-dev CLI/CLI.hpp:libcli11-dev fmt/core.h:libfmt-dev boost/version.hpp:libboost-dev; do
+    nlohmann/json.hpp:nlohmann-json3-dev CLI/CLI.hpp:libcli11-dev fmt/core.h:libfmt-dev boost/version.hpp:libboost-dev \
+    gelf.h:libelf-dev kainjow/mustache.hpp:libkainjow-mustache-dev; do
     has_header "${need%:*}" || missing+=("${need#*:}")
   done
   apt_install "${missing[@]}"

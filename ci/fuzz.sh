@@ -11,5 +11,5 @@ flags=(-std=c++20 -O1 -g1 '-fsanitize=fuzzer,address,undefined' -fno-sanitize-re
 # shellcheck disable=SC2016 # expanded by the inner shell
 printf '%s\n' gate/judge/*.cpp gate/report/*.cpp gate/machine/cubin.cpp tests/gate/fuzz/readers.cpp |
   xargs -P "$(nproc)" -I{} sh -c 'clang++-19 "$@" -c "$0" -o "build/fuzz/$(basename "$0").o"' {} "${flags[@]}"
-clang++-19 "${flags[@]}" build/fuzz/*.o -lfmt -o build/fuzz/readers
+clang++-19 "${flags[@]}" build/fuzz/*.o -lfmt -lelf -o build/fuzz/readers
 build/fuzz/readers -max_total_time="${1:-60}" -max_len=8192 -artifact_prefix=build/fuzz/ build/fuzz/corpus tests/gate/data/formats tests/gate/data/edge-cases

@@ -5,6 +5,7 @@ find_package(fmt REQUIRED GLOBAL)
 find_package(nlohmann_json 3.11 REQUIRED)
 find_package(CLI11 REQUIRED)
 find_package(Boost CONFIG REQUIRED)
+include(cmake/Libraries.cmake)
 
 # Makes kernelgate_<name>, known to other projects as KernelGate::<name>.
 function(add_part name)
@@ -21,7 +22,7 @@ endfunction()
 # The parts that decide. They need no CUDA Toolkit.
 add_part(statistics judge/statistics.cpp)
 add_part(machine machine/cubin.cpp machine/identity.cpp machine/nvml.cpp)
-target_link_libraries(kernelgate_machine PRIVATE ${CMAKE_DL_LIBS})
+target_link_libraries(kernelgate_machine PRIVATE KernelGate::libelf ${CMAKE_DL_LIBS})
 
 file(GLOB judge_sources CONFIGURE_DEPENDS judge/*.cpp model/*.cpp formats/*.cpp support/*.cpp)
 list(FILTER judge_sources EXCLUDE REGEX "statistics.cpp$")
@@ -29,17 +30,19 @@ add_part(judge ${judge_sources})
 target_link_libraries(kernelgate_judge PUBLIC kernelgate_statistics fmt::fmt nlohmann_json::nlohmann_json)
 target_include_directories(kernelgate_judge INTERFACE "${CMAKE_CURRENT_SOURCE_DIR}")
 
-set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS report/page.css report/page.js)
+set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS report/page.html report/page.css report/page.js)
+file(READ report/page.html page_template)
 file(READ report/page.css page_style)
 file(READ report/page.js page_script)
 file(CONFIGURE OUTPUT generated/page_assets.hpp @ONLY CONTENT [[
 #pragma once
+inline constexpr const char* kPageTemplate = R"asset(@page_template@)asset";
 inline constexpr const char* kPageStyle = R"asset(@page_style@)asset";
 inline constexpr const char* kPageScript = R"asset(@page_script@)asset";
 ]])
 file(GLOB report_sources CONFIGURE_DEPENDS report/*.cpp)
 add_part(report ${report_sources})
-target_link_libraries(kernelgate_report PUBLIC kernelgate_judge)
+target_link_libraries(kernelgate_report PUBLIC kernelgate_judge PRIVATE KernelGate::mustache)
 target_include_directories(kernelgate_report PRIVATE "${CMAKE_CURRENT_BINARY_DIR}/generated")
 
 file(GLOB run_sources CONFIGURE_DEPENDS measure/*.cpp store/*.cpp commands/*.cpp)
@@ -58,7 +61,6 @@ endif()
 
 if(KERNELGATE_HAS_CUDA)
   find_package(benchmark REQUIRED GLOBAL)
-  # The library's few kernels serve any card, whichever one the project around them builds for.
   set(CMAKE_CUDA_ARCHITECTURES 75 80-real 90-real)
 
   add_part(cuda cuda/device.cpp cuda/error.cpp cuda/handles.cpp cuda/hold.cu cuda/launches.cpp)

@@ -13,7 +13,7 @@ configure_package_config_file(cmake/KernelGateConfig.cmake.in KernelGateConfig.c
 write_basic_package_version_file(KernelGateConfigVersion.cmake COMPATIBILITY AnyNewerVersion)
 install(FILES "${CMAKE_CURRENT_BINARY_DIR}/KernelGateConfig.cmake" "${CMAKE_CURRENT_BINARY_DIR}/KernelGateConfigVersion.cmake"
               cmake/KernelGateFunctions.cmake cmake/KernelGateSuite.cmake cmake/KernelGateDiscover.cmake
-              cmake/WriteBuildContext.cmake cmake/keep_ptxas_log.sh
+              cmake/KernelGateLibelf.cmake cmake/WriteBuildContext.cmake cmake/keep_ptxas_log.sh
         DESTINATION "${package_dir}")
 
 set(CPACK_GENERATOR TGZ)

@@ -1,7 +1,7 @@
 #include "machine/cubin.hpp"
 
-#include <elf.h>
-#include <fmt/core.h>
+#include <fmt/format.h>
+#include <gelf.h>
 
 #include <array>
 #include <boost/algorithm/string/erase.hpp>
@@ -10,6 +10,7 @@
 #include <cstring>
 #include <fstream>
 #include <map>
+#include <memory>
 #include <optional>
 #include <sstream>
 
@@ -24,23 +25,28 @@ std::optional<T> read_at(std::string_view bytes, std::uint64_t offset) {
   return value;
 }
 
-std::string_view contents_of(std::string_view image, const Elf64_Shdr& section) {
-  return section.sh_offset > image.size() ? "" : image.substr(section.sh_offset, section.sh_size);
+using ElfHandle = std::unique_ptr<Elf, decltype(&elf_end)>;
+
+// The image that `bytes` start with, or null.
+ElfHandle open_elf(std::string_view bytes) {
+  [[maybe_unused]] static const unsigned version = elf_version(EV_CURRENT);  // libelf's initialisation
+  // libelf writes to the bytes only when it is asked to change the image.
+  return {elf_memory(const_cast<char*>(bytes.data()), bytes.size()), elf_end};
 }
 
-std::map<std::string_view, std::string_view> sections_of(std::string_view image, const Elf64_Ehdr& header) {
-  const auto section = [&](std::uint64_t index) {
-    return read_at<Elf64_Shdr>(image, header.e_shoff + index * sizeof(Elf64_Shdr));
-  };
-  const auto name_table = section(header.e_shstrndx);
-  if (!name_table) return {};
-  const std::string_view names = contents_of(image, *name_table);
+// The contents of each readable section, by name. They last as long as `elf`.
+std::map<std::string_view, std::string_view> sections_of(Elf* elf) {
+  std::size_t name_table = 0;
+  if (elf_getshdrstrndx(elf, &name_table) != 0) return {};
   std::map<std::string_view, std::string_view> sections;
-  for (unsigned index = 0; index < header.e_shnum; ++index) {
-    const auto entry = section(index);
-    if (!entry || entry->sh_name >= names.size()) return {};
-    const std::string_view name = names.substr(entry->sh_name);
-    sections[name.substr(0, name.find('\0'))] = contents_of(image, *entry);
+  for (Elf_Scn* section = elf_nextscn(elf, nullptr); section != nullptr;
+       section = elf_nextscn(elf, section)) {
+    GElf_Shdr header{};
+    if (gelf_getshdr(section, &header) == nullptr) continue;
+    const char* name = elf_strptr(elf, name_table, header.sh_name);
+    const Elf_Data* data = elf_rawdata(section, nullptr);
+    if (name == nullptr || data == nullptr || data->d_buf == nullptr) continue;
+    sections[name] = {static_cast<const char*>(data->d_buf), data->d_size};
   }
   return sections;
 }
@@ -73,7 +79,7 @@ std::string hash_of(std::string_view code) {
   return fmt::format("{:016x}", hash);
 }
 
-int architecture_of(const Elf64_Ehdr& header) {
+int architecture_of(const GElf_Ehdr& header) {
   // The number moved up one byte with version 8 of the CUDA ABI.
   return static_cast<int>((header.e_flags >> (header.e_ident[EI_ABIVERSION] >= 8 ? 8U : 0U)) & 0xFFU);
 }
@@ -84,14 +90,15 @@ std::vector<KernelCode> kernels_in(std::string_view bytes) {
   constexpr std::string_view kText = ".text.";
   std::vector<KernelCode> kernels;
   for (auto at = bytes.find(ELFMAG); at != std::string_view::npos; at = bytes.find(ELFMAG, at + 1)) {
-    const auto header = read_at<Elf64_Ehdr>(bytes, at);
-    if (!header || header->e_machine != EM_CUDA) continue;
-    const auto sections = sections_of(bytes.substr(at), *header);
+    const ElfHandle elf = open_elf(bytes.substr(at));
+    GElf_Ehdr header{};
+    if (!elf || gelf_getehdr(elf.get(), &header) == nullptr || header.e_machine != EM_CUDA) continue;
+    const auto sections = sections_of(elf.get());
     for (const auto& [name, code] : sections) {
       if (!name.starts_with(kText)) continue;
       const std::string symbol{name.substr(kText.size())};
       const auto info = sections.find(".nv.info." + symbol);
-      kernels.push_back({symbol, architecture_of(*header),
+      kernels.push_back({symbol, architecture_of(header),
                          info == sections.end() ? 0 : max_threads_in(info->second), hash_of(code)});
     }
   }
