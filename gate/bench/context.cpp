@@ -2,7 +2,7 @@
 
 #include <benchmark/benchmark.h>
 
-#include <cstring>
+#include <cstddef>
 #include <string>
 
 #include "kernelgate/benchmark.hpp"
@@ -11,16 +11,10 @@
 namespace kg {
 namespace {
 
+// From the driver, as the runner has it. Under MIG, cudaDeviceProp holds the UUID of the whole card.
 machine::Gpu current_gpu() {
-  cudaDeviceProp properties{};
-  KG_CUDA(cudaGetDeviceProperties(&properties, current_device()));
-  machine::UuidBytes uuid{};
-  std::memcpy(uuid.data(), &properties.uuid, uuid.size());
-  return {.name = properties.name,
-          .uuid = machine::format_uuid(uuid),
-          .compute_capability = 10 * properties.major + properties.minor,
-          .sm_count = properties.multiProcessorCount,
-          .memory_bytes = properties.totalGlobalMem};
+  const auto index = static_cast<std::size_t>(current_device());
+  return machine::visible_gpus().at(index);
 }
 
 }  // namespace

@@ -1,7 +1,8 @@
 #include "machine/identity.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
+#include <array>
 #include <stdexcept>
 
 namespace kg::machine {
@@ -22,7 +23,7 @@ void call_checked(const Library& driver, const char* function, Arguments... argu
   throw std::runtime_error(fmt::format("{} failed with {} ({})", function, name, status));
 }
 
-}  // namespace
+using UuidBytes = std::array<unsigned char, 16>;
 
 std::string format_uuid(const UuidBytes& bytes) {
   std::string text;
@@ -31,6 +32,8 @@ std::string format_uuid(const UuidBytes& bytes) {
   }
   return text;
 }
+
+}  // namespace
 
 std::vector<Gpu> visible_gpus() {
   const Library driver{"libcuda.so.1"};

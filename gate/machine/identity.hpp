@@ -1,7 +1,6 @@
 // Which cards CUDA sees, and the fields that identify one in a result file.
 #pragma once
 
-#include <array>
 #include <cstddef>
 #include <map>
 #include <string>
@@ -13,15 +12,11 @@ namespace kg::machine {
 
 struct Gpu {
   std::string name;
-  std::string uuid;
+  std::string uuid;  // 8-4-4-4-12 hex digits, without NVML's prefix
   int compute_capability = 0;
   int sm_count = 0;
   std::size_t memory_bytes = 0;
 };
-
-using UuidBytes = std::array<unsigned char, 16>;
-// 8-4-4-4-12 hex digits, without NVML's prefix.
-std::string format_uuid(const UuidBytes& bytes);
 
 // Asks the driver library, so it needs no toolkit. Throws std::runtime_error with the reason if there is
 // none. A broken driver can hang in here: call it in a process with a time limit.
