@@ -33,6 +33,8 @@ std::size_t free_device_bytes() {
 }
 
 double peak_bytes_per_second() {
+  // An integrated GPU shares the system's memory, whose speed these attributes understate.
+  if (device_attribute(cudaDevAttrIntegrated) != 0) return 0;
   const double transfers_per_second = 2 * 1e3 * device_attribute(cudaDevAttrMemoryClockRate);
   return transfers_per_second * device_attribute(cudaDevAttrGlobalMemoryBusWidth) / 8;
 }

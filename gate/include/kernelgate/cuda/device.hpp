@@ -15,7 +15,7 @@ int device_attribute(cudaDeviceAttr attribute);
 // 75 for a T4, 90 for an H100. The build may hold code for an older architecture only.
 int compute_capability();
 std::size_t free_device_bytes();
-// From the memory clock and bus width; 0 where the driver reports neither.
+// From the memory clock and bus width; 0 where the driver reports neither, and on an integrated GPU.
 double peak_bytes_per_second();
 
 // A driver function, fetched through the runtime so that nothing links the driver library.
