@@ -61,7 +61,7 @@ endif()
 
 if(KERNELGATE_HAS_CUDA)
   find_package(benchmark REQUIRED GLOBAL)
-  set(CMAKE_CUDA_ARCHITECTURES 75 80-real 90-real)
+  include(cmake/EveryCard.cmake)
 
   add_part(cuda cuda/device.cpp cuda/error.cpp cuda/handles.cpp cuda/hold.cu cuda/launches.cpp)
   target_link_libraries(kernelgate_cuda PUBLIC CUDA::cudart_static)
