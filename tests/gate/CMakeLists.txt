@@ -37,6 +37,7 @@ if(KERNELGATE_HAS_CUDA)
                       LIBRARIES KernelGate::test KernelGate::bench gate_test_support kernels_jacobi kernels_launch kernels_scale)
   # A user's fast-math must not blind the comparisons.
   set_source_files_properties(kit/fast_math_test.cpp PROPERTIES COMPILE_OPTIONS -ffast-math)
+  add_subdirectory(cards)
 endif()
 
 # These tests time nothing, and compile in half the time without optimisation.
