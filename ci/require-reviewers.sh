@@ -6,5 +6,14 @@
 # shellcheck source=ci/common.sh
 source "$(dirname "$0")/common.sh"
 
-reviewers=$(gh api "repos/$GITHUB_REPOSITORY/environments/${1:?}" --jq '[.protection_rules[]? | .reviewers[]?] | length')
-((reviewers > 0)) || stop 1 "the environment $1 has no required reviewers, so fork code may not reach a GPU runner; see docs/github.md"
+environment=${1:?}
+
+refuse() {
+  stop 1 "$1, so fork code may not reach a GPU runner. Add required reviewers under Settings > Environments. A private" \
+    "repository has them only with GitHub Enterprise: without it, review the change, push it to a branch of this" \
+    "repository and open the pull request from there. See 'Forks' in docs/github.md."
+}
+
+reviewers=$(gh api "repos/$GITHUB_REPOSITORY/environments/$environment" --jq '[.protection_rules[]? | .reviewers[]?] | length') ||
+  refuse "the environment $environment could not be read"
+((reviewers > 0)) || refuse "the environment $environment has no required reviewers"

@@ -15,7 +15,11 @@ concurrency:
 
 jobs:
   comment:
-    if: github.event.workflow_run.event == 'pull_request' && github.event.workflow_run.conclusion != 'cancelled'
+    # A run that waits for approval is "completed" too, with no results. It completes again once it has run.
+    if: >-
+      github.event.workflow_run.event == 'pull_request' &&
+      github.event.workflow_run.conclusion != 'cancelled' &&
+      github.event.workflow_run.conclusion != 'action_required'
     runs-on: ubuntu-24.04
     timeout-minutes: 20
     permissions:

@@ -32,7 +32,8 @@ jobs:
           path: build/verdicts
           overwrite: true
 
-  # For a fork, this job waits until a reviewer of the fork-gpu environment approves.
+  # For a fork, this job waits until a reviewer of the fork-gpu environment approves. Without such reviewers it
+  # fails, and no GPU job starts: see "Forks" in docs/github.md.
   approve:
     if: github.event.pull_request && github.event.pull_request.head.repo.full_name != github.repository
     runs-on: ubuntu-24.04

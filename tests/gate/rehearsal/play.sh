@@ -132,6 +132,7 @@ a_dead_runner() {
 a_fork_and_its_comment() {
   export FAKE_GITHUB=$HERE/github
   mkdir "$FAKE_GITHUB"
+  expect 1 "push it to a branch" ci/require-reviewers.sh fork-gpu # a plan without environments
   echo '{"protection_rules": []}' >"$FAKE_GITHUB/fork-gpu"
   expect 1 "no required reviewers" ci/require-reviewers.sh fork-gpu
   echo '{"protection_rules": [{"reviewers": [{"type": "Team"}]}]}' >"$FAKE_GITHUB/fork-gpu"
