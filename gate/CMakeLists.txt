@@ -5,6 +5,7 @@ find_package(fmt REQUIRED GLOBAL)
 find_package(nlohmann_json 3.11 REQUIRED)
 find_package(CLI11 REQUIRED)
 find_package(Boost CONFIG REQUIRED)
+include(cmake/Libraries.cmake)
 
 # Makes kernelgate_<name>, known to other projects as KernelGate::<name>.
 function(add_part name)
@@ -31,7 +32,7 @@ endfunction()
 # The command-line half. It needs no CUDA Toolkit. Benchmark programs link the first two as well.
 add_part(statistics model/statistics.cpp)
 add_part(machine machine/cubin.cpp machine/identity.cpp machine/nvml.cpp)
-target_link_libraries(kernelgate_machine PRIVATE ${CMAKE_DL_LIBS})
+target_link_libraries(kernelgate_machine PRIVATE KernelGate::libelf ${CMAKE_DL_LIBS})
 
 add_layer(model statistics)
 add_layer(support model)
@@ -41,15 +42,18 @@ add_layer(judge model)
 add_layer(store formats support)
 add_layer(measure judge store machine)
 
-set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS report/page.css report/page.js)
+set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS report/page.html report/page.css report/page.js)
+file(READ report/page.html page_template)
 file(READ report/page.css page_style)
 file(READ report/page.js page_script)
 file(CONFIGURE OUTPUT generated/page_assets.hpp @ONLY CONTENT [[
 #pragma once
+inline constexpr const char* kPageTemplate = R"asset(@page_template@)asset";
 inline constexpr const char* kPageStyle = R"asset(@page_style@)asset";
 inline constexpr const char* kPageScript = R"asset(@page_script@)asset";
 ]])
 add_layer(report model)
+target_link_libraries(kernelgate_report PRIVATE KernelGate::mustache)
 target_include_directories(kernelgate_report PRIVATE "${CMAKE_CURRENT_BINARY_DIR}/generated")
 
 file(GLOB command_sources CONFIGURE_DEPENDS commands/*.cpp)
@@ -64,8 +68,7 @@ endif()
 
 if(KERNELGATE_HAS_CUDA)
   find_package(benchmark REQUIRED GLOBAL)
-  # The library's few kernels serve any card, whichever one the project around them builds for.
-  set(CMAKE_CUDA_ARCHITECTURES 75 80-real 90-real)
+  include(cmake/EveryCard.cmake)
 
   add_part(cuda cuda/device.cpp cuda/error.cpp cuda/handles.cpp cuda/hold.cu cuda/launches.cpp)
   target_link_libraries(kernelgate_cuda PUBLIC CUDA::cudart_static)

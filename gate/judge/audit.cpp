@@ -3,7 +3,6 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <filesystem>
 
 #include <array>
 #include "model/gpus.hpp"
@@ -64,8 +63,8 @@ Verdict audit(const BaselineFolder& folder, const Listings& listings, const std:
     }
   }
   for (const auto& [path, baseline] : folder.baselines) {
-    const std::string program = std::filesystem::path{path}.stem();
-    const std::string file = (std::filesystem::path{place} / path).string();
+    const std::string program = program_of(path);
+    const std::string file = join({place, path}, "/");
     for (const auto& [name, entry] : baseline.benchmarks) names.insert(name);
     unknown_programs.erase(program);
     if (!listings.contains(program)) {

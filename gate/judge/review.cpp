@@ -3,7 +3,6 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <filesystem>
 
 #include <utility>
 #include "judge/loosened_policy.hpp"
@@ -25,8 +24,7 @@ const Baseline* counterpart(const BaselineFolder& contents, const std::string& p
   if (contents.baselines.contains(path)) return &contents.baselines.at(path);
   const Baseline* found = nullptr;
   for (const auto& [other_path, other] : contents.baselines) {
-    const bool same_program =
-        std::filesystem::path{other_path}.filename() == std::filesystem::path{path}.filename();
+    const bool same_program = program_of(other_path) == program_of(path);
     if (!same_program || gpu_of(other_path) != gpu_of(path) || !fits(other)) continue;
     if (found == nullptr || software_differences(baseline.environment, other.environment).empty()) {
       found = &other;

@@ -14,9 +14,14 @@ struct BaselineFolder {
   std::map<std::string, ResourceBaseline> resources;
 };
 
-// The GPU that the baseline at that path is for.
+// The GPU and the program that the baseline at that path is for.
 inline std::string gpu_of(const std::string& path) {
   return path.substr(0, path.find('/'));
+}
+
+inline std::string program_of(const std::string& path) {
+  const std::string file = path.substr(path.rfind('/') + 1);
+  return file.substr(0, file.rfind('.'));
 }
 
 }  // namespace kg::gate

@@ -163,19 +163,4 @@ std::string Namer::prefix(const Item& item) const {
   return several_gpus_ && !item.gpu.empty() ? item.gpu + ": " : "";
 }
 
-std::string escape_markup(std::string_view text) {
-  std::string escaped;
-  for (const char character : printable(text, true)) {
-    switch (character) {
-      case '&': escaped += "&amp;"; break;
-      case '<': escaped += "&lt;"; break;
-      case '>': escaped += "&gt;"; break;
-      case '"': escaped += "&quot;"; break;
-      case '\'': escaped += "&#39;"; break;
-      default: escaped += character;
-    }
-  }
-  return escaped;
-}
-
 }  // namespace kg::gate::report

@@ -53,7 +53,4 @@ class Namer {
   bool several_gpus_ = false;
 };
 
-// For XML and HTML, in text and in attributes.
-std::string escape_markup(std::string_view text);
-
 }  // namespace kg::gate::report

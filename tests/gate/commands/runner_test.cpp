@@ -1,45 +1,10 @@
 // The commands that use a GPU, against the fake driver and the fake benchmark.
+#include "gate/commands/runner.hpp"
 #include <fmt/format.h>
-
-#include "gate/support.hpp"
 
 namespace {
 
 using namespace support;
-
-const std::string kCard0 = "GPU-a0a0a0a0-a0a0-a0a0-a0a0-a0a0a0a0a0a0";
-const std::string kCard1 = "GPU-a1a1a1a1-a1a1-a1a1-a1a1-a1a1a1a1a1a1";
-
-std::string h100_with(const std::string& card, const std::string& machine = "") {
-  return fmt::format(R"({{{} "gpus": [{{"name": "NVIDIA H100 80GB HBM3"{}}}]}})", machine, card);
-}
-
-class Runner : public CommandTest {
- protected:
-  Runner() {
-    make_build("build");
-    plan(R"("a[1]+": [100], "b": [200])");
-  }
-
-  void make_build(const std::string& name, const std::string& settings = R"("gpu": "h100")") const {
-    write(name + "/kernelgate/suite.json",
-          fmt::format(R"({{"format": 1, {}, "source_dir": "{}", "toolkit_version": "13.0.88", "ctest": "{}",
-        "programs": [{{"name": "p", "command": ["fake_benchmark", "{}"], "baselines": "{}", "timeout_s": 2}}]}})",
-                      settings, path(""), write("ctest", "#!/bin/sh\n! cat wrong 2>/dev/null"),
-                      path(name + "/plan"), path("baselines")));
-    fs::permissions(path("ctest"), fs::perms::owner_all);
-  }
-  void plan(const std::string& times, const std::string& ending = "",
-            const std::string& build = "build") const {
-    write(build + "/plan", fmt::format(R"({{"times": {{{}}}, "ending": "{}"}})", times, ending));
-    write(build + "/plan.log", "");
-  }
-  [[nodiscard]] kg::gate::Exit gate(const std::string& arguments) const {
-    return shell("kernelgate " + arguments + " --build build");
-  }
-  void record_baseline() const { ASSERT_THAT(gate("update --yes"), exits(0, "Wrote baselines/h100/p.json")); }
-  [[nodiscard]] long processes() const { return std::ranges::count(read("build/plan.log"), '\n'); }
-};
 
 TEST_F(Runner, TheMessageForNoBaselineRecordsOne) {
   EXPECT_THAT(gate("run"), exits(3, "update --build build --yes"));

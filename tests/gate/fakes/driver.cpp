@@ -72,6 +72,7 @@ int cuDeviceGet(int* device, int index) {
 int cuDeviceGetAttribute(int* value, int attribute, int device) {
   const int capability = gpu(device).value("capability", 90);
   *value = attribute == 75 ? capability / 10 : capability % 10;
+  if (attribute == 20) *value = gpu(device).value("compute_mode", 0);
   if (attribute == 16) *value = gpu(device).value("sm_count", 132);
   return 0;
 }
@@ -123,6 +124,12 @@ int nvmlDeviceGetComputeRunningProcesses_v3(std::uintptr_t handle, unsigned* cou
 }
 int nvmlDeviceGetCurrentClocksEventReasons(std::uintptr_t handle, std::uint64_t* reasons) {
   return give(handle, "throttle", reasons);
+}
+int nvmlDeviceGetPersistenceMode(std::uintptr_t handle, int* mode) {
+  return give(handle, "persistence", mode);
+}
+int nvmlDeviceGetComputeMode(std::uintptr_t handle, int* mode) {
+  return give(handle, "compute_mode", mode);
 }
 int nvmlDeviceGetClockInfo(std::uintptr_t handle, int /*clock*/, unsigned* megahertz) {
   return give(handle, "clock", megahertz);

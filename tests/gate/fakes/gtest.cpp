@@ -1,6 +1,7 @@
 // Every way for a GoogleTest program to end. The tests of `kernelgate test` run these one at a time.
 #include <gtest/gtest.h>
 
+#include <array>
 #include <cstdlib>
 #include <iostream>
 
@@ -30,6 +31,22 @@ TEST(Fake, DeclaresASkip) {
 }
 TEST(Fake, ExitsEarly) {
   std::_Exit(0);
+}
+
+// Names that GoogleTest's own filter and CMake's lists cannot hold as they are.
+template <class Type>
+class Odd : public testing::Test {};
+struct OddNames {
+  template <class Type>
+  static std::string GetName(int index) {  // NOLINT(readability-identifier-naming): GoogleTest's name
+    return std::array{"unsigned int", "v1.5-µ", "a;b]==]${c}", "std::pair<*>"}.at(
+        static_cast<std::size_t>(index));
+  }
+};
+using OddTypes = testing::Types<char, short, int, long>;
+TYPED_TEST_SUITE(Odd, OddTypes, OddNames);
+TYPED_TEST(Odd, Runs) {
+  EXPECT_EQ(std::getenv("FAKE_ODD_FAILS"), nullptr);
 }
 
 class BrokenSuite : public testing::Test {

@@ -170,6 +170,12 @@ TEST(Rules, BindOnlyOnTheGpusThatTheyName) {
               ends(3, "noise"));
 }
 
+TEST(Rules, AreNotBlamedOnTheChangeAfterADriverUpgrade) {
+  EXPECT_THAT(
+      judged(kBaseline, {run_of({{"a", 120}, {"b", 200}}, with("driver_version", "590"))}, rule_on("h100")),
+      ends(3, "ATTRIBUTE"));
+}
+
 TEST(Rules, LeaveAHostBoundTimeReportedAndUnconfirmed) {
   const Verdict verdict = judged(kBaseline, {run_of({{"a", 300}, {"b", 600}})}, rule_on("h100"));
   EXPECT_THAT(verdict, ends(0, "2 benchmarks (2 reported)"));

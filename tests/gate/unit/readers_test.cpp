@@ -112,6 +112,20 @@ TEST(NvBench, TellsSkipsFromExceptions) {
   EXPECT_EQ(found.at("k/n=3").ending, Ending::error);
 }
 
+TEST(NvBench, KnowsTheNoiseOfCpuTimesAndItsOldLayout) {
+  const auto summary = [](const std::string& tag, const std::string& value) {
+    return R"({"tag": "nv/cpu_only/)" + tag + R"(", "data": [{"name": "value", "value": ")" + value +
+           R"("}]})";
+  };
+  const std::string summaries = join({summary("sample_size", "9"), summary("time/cpu/mean", "1e-4"),
+                                      summary("time/cpu/stdev/relative", "0.3")});
+  EXPECT_NEAR(
+      rows(R"({"name": "k", "states": [{"name": "", "summaries": [)" + summaries + "]}]}").at("k").error_us,
+      10, 1e-9);
+  EXPECT_THAT([] { rows(R"({"name": "k", "states": {"Device=0": {"summaries": {}}}})"); },
+              refuses_with("too old"));
+}
+
 std::string as_utf16(const std::string& ascii, bool big_endian) {
   std::string bytes;
   for (const char character : ascii) {
@@ -129,6 +143,30 @@ TEST(SavedFiles, GiveTheSameTimes) {
         boost::replace_all_copy(plain, "{}", "{\"host_name\": \"caf\xE9 \x1B[0m\"}")}) {
     EXPECT_THAT(parse_run(bytes, "r.json").benchmarks.at("a//NaN").runs_us, ElementsAre(12.5));
   }
+}
+
+TEST(SavedFiles, GiveTheSameInPiecesOfAnySize) {
+  const std::string plain = "log {\n{\"level\": 1}\n" + result_json({{"µ", 12.5}, {"b", 1}}) + "done\n";
+  for (std::size_t size = 1; size < 40; ++size) {
+    std::size_t at = 0;
+    const auto pieces = [&] {
+      return plain.substr(std::min(std::exchange(at, at + size), plain.size()), size);
+    };
+    EXPECT_THAT(parse_run(pieces, "r.json").benchmarks.at("µ").runs_us, ElementsAre(12.5)) << size;
+  }
+}
+
+TEST(OwnFiles, AreReadWholeOrRefused) {
+  EXPECT_DOUBLE_EQ(policy_of("/*\n{\"format\": 1, \"tolerance\": \"30%\"}\n5\" */\r\n{\"tolerance\": \"1%\"}")
+                       .limits("a", "")
+                       .tolerance,
+                   0.01);
+  EXPECT_EQ(policy_of("{\"floor\": \"2\xB5s\"}").limits("a", "").floor_us, 2);
+  EXPECT_THAT([] { policy_of(R"({"tolerance": "9%"}, "floor": "1us"})"); },
+              refuses_with("expected end of input"));
+  EXPECT_THAT([] { policy_of(std::string{"{ }\n\0{}", 7}); }, refuses_with("policy.json"));
+  EXPECT_THAT([] { parse_baseline("{\"benchmarks\": {\"a\": {},\n\"a\": {}}}", "b.json"); },
+              refuses_with(R"(b.json:2: the key "a" appears twice)"));
 }
 
 TEST(BrokenFiles, AreRefusedWithTheFileAndTheCause) {

@@ -137,6 +137,45 @@ TEST(Review, SeesEveryWayToLoosenAPolicy) {
               testing::StartsWith("note: a: waived until 2030-03-01. Reason: soon"));
 }
 
+TEST(Review, AReasonAcceptsOnlyTheTimeThatCameWithIt) {
+  const Baseline same = record(five_runs_of({{"a", 100}, {"b", 200}}), kOld, "2030-01-02", "nothing moved");
+  EXPECT_EQ(reviewed(kOld, record(five_runs_of({{"a", 108}, {"b", 200}}), same, "2030-01-02", "")).effect(),
+            Effect::fail);
+
+  const Baseline once_slow = record(five_runs_of({{"a", 100}}), baseline_of({{"a", 108}}), "2030-01-02", "");
+  Baseline reworded = once_slow;
+  reworded.benchmarks = baseline_of({{"a", 108}}).benchmarks;
+  reworded.history.front().reason = "new words on an old item";
+  EXPECT_EQ(reviewed(once_slow, reworded).effect(), Effect::fail);
+}
+
+TEST(Review, CoversBenchmarksWithoutBaselinesAndEveryGpu) {
+  EXPECT_THAT(text_of(reviewed_policy(
+                  "{}", R"({"benchmarks": [{"match": "new/*", "gpus": ["t4"], "tolerance": "50%"}]})")),
+              HasSubstr("fail: new/*: its tolerance goes from 2.5% to 50.0%"));
+  EXPECT_EQ(reviewed_policy("{}", R"({"benchmarks": [{"match": "a", "skip_message": "wrong*"}]})").effect(),
+            Effect::fail);
+  const std::string loose = R"({"match": "x/*", "tolerance": "9%"})";
+  const std::string tight = R"({"match": "*/y", "tolerance": "1%"})";
+  EXPECT_EQ(reviewed_policy(R"({"benchmarks": [)" + join({loose, tight}) + "]}",
+                            R"({"benchmarks": [)" + join({tight, loose}) + "]}")
+                .effect(),
+            Effect::fail);
+
+  const std::string only_h100 = R"("reasons": [{"match": "*", "gpus": ["h100"], "reason": "a noisy host"}]})";
+  EXPECT_EQ(
+      reviewed_policy(
+          "{}", R"({"benchmarks": [{"match": "a", "gpus": ["h100", "t4"], "tolerance": "9%"}], )" + only_h100)
+          .effect(),
+      Effect::fail);
+  EXPECT_EQ(
+      reviewed_policy(
+          R"({"rules": [{"name": "r", "benchmark": "a", "against": "b", "at_least": 2, "gpus": ["h100", "t4"]}]})",
+          "{" + only_h100)
+          .effect(),
+      Effect::fail);
+}
+
 constexpr Resources kLean{.registers = 56, .threads = 256, .resident_warps = 32};
 constexpr Resources kSpilling{
     .registers = 56, .spill_bytes = 8, .stack_bytes = 8, .threads = 256, .resident_warps = 32};
@@ -150,6 +189,24 @@ TEST(Review, SeesALoosenedResourceBaseline) {
       review(folder({{{"k", kLean}}}), folder({{{"k", kSpilling}}, {{"2030-01-01", "unrolled", {"k"}}}}))
           .effect(),
       Effect::pass);
+}
+
+TEST(Review, SeesADeletedResourceLine) {
+  const auto folder = [](const ResourceBaseline& baseline) {
+    return Folder{{"resources/sm_75-nvcc-13.0.json", format_resources(baseline)}};
+  };
+  const ResourceBaseline both{{{"k", kLean}, {"m", kLean}}};
+  EXPECT_THAT(text_of(review(folder(both), folder({{{"k", kLean}}}))),
+              HasSubstr("its line is removed. No reason"));
+  EXPECT_EQ(review(folder(both), folder(accept_resources(both, {{"k", kLean}}, "2030-01-01", ""))).effect(),
+            Effect::pass);
+}
+
+TEST(Resources, OfASymbolInTwoFilesCountTwiceIfTheyDiffer) {
+  EXPECT_EQ(
+      name_kernels(
+          {{"_Z1k", "k", "sm_75", kLean}, {"_Z1k", "k", "sm_75", kLean}, {"_Z1k", "k", "sm_75", kSpilling}}),
+      (KernelResources{{"k", kLean}, {"k #2", kSpilling}}));
 }
 
 TEST(Resources, ComeFromPtxasAndNotFromTheFunctionsAKernelCalls) {
@@ -172,6 +229,7 @@ TEST(Resources, OccupancyFollowsEachArchitecture) {
   EXPECT_EQ(resident_warps({.registers = 64, .threads = 256}, "sm_75"), 32);
   EXPECT_EQ(resident_warps({.registers = 32, .shared_bytes = 33000, .threads = 256}, "sm_75"), 8);
   EXPECT_EQ(resident_warps({.registers = 32, .threads = 32}, "sm_89"), 24);
+  EXPECT_EQ(resident_warps({.registers = 32, .threads = 32}, "sm_110"), 24);
   EXPECT_EQ(resident_warps({.registers = 72, .threads = 1024}, "sm_80"), 0);
 }
 
