@@ -27,9 +27,9 @@ bool wants_colour() {
 // By its mark, so that a damaged or newer baseline is recognised too.
 bool is_baseline(const std::string& path) {
   if (!fs::is_regular_file(path) || fs::file_size(path) > kLargestFileBytes) return false;
-  std::string text = to_utf8(read_file(path));
-  std::erase(text, ' ');
-  return text.find(R"("kind":"baseline")") != std::string::npos;
+  const std::string text = to_utf8(read_file(path));
+  return text.find(R"("kind": "baseline")") != std::string::npos ||
+         text.find(R"("kind":"baseline")") != std::string::npos;
 }
 
 auto files_of(const Outputs& outputs) {

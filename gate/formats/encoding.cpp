@@ -54,17 +54,28 @@ std::size_t non_finite_length(std::string_view text) {
   return 0;
 }
 
-// Most lines hold one key and its value, and need nothing. Every word for NaN or infinity has an n.
-bool may_need_mending(std::string_view line) {
+// Without a branch, so that the compiler vectorises the loops.
+bool may_need_mending(std::string_view text) {
+  const auto is = [&](std::size_t at, char letter) {
+    return static_cast<unsigned char>((text[at] | ' ') == letter);
+  };
   unsigned char found = 0;
-  for (const char character : line) found |= static_cast<unsigned char>(is_control(character));
-  const std::size_t last_quote = line.rfind('"');
-  const bool one_pair =
-      last_quote != std::string_view::npos && line.size() < 200 && line.find(',') >= last_quote;
-  for (const char character : one_pair ? line.substr(last_quote) : line) {
-    found |= static_cast<unsigned char>((character | ' ') == 'n');
+  for (const char character : text)
+    found |= static_cast<unsigned char>(is_control(character) && character != '\n');
+  for (std::size_t i = 2; i < text.size(); ++i) {
+    found |= static_cast<unsigned char>((is(i - 2, 'n') & is(i - 1, 'a') & is(i, 'n')) |
+                                        (is(i - 2, 'i') & is(i - 1, 'n') & is(i, 'f')));
   }
   return found != 0;
+}
+
+bool is_unused(std::string_view line, std::span<const std::string_view> keys) {
+  const auto opens_it = [&](std::string_view key) {
+    return line.size() > key.size() && line[1] == key[1] && line.starts_with(key);
+  };
+  return line.ends_with(',') && std::ranges::any_of(keys, opens_it) && line.find(',') == line.size() - 1 &&
+         std::ranges::none_of("{[}",
+                              [&](char bracket) { return line.find(bracket) != std::string_view::npos; });
 }
 
 void mend_line(std::string_view line, std::string& json) {
@@ -111,7 +122,10 @@ std::string to_utf8(std::string bytes) {
   return bytes;
 }
 
-std::string mend_json(std::string_view lines) {
+std::string mend_json(std::string text, std::span<const std::string_view> unused) {
+  const bool is_sound = !may_need_mending(text);
+  if (is_sound && text.find("\n ") == std::string::npos) return text;
+  std::string_view lines = text;
   std::string json;
   json.reserve(lines.size());
   while (!lines.empty()) {
@@ -119,7 +133,8 @@ std::string mend_json(std::string_view lines) {
     std::string_view line = lines.substr(0, end);
     lines.remove_prefix(line.size());
     while (line.starts_with(' ')) line.remove_prefix(1);
-    if (may_need_mending(line)) {
+    if (is_unused(line, unused)) line = "";
+    if (!is_sound && may_need_mending(line)) {
       mend_line(line, json);
     } else {
       json += line;

@@ -1,6 +1,7 @@
 // Files as programs and editors save them, turned into text that a JSON parser accepts.
 #pragma once
 
+#include <span>
 #include <string>
 #include <string_view>
 
@@ -13,6 +14,8 @@ std::string to_utf8(std::string bytes);
 
 // Mends what Google Benchmark writes and JSON forbids: NaN and infinities become null, and control characters
 // in strings are escaped. Indentation goes, and lines keep their numbers.
-std::string mend_json(std::string_view lines);
+// A line that holds only one of the `unused` keys, its value and a comma is emptied: parsing is the slow
+// part.
+std::string mend_json(std::string text, std::span<const std::string_view> unused = {});
 
 }  // namespace kg::gate

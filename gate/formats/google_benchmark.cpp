@@ -53,8 +53,7 @@ RowName name_of(const GoogleBenchmarkRow& row) {
       return {stem.substr(0, stem.size() - 1), aggregate};
   }
   if (row.run_type != "aggregate") return {name, ""};
-  return {row.run_name.empty() ? name : row.run_name,
-          row.aggregate_name.empty() ? std::string_view{"other"} : row.aggregate_name};
+  return {name, row.aggregate_name.empty() ? std::string_view{"other"} : row.aggregate_name};
 }
 
 void read_label(const std::string& text, Measured& measured) {
@@ -112,7 +111,6 @@ void GoogleBenchmarkRow::set_text(std::string_view key, const std::string& value
     name = value;
     values.has_name = true;
   }
-  if (key == "run_name") run_name = value;
   if (key == "run_type") run_type = value;
   if (key == "aggregate_name") aggregate_name = value;
   if (key == "time_unit") time_unit = value;
@@ -143,8 +141,7 @@ void GoogleBenchmarkRow::set_flag(std::string_view key, bool value) {
 }
 
 void GoogleBenchmarkRow::clear() {
-  for (std::string* text : {&name, &run_name, &run_type, &aggregate_name, &time_unit, &label, &message})
-    text->clear();
+  for (std::string* text : {&name, &run_type, &aggregate_name, &time_unit, &label, &message}) text->clear();
   values = {};
   counters.clear();
 }

@@ -20,7 +20,6 @@ struct GoogleBenchmarkRow {
   void clear();
 
   std::string name;
-  std::string run_name;
   std::string run_type;
   std::string aggregate_name;
   std::string time_unit;

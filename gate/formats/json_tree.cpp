@@ -6,7 +6,7 @@ namespace kg::gate {
 namespace {
 
 constexpr std::size_t kDeepestNesting = 64;
-constexpr std::size_t kMostValues = 3'000'000;  // some 300 MB of tree
+constexpr std::size_t kMostValues = 2'000'000;  // some 200 MB of tree
 
 }  // namespace
 

@@ -51,7 +51,7 @@ ProgramOutput::ProgramOutput(Pieces pieces) : pieces_(std::move(pieces)) {
   std::replace_if(
       text.begin(), text.begin() + static_cast<std::ptrdiff_t>(start), [](char byte) { return byte != '\n'; },
       ' ');
-  serve(mend_json(text));
+  serve(std::move(text));
 }
 
 void ProgramOutput::require_only_one_document() {
@@ -67,13 +67,15 @@ void ProgramOutput::require_only_one_document() {
 }
 
 ProgramOutput::int_type ProgramOutput::underflow() {
-  serve(mend_json(next_lines()));
+  serve(next_lines());
   return served_.empty() ? traits_type::eof() : traits_type::to_int_type(served_.front());
 }
 
 std::string ProgramOutput::next_lines() {
   std::string bytes = std::exchange(unfinished_line_, "");
   for (std::string piece; !(piece = pieces_()).empty();) {
+    if (bytes.size() + piece.size() > bytes.capacity())
+      bytes.reserve(4 * bytes.size());  // few copies of a long line
     bytes += piece;
     const std::size_t line_end = piece.rfind('\n');
     // UTF-16 cannot be cut at a line break's byte, so it is read whole.
@@ -86,8 +88,11 @@ std::string ProgramOutput::next_lines() {
   return to_utf8(std::move(bytes));
 }
 
-void ProgramOutput::serve(std::string json) {
-  served_ = std::move(json);
+void ProgramOutput::serve(std::string lines) {
+  // Every row of Google Benchmark's has these.
+  constexpr std::array<std::string_view, 4> kUnused{R"("cpu_time":)", R"("run_name":)",
+                                                    R"("repetition_index":)", R"("aggregate_unit":)"};
+  served_ = mend_json(std::move(lines), kUnused);
   setg(served_.data(), served_.data(), served_.data() + served_.size());
 }
 

@@ -24,7 +24,7 @@ class ProgramOutput : public std::streambuf {
  private:
   // Whole lines of UTF-8, or "" at the end.
   std::string next_lines();
-  void serve(std::string json);
+  void serve(std::string lines);
 
   Pieces pieces_;
   std::string unfinished_line_;

@@ -77,6 +77,8 @@ std::function<std::string()> read_in_pieces(const fs::path& path) {
 std::string read_file(const fs::path& path) {
   const auto next_piece = read_in_pieces(path);
   std::string content;
+  std::error_code no_size;
+  if (const auto size = fs::file_size(path, no_size); size <= kLargestFileBytes) content.reserve(size);
   try {
     for (std::string piece; !(piece = next_piece()).empty();) content += piece;
   } catch (const InputError& error) {

@@ -114,7 +114,7 @@ TEST_F(Runner, NoMessageStartsAWorkflowCommand) {
 }
 
 TEST_F(Runner, HugeInputIsRefusedWithinAMemoryLimit) {
-  EXPECT_THAT(shell(R"((printf '{"context": {}, "x": ['; yes '0,' | head -n 3000001; echo '0]}') >big.json
+  EXPECT_THAT(shell(R"((printf '{"context": {}, "x": ['; yes '0,' | head -n 2000001; echo '0]}') >big.json
                        ulimit -v 1000000; kernelgate compare --baseline none.json big.json)"),
               exits(2, "big.json: it holds more than the limit"));
 }
