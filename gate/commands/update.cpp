@@ -1,9 +1,11 @@
 #include <fmt/format.h>
 
+#include <algorithm>
 #include "commands/options.hpp"
 #include "commands/proposal.hpp"
 #include "commands/publish.hpp"
 #include "formats/baseline.hpp"
+#include "judge/add_card.hpp"
 #include "judge/combine.hpp"
 #include "judge/update.hpp"
 #include "measure/fitness.hpp"
@@ -45,9 +47,13 @@ class UpdateCommand : public Command {
                .needs = "--reason"},
               {"--beside", &beside_,
                "Keep the baselines of the old driver or toolkit, and write new ones beside them"},
+              {.name = "--add-card",
+               .value = &add_card_,
+               .help = "Keep the times, and record how this card differs from them",
+               .excludes = {"--beside", "--accept-drift"}},
               {.name = "--runs",
                .value = &runs_,
-               .help = "Processes for each program",
+               .help = "The fewest processes for each program; a noisy card gets more",
                .least = kRunsForABaseline}},
              job_.options()}};
   }
@@ -73,7 +79,13 @@ class UpdateCommand : public Command {
       targets.push_back(update_target(part.program, bench.environment(), beside_));
       policies.push_back(read_policy_in(part.program.baselines));
     }
-    std::vector<std::vector<Run>> runs = bench.run_in_rounds(parts, runs_);
+    std::vector<std::vector<Run>> runs =
+        bench.run_in_rounds(parts, runs_, [&](std::size_t i, const std::vector<Run>& so_far) {
+          return std::ranges::all_of(combine(so_far), [&](const auto& item) {
+            return !conditions.selects(item.first) ||
+                   is_sharp(item.second, policies[i].limits(item.first, conditions.gpu));
+          });
+        });
     if (const std::string users = other_users(bench.card()); !users.empty()) {
       throw Stop{Effect::undecided, fmt::format("These times cannot be a baseline: {}.", users),
                  "Nothing was written. Try again when the card is idle."};
@@ -83,7 +95,9 @@ class UpdateCommand : public Command {
       const auto i = static_cast<std::size_t>(&part - parts.data());
       Names{targets[i].baseline}.apply(runs[i]);
       for (Run& run : runs[i]) declare_skips(run, policies[i], conditions.gpu);
-      UpdatePlan plan = plan_update(targets[i].baseline, runs[i], policies[i], conditions, request_);
+      UpdatePlan plan =
+          add_card_ ? plan_added_card(targets[i].baseline, runs[i], policies[i], conditions, request_.reason)
+                    : plan_update(targets[i].baseline, runs[i], policies[i], conditions, request_);
       if (plan.changed && !plan.baseline.benchmarks.empty())
         proposal.files.push_back({targets[i].path, targets[i].bytes, format_baseline(plan.baseline)});
       return std::move(plan.verdict);
@@ -97,6 +111,7 @@ class UpdateCommand : public Command {
   std::size_t runs_ = kRunsForABaseline;
   bool accepted_ = false;
   bool beside_ = false;
+  bool add_card_ = false;
   SuiteJob job_;
 };
 

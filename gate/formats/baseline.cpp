@@ -37,6 +37,10 @@ Entry parse_entry(const Json& json) {
   if (measured.error_us != 0 && !is_time(measured.error_us)) {
     throw InputError{R"("error_us" must be zero or a time)"};
   }
+  entry.cards = field<std::map<std::string, double>>(json, "cards", {});
+  for (const auto& [card, ratio] : entry.cards) {
+    if (!is_time(ratio)) throw InputError{R"("cards" must hold ratios above zero)"};
+  }
   measured.counters = field<Counters>(json, "counters", {});
   measured.kernels = field<std::vector<Kernel>>(json, "kernels", {});
   return entry;
@@ -55,6 +59,7 @@ Json entry_json(const Entry& entry) {
   if (!identity.mode.empty()) json["mode"] = identity.mode;
   if (!measured.counters.empty()) json["counters"] = measured.counters;
   if (!measured.kernels.empty()) json["kernels"] = measured.kernels;
+  if (!entry.cards.empty()) json["cards"] = entry.cards;
   if (!entry.measured_under.empty()) json["measured_under"] = entry.measured_under;
   return json;
 }

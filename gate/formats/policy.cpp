@@ -119,6 +119,8 @@ Scope read_scope(const Section& section) {
 Override read_override(const Section& section, Scope scope) {
   Override item{.scope = std::move(scope),
                 .tolerance = section.quantity("tolerance", parse_fraction),
+                .paired_tolerance = section.quantity("paired_tolerance", parse_fraction),
+                .must_see = section.quantity("must_see", parse_fraction),
                 .floor_us = section.quantity("floor", parse_microseconds),
                 .drift_limit = section.quantity("drift_limit", parse_fraction)};
   if (section.has("gate")) {
@@ -190,16 +192,17 @@ Policy parse_policy(std::string bytes, const std::string& file) {
     check_format({{"kind", "policy"}, {"format", field<Json>(document, "format", 1)}}, "policy",
                  kPolicyFormat);
   });
-  const Section top{
-      document,
-      "",
-      file,
-      lines,
-      {"format", "tolerance", "floor", "drift_limit", "benchmarks", "rules", "waivers", "reasons"}};
+  const Section top{document,
+                    "",
+                    file,
+                    lines,
+                    {"format", "tolerance", "paired_tolerance", "must_see", "floor", "drift_limit",
+                     "benchmarks", "rules", "waivers", "reasons"}};
 
   Policy policy{.overrides = {read_override(top, {.place = top.place()})}};
-  for (const Section& section : top.list("benchmarks", {"match", "gpus", "tolerance", "floor", "drift_limit",
-                                                        "gate", "may_skip", "skip_message"})) {
+  for (const Section& section :
+       top.list("benchmarks", {"match", "gpus", "tolerance", "paired_tolerance", "must_see", "floor",
+                               "drift_limit", "gate", "may_skip", "skip_message"})) {
     policy.overrides.push_back(read_override(section, read_scope(section)));
   }
   for (const Section& section :

@@ -68,7 +68,9 @@ std::string format_verdict(const Verdict& verdict) {
   std::string text = "{\n  \"benchmarks\": [";
   for (const Row& row : verdict.benchmarks) {
     text += &row == verdict.benchmarks.data() ? "\n    " : ",\n    ";
-    text += format_json(row, 0);
+    Json json = row;
+    if (row.waived) json["waived"] = true;
+    text += format_json(json, 0);
     text.pop_back();
   }
   text += verdict.benchmarks.empty() ? "]," : "\n  ],";
@@ -81,6 +83,9 @@ Verdict parse_verdict(std::string bytes, const std::string& file) {
   return within(file, [&] {
     check_format(document, "verdict", kVerdictFormat);
     auto verdict = document.get<Verdict>();
+    for (std::size_t i = 0; i < verdict.benchmarks.size(); ++i) {
+      verdict.benchmarks[i].waived = field<bool>(document.at("benchmarks").at(i), "waived", false);
+    }
     verdict.plan = field<std::vector<Planned>>(document, "plan", {});
     // A file without a plan can still say that a filter was given.
     if (field<bool>(document, "partial") && !verdict.partial()) {

@@ -49,13 +49,13 @@ Calibration calibrate(const std::vector<Run>& runs, const Policy& policy, const 
 
     const Limits limits = policy.limits(name, gpu);
     Noise noise{.name = name, .time_us = median(measured.runs_us), .gpu = gpu};
-    noise.deviation = robust_deviation(measured.runs_us) / noise.time_us;
+    noise.deviation = estimate(measured.runs_us).deviation / noise.time_us;
     noise.worst = std::ranges::max(measured.runs_us) / noise.time_us - 1;
     std::vector<double> detectable;
     for_each_trial(measured, [&](std::size_t trial, const Measured& baseline, const Measured& run) {
       const Decision decision =
-          decide(baseline, run, limits, std::max(conditions.suite_size, measurements.size()));
-      detectable.push_back(decision.detectable_us() / decision.baseline_us);
+          decide(baseline, run, limits, {.suite_size = std::max(conditions.suite_size, measurements.size())});
+      detectable.push_back(decision.detectable_us / decision.baseline_us);
       if (effect_of(decision.status) == Effect::pass || !limits.gate_time) return;
       ++noise.false_alarms;
       calibration.red_trials.insert(trial);
@@ -66,8 +66,7 @@ Calibration calibrate(const std::vector<Run>& runs, const Policy& policy, const 
     // stay.
     const double needed = std::ceil(200 * 4 * noise.deviation) / 200;
     noise.needs_wider_tolerance =
-        limits.gate_time &&
-        needed * noise.time_us > allowance_us({.runs_us = {noise.time_us}}, limits) * (1 + 1e-9);
+        limits.gate_time && needed * noise.time_us > allowance_us(noise.time_us, limits) * (1 + 1e-9);
     noise.tolerance = noise.needs_wider_tolerance ? needed : limits.tolerance;
     calibration.benchmarks.push_back(noise);
   }

@@ -84,24 +84,36 @@ std::vector<std::string> unfit_throttle_reasons(std::uint64_t mask) {
   return names;
 }
 
-std::string clock_excuse(const Measured& before, const Measured& after, const Decision& decision) {
-  // Clocks are read once for each benchmark, so under these brakes they may have been lower at other moments.
-  if (const auto reasons = unfit_throttle_reasons(throttle_mask(after) & ~throttle_mask(before));
-      !reasons.empty()) {
-    return "the card was throttled: " + join(reasons);
-  }
+std::string new_brakes(const Measured& before, const Measured& after) {
+  const auto reasons = unfit_throttle_reasons(throttle_mask(after) & ~throttle_mask(before));
+  return reasons.empty() ? "" : "the card was throttled: " + join(reasons);
+}
+
+Slack clock_slack(const Measured& before, const Measured& after) {
+  Slack slack;
+  std::vector<std::string> changes;
   for (const auto& [name, label] :
        {std::pair{"sm_clock_mhz", "SM"}, std::pair{"memory_clock_mhz", "memory"}}) {
     const double old_clock = before.counter(name);
     const double new_clock = after.counter(name);
-    if (new_clock <= 0 || new_clock >= old_clock) continue;
-    // At worst, time grows as the clock falls.
-    if (decision.new_us * new_clock / old_clock - decision.baseline_us <= decision.detectable_us()) {
-      return fmt::format("the {} clock was {:.0f} MHz, and {:.0f} MHz for the baseline", label, new_clock,
-                         old_clock);
-    }
+    if (old_clock <= 0 || new_clock <= 0 || new_clock == old_clock) continue;
+    // A time follows a clock at most in proportion, and perhaps not at all.
+    slack.slower = std::max(slack.slower, old_clock / new_clock);
+    slack.faster = std::max(slack.faster, new_clock / old_clock);
+    changes.push_back(fmt::format("the {} clock was {:.0f} MHz, and {:.0f} MHz for the baseline", label,
+                                  new_clock, old_clock));
   }
-  return "";
+  slack.cause = join(changes, "; ");
+  return slack;
+}
+
+std::optional<bool> launches_the_same(const Measured& before, const Measured& after) {
+  // Work that is timed on the device can be captured, so there an empty list means copies or fills alone.
+  const std::string& mode = after.identity.mode;
+  const bool is_captured = !after.source.empty() && (mode == "cold" || mode == "hot");
+  if ((before.kernels.empty() || after.kernels.empty()) && !is_captured) return std::nullopt;
+  return before.kernels == after.kernels &&
+         before.counter("solver_iterations") == after.counter("solver_iterations");
 }
 
 }  // namespace kg::gate

@@ -8,8 +8,15 @@ namespace kg::gate {
 // Fills a changed row's table of causes, and says if a solver's iteration count changed.
 void explain(Row& row, const Measured& before, const Measured& after);
 
-// What in the card's clocks could account for a slowdown, or "". A power cap is no cause by itself.
-std::string clock_excuse(const Measured& before, const Measured& after, const Decision& decision);
+// The brakes that were on now and not before, or "". Clocks are read once for each benchmark, so under a
+// brake they may have been lower at other moments. A power cap is none.
+std::string new_brakes(const Measured& before, const Measured& after);
+
+// How much of a change in either direction the card's clocks could account for.
+Slack clock_slack(const Measured& before, const Measured& after);
+
+// Whether the machine code and the launches are the same. Nothing if the program does not say.
+std::optional<bool> launches_the_same(const Measured& before, const Measured& after);
 
 // Makes a slower row undecided, if there is a cause.
 void blame_runner(Row& row, const std::string& cause);

@@ -3,7 +3,6 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <cmath>
 
 #include "judge/combine.hpp"
 #include "judge/ratios.hpp"
@@ -39,8 +38,16 @@ class Judge {
     if (baseline_ != nullptr) add_missing();
     verdict_.rules = judge_rules(runs_, measured_, policy_, conditions_);
     for (RuleRow& row : verdict_.rules) {
-      if (row.status != RuleStatus::broken || row.effect != Effect::fail) continue;
-      reference_.excuse(row, *std::ranges::find(policy_.rules, row.name, &RatioRule::name), environment_);
+      if (!row.ratio) continue;
+      const RatioRule& rule = *std::ranges::find(policy_.rules, row.name, &RatioRule::name);
+      if (row.effect != Effect::pass) {
+        const Limits limits = std::max(limits_for(rule.benchmark), limits_for(rule.against),
+                                       [](const Limits& one, const Limits& other) {
+                                         return one.tolerance_in_pairs() < other.tolerance_in_pairs();
+                                       });
+        reference_.excuse(row, rule, runs_, limits, conditions_);
+      }
+      apply_waiver(row);
     }
     conclude();
     verdict_.label(conditions_.gpu, "");
@@ -84,6 +91,28 @@ class Judge {
     }
   }
 
+  [[nodiscard]] Limits limits_for(const std::string& name) const {
+    Limits limits = policy_.limits(name, conditions_.gpu);
+    if (conditions_.tolerance) limits.paired_tolerance = conditions_.tolerance;
+    return limits;
+  }
+
+  [[nodiscard]] bool is_waived(const std::string& name) const {
+    const Waiver* waiver = policy_.waiver(name, conditions_.gpu);
+    return waiver != nullptr && waiver->expires >= conditions_.today;
+  }
+
+  void apply_waiver(Item& item) const {
+    const Waiver* waiver = policy_.waiver(item.name, conditions_.gpu);
+    if (waiver == nullptr) return;
+    if (!is_waived(item.name)) {
+      item.add_note(fmt::format("its waiver expired on {} ({})", waiver->expires, waiver->scope.place));
+    } else if (item.effect != Effect::pass) {
+      item.effect = Effect::pass;
+      item.add_note(fmt::format("waived until {}: {}", waiver->expires, waiver->reason));
+    }
+  }
+
   [[nodiscard]] const Entry* entry_for(const std::string& name) const {
     if (baseline_ == nullptr) return nullptr;
     const auto found = baseline_->benchmarks.find(name);
@@ -99,8 +128,7 @@ class Judge {
   [[nodiscard]] Row judge_benchmark(const std::string& name, const Measured& measured) const {
     Row row{{.name = name}};
     row.source = measured.source;
-    Limits limits = policy_.limits(name, conditions_.gpu);
-    limits.tolerance = conditions_.tolerance.value_or(limits.tolerance);
+    const Limits limits = limits_for(name);
     const Entry* entry = entry_for(name);
     const bool had_time = entry != nullptr && entry->measured.ending == Ending::timed;
 
@@ -130,7 +158,8 @@ class Judge {
     } else {
       row.baseline_runs_us = entry->measured.runs_us;
       reference_.judge_time(row, *entry, measured, limits, environment_, conditions_);
-      apply_waiver(row, policy_, conditions_);
+      apply_waiver(row);
+      row.waived = is_waived(name);
     }
     return row;
   }
@@ -203,44 +232,15 @@ Verdict judge(const std::vector<Run>& runs, const Reference& reference, const Po
   return Judge{runs, reference, policy, conditions}.judge();
 }
 
-std::set<std::string> suspects(const Verdict& verdict) {
-  std::set<std::string> names;
-  for (const Row& row : verdict.benchmarks) {
-    // Half the tolerance, so that one lucky process does not clear a real slowdown.
-    const bool near_the_limit = row.status == Status::ok && row.ratio && *row.ratio - 1 > row.tolerance / 2;
-    if (row.ratio && row.gated && (row.effect != Effect::pass || near_the_limit)) names.insert(row.name);
-  }
-  for (const RuleRow& rule : verdict.rules) {
-    if (rule.ratio && rule.effect != Effect::pass) names.insert({rule.benchmark, rule.against});
-  }
-  return names;
-}
-
 std::set<std::string> unsettled(const Verdict& verdict) {
   std::set<std::string> names;
   for (const Row& row : verdict.benchmarks) {
-    if (!row.ratio || !row.gated) continue;
-    const bool undecided = row.status == Status::undecided && row.effect != Effect::pass;
-    const bool straddles = (row.status == Status::ok || row.effect != Effect::pass) &&
-                           *row.ratio - 1 > row.tolerance / 2 &&
-                           std::abs(*row.ratio - 1 - row.tolerance) < row.margin;
-    if (undecided || straddles) names.insert(row.name);
+    if (row.open) names.insert(row.name);
   }
   for (const RuleRow& rule : verdict.rules) {
-    if (rule.effect == Effect::undecided) names.insert({rule.benchmark, rule.against});
+    if (rule.open) names.insert({rule.benchmark, rule.against});
   }
   return names;
-}
-
-void apply_waiver(Item& item, const Policy& policy, const Conditions& conditions) {
-  const Waiver* waiver = policy.waiver(item.name, conditions.gpu);
-  if (waiver == nullptr) return;
-  if (waiver->expires < conditions.today) {
-    item.add_note(fmt::format("its waiver expired on {} ({})", waiver->expires, waiver->scope.place));
-  } else if (item.effect != Effect::pass) {
-    item.effect = Effect::pass;
-    item.add_note(fmt::format("waived until {}: {}", waiver->expires, waiver->reason));
-  }
 }
 
 }  // namespace kg::gate

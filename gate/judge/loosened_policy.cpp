@@ -22,7 +22,7 @@ std::string loosened_limits(const Policy& old_policy, const Policy& new_policy, 
   const Limits before = old_policy.limits(subject.name, subject.gpu);
   const Limits after = new_policy.limits(subject.name, subject.gpu);
   // Judged by what passes, so that a floor counts only where it takes effect.
-  const Measured time{.runs_us = {subject.time_us}};
+  const double time = subject.time_us;
   std::vector<std::string> changes;
   if (after.tolerance > before.tolerance) {
     changes.push_back(fmt::format("its tolerance goes from {} to {}", format_percent(before.tolerance),
@@ -30,6 +30,16 @@ std::string loosened_limits(const Policy& old_policy, const Policy& new_policy, 
   } else if (allowance_us(time, after) > allowance_us(time, before)) {
     changes.push_back("its floor rises to " + format_time(allowance_us(time, after)));
   }
+  if (after.tolerance_in_pairs() > before.tolerance_in_pairs() &&
+      (before.paired_tolerance || after.paired_tolerance)) {
+    changes.push_back(fmt::format("its paired tolerance goes from {} to {}",
+                                  format_percent(before.tolerance_in_pairs()),
+                                  format_percent(after.tolerance_in_pairs())));
+  } else if (changes.empty() && paired_allowance_us(time, after) > paired_allowance_us(time, before)) {
+    changes.push_back("its floor rises to " + format_time(paired_allowance_us(time, after)));
+  }
+  if (after.must_see > before.must_see)
+    changes.push_back(fmt::format("a slowdown of {} may now hide", format_percent(after.must_see)));
   if (after.drift_limit > before.drift_limit) {
     changes.push_back("its drift limit rises to " + format_percent(after.drift_limit));
   }

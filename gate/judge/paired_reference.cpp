@@ -1,6 +1,9 @@
+#include <fmt/format.h>
 #include "judge/causes.hpp"
 #include "judge/combine.hpp"
+#include "judge/ratios.hpp"
 #include "judge/reference.hpp"
+#include "model/statistics.hpp"
 
 namespace kg::gate {
 
@@ -11,15 +14,28 @@ PairedReference::PairedReference(const std::vector<Run>& runs)
 
 void PairedReference::judge_time(Row& row, const Entry& entry, const Measured& measured, const Limits& limits,
                                  const Environment& /*now*/, const Conditions& conditions) const {
-  const Decision decision = decide_paired(entry.measured, measured, limits, conditions.suite_size);
-  fill_row(row, decision);
+  // Both builds met the same card in random order, so a difference in clocks is the code's own doing.
+  fill_row(row, decide_paired(entry.measured.runs_us, measured.runs_us, limits, conditions));
   explain(row, entry.measured, measured);
   if (row.status != Status::slower) return;
-  const std::string clocks = clock_excuse(entry.measured, measured, decision);
-  blame_runner(row, clocks.empty() ? conditions.disturbance : clocks);
+  const std::string brakes = new_brakes(entry.measured, measured);
+  blame_runner(row, brakes.empty() ? conditions.disturbance : brakes);
 }
 
-void PairedReference::excuse(RuleRow& /*row*/, const RatioRule& /*rule*/, const Environment& /*now*/) const {}
+void PairedReference::excuse(RuleRow& row, const RatioRule& rule, const std::vector<Run>& runs,
+                             const Limits& limits, const Conditions& conditions) const {
+  const std::vector<double> before = ratios_in(runs_, rule);
+  const std::vector<double> after = ratios_in(runs, rule);
+  if (before.size() != after.size()) return;
+  // A ratio that falls is like a time that grows, so the sides change places.
+  Limits without_floor = limits;
+  without_floor.floor_us = 0;
+  const Decision decision = decide_paired(after, before, without_floor, conditions);
+  if (decision.status == Status::slower) return;
+  row.open = decision.open;
+  row.effect = effect_of(decision.status);
+  row.add_note(fmt::format("the base build's ratio on this card is {:.3f}", estimate(before).mean));
+}
 
 std::string PairedReference::absence(const Entry& /*entry*/) const {
   return "only the base build has it";

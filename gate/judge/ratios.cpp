@@ -27,15 +27,19 @@ void set_status(RuleRow& row, RuleStatus status, Effect effect, const std::strin
 }
 
 void judge_ratio(RuleRow& row, const std::vector<double>& ratios, bool binds, const Conditions& conditions) {
-  const double ratio = median(ratios);
+  const Budget& budget = conditions.budget;
+  const double ratio = estimate(ratios).mean;
   row.ratio = ratio;
-  row.margin = margin_of_median(ratios, 1);
+  row.margin = margin_of_mean(ratios, conditions);
   if (!binds) {
     set_status(row, RuleStatus::reported, Effect::pass);
   } else if (ratio >= row.at_least) {
     set_status(row, RuleStatus::holds, Effect::pass);
-  } else if (ratio + row.margin >= row.at_least) {
-    set_status(row, RuleStatus::undecided, Effect::undecided,
+  } else if (ratio + row.margin >= row.at_least || !enough_to_fail(ratios.size(), budget)) {
+    row.open = !budget.spent && ratios.size() < budget.runs;
+    // Once the budget is spent, noise costs sight and not the verdict, as it does for a time.
+    const bool passes = budget.runs != 0 && !row.open && ratio * (1 + Limits{}.must_see) >= row.at_least;
+    set_status(row, RuleStatus::undecided, passes ? Effect::pass : Effect::undecided,
                fmt::format("noise of ±{:.3f} could explain it", row.margin));
   } else if (!conditions.disturbance.empty()) {
     set_status(row, RuleStatus::undecided, Effect::undecided, "too low, but " + conditions.disturbance);
@@ -45,6 +49,15 @@ void judge_ratio(RuleRow& row, const std::vector<double>& ratios, bool binds, co
 }
 
 }  // namespace
+
+std::vector<double> ratios_in(const std::vector<Run>& runs, const RatioRule& rule) {
+  std::vector<double> ratios;
+  for (const Run& run : runs) {
+    const double ratio = speed(run, rule.benchmark, rule.by) / speed(run, rule.against, rule.by);
+    if (std::isfinite(ratio) && ratio > 0) ratios.push_back(ratio);
+  }
+  return ratios;
+}
 
 std::vector<RuleRow> judge_rules(const std::vector<Run>& runs, const Measurements& combined,
                                  const Policy& policy, const Conditions& conditions) {
@@ -58,11 +71,7 @@ std::vector<RuleRow> judge_rules(const std::vector<Run>& runs, const Measurement
     row.at_least = rule.at_least;
     row.place = rule.place;
 
-    std::vector<double> ratios;
-    for (const Run& run : runs) {
-      const double ratio = speed(run, rule.benchmark, rule.by) / speed(run, rule.against, rule.by);
-      if (std::isfinite(ratio) && ratio > 0) ratios.push_back(ratio);
-    }
+    const std::vector<double> ratios = ratios_in(runs, rule);
     const auto either_is = [&](Ending ending) {
       const auto ends_so = [&](const std::string& name) {
         return combined.contains(name) && combined.at(name).ending == ending;
@@ -72,7 +81,6 @@ std::vector<RuleRow> judge_rules(const std::vector<Run>& runs, const Measurement
     const bool binds = rule.binds_on(conditions.gpu);
     if (!ratios.empty()) {
       judge_ratio(row, ratios, binds, conditions);
-      apply_waiver(row, policy, conditions);
     } else if (either_is(Ending::unmeasured)) {
       set_status(row, RuleStatus::undecided, binds ? Effect::undecided : Effect::pass,
                  "one side could not be measured");

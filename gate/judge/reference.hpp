@@ -16,8 +16,9 @@ class Reference {
   // Fills the row of a benchmark that has a time on both sides.
   virtual void judge_time(Row& row, const Entry& entry, const Measured& measured, const Limits& limits,
                           const Environment& now, const Conditions& conditions) const = 0;
-  // Takes a broken rule's blame from the change, where it may lie elsewhere.
-  virtual void excuse(RuleRow& row, const RatioRule& rule, const Environment& now) const = 0;
+  // Takes the blame for a rule that does not hold from the change, where it may lie elsewhere.
+  virtual void excuse(RuleRow& row, const RatioRule& rule, const std::vector<Run>& runs, const Limits& limits,
+                      const Conditions& conditions) const = 0;
   // Why a benchmark that only the reference has is missing.
   [[nodiscard]] virtual std::string absence(const Entry& entry) const = 0;
   // Adds the steps and notices that follow from the rows.
@@ -33,7 +34,8 @@ class StoredReference : public Reference {
   [[nodiscard]] const Baseline* times() const override { return baseline_; }
   void judge_time(Row& row, const Entry& entry, const Measured& measured, const Limits& limits,
                   const Environment& now, const Conditions& conditions) const override;
-  void excuse(RuleRow& row, const RatioRule& rule, const Environment& now) const override;
+  void excuse(RuleRow& row, const RatioRule& rule, const std::vector<Run>& runs, const Limits& limits,
+              const Conditions& conditions) const override;
   [[nodiscard]] std::string absence(const Entry& entry) const override;
   void advise(Verdict& verdict, const Conditions& conditions) const override;
 
@@ -49,7 +51,8 @@ class PairedReference : public Reference {
   [[nodiscard]] const Baseline* times() const override { return &times_; }
   void judge_time(Row& row, const Entry& entry, const Measured& measured, const Limits& limits,
                   const Environment& now, const Conditions& conditions) const override;
-  void excuse(RuleRow& row, const RatioRule& rule, const Environment& now) const override;
+  void excuse(RuleRow& row, const RatioRule& rule, const std::vector<Run>& runs, const Limits& limits,
+              const Conditions& conditions) const override;
   [[nodiscard]] std::string absence(const Entry& entry) const override;
   void advise(Verdict& verdict, const Conditions& conditions) const override;
 

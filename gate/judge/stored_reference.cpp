@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include <ranges>
 #include "judge/causes.hpp"
 #include "judge/reference.hpp"
 #include "model/statistics.hpp"
@@ -30,20 +31,39 @@ void add_history(Row& row, const Baseline& baseline, const Entry& entry, const L
   }
 }
 
+// A card that has been taken in is held to its own time. Any other may lie anywhere among those.
+void add_cards(Slack& slack, const Entry& entry, const std::string& card) {
+  if (entry.cards.empty()) return;
+  const auto [fastest, slowest] = std::ranges::minmax(entry.cards | std::views::values);
+  const bool is_known = entry.cards.contains(card);
+  slack.slower *= is_known ? entry.cards.at(card) : slowest;
+  slack.faster /= is_known ? entry.cards.at(card) : fastest;
+  slack.cause +=
+      (slack.cause.empty() ? "" : "; ") +
+      (is_known ? fmt::format("this card's own time is {} from the baseline's",
+                              format_change(entry.cards.at(card)))
+                : fmt::format("cards of this model differ by {}", format_percent(slowest / fastest - 1)));
+}
+
 constexpr const char* kOtherSoftware = "the driver or toolkit changed too";
 
 }  // namespace
 
 void StoredReference::judge_time(Row& row, const Entry& entry, const Measured& measured, const Limits& limits,
                                  const Environment& now, const Conditions& conditions) const {
-  const Decision decision = decide(entry.measured, measured, limits, conditions.suite_size);
-  fill_row(row, decision);
+  Slack slack = clock_slack(entry.measured, measured);
+  add_cards(slack, entry, value_of(now, "gpu_uuid"));
+  fill_row(row, decide(entry.measured, measured, limits, conditions, slack));
   row.gated = limits.gate_time;
-  if (!row.gated) row.note.clear();  // no doubt about a verdict that is not given
+  if (!row.gated) {
+    // No doubt about a verdict that is not given.
+    row.note.clear();
+    row.open = row.disturbed = false;
+  }
   explain(row, entry.measured, measured);
   if (row.status == Status::slower && row.gated) {
-    const std::string clocks = clock_excuse(entry.measured, measured, decision);
-    blame_runner(row, clocks.empty() ? conditions.disturbance : clocks);
+    const std::string brakes = new_brakes(entry.measured, measured);
+    blame_runner(row, brakes.empty() ? conditions.disturbance : brakes);
     if (!row.disturbed && !software_differences(baseline_->environment_of(entry), now).empty()) {
       row.effect = Effect::undecided;
       row.add_note(kOtherSoftware);
@@ -56,10 +76,12 @@ void StoredReference::judge_time(Row& row, const Entry& entry, const Measured& m
   }
 }
 
-void StoredReference::excuse(RuleRow& row, const RatioRule& rule, const Environment& now) const {
-  if (baseline_ == nullptr || !baseline_->benchmarks.contains(rule.benchmark)) return;
-  if (software_differences(baseline_->environment_of(baseline_->benchmarks.at(rule.benchmark)), now).empty())
+void StoredReference::excuse(RuleRow& row, const RatioRule& rule, const std::vector<Run>& runs,
+                             const Limits& /*limits*/, const Conditions& /*conditions*/) const {
+  if (row.effect != Effect::fail || baseline_ == nullptr || !baseline_->benchmarks.contains(rule.benchmark))
     return;
+  const Environment recorded_under = baseline_->environment_of(baseline_->benchmarks.at(rule.benchmark));
+  if (software_differences(recorded_under, runs.front().environment).empty()) return;
   row.effect = Effect::undecided;
   row.add_note(kOtherSoftware);
 }

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <cmath>
 
+#include "judge/causes.hpp"
 #include "judge/combine.hpp"
 #include "judge/decision.hpp"
 #include "judge/ratios.hpp"
@@ -16,34 +17,49 @@ namespace kg::gate {
 namespace {
 
 double slowest_passing_us(const Entry& entry, const Limits& limits) {
-  return median(entry.measured.runs_us) + allowance_us(entry.measured, limits);
+  const double time = estimate(entry.measured.runs_us).mean;
+  double slowest_card = 1;
+  for (const auto& [card, ratio] : entry.cards) slowest_card = std::max(slowest_card, ratio);
+  return slowest_card * (time + std::max(allowance_us(time, limits), blur_us(entry.measured)));
 }
 
-bool has_moved(const Row& row, const Entry& before, const Entry& measured) {
+bool has_moved(const Row& row, const Entry& before, Entry measured, const Limits& limits,
+               const UpdateRequest& request) {
   if (measured.measured.ending == Ending::skipped) return before.measured.ending != Ending::skipped;
+  if (!row.ratio ||
+      before.measured.counter("solver_iterations") != measured.measured.counter("solver_iterations"))
+    return true;
   // A row that is slower only by its drift has not moved.
-  const bool steady = row.status == Status::ok || (row.status == Status::slower && row.ratio &&
-                                                   std::abs(*row.ratio - 1) <= row.tolerance);
-  return !steady ||
-         before.measured.counter("solver_iterations") != measured.measured.counter("solver_iterations");
+  const double change = *row.ratio - 1;
+  if (row.status != Status::ok && (row.status != Status::slower || std::abs(change) > row.tolerance))
+    return true;
+  // What only a pull request's tighter tolerance sees can be accepted too.
+  if (!request.reason.empty() && limits.paired_tolerance && change > *limits.paired_tolerance) return true;
+  // Runs that are much sharper replace blurred ones, unless they would let more through.
+  measured.cards = before.cards;
+  return limits.gate_time && !is_sharp(before.measured, limits) &&
+         2 * blur_us(measured.measured) < blur_us(before.measured) &&
+         slowest_passing_us(measured, limits) <= slowest_passing_us(before, limits);
 }
 
-// The entry that follows `before`.
+// The entry that follows `before`, from runs on `card`.
 Entry next_entry(const Row& row, const Entry& before, Entry measured, const Limits& limits,
-                 bool accept_drift) {
-  const bool comparable = row.ratio.has_value();
+                 const UpdateRequest& request, const std::string& card) {
   Entry next = std::move(measured);
-  if (!has_moved(row, before, next)) {
+  if (!has_moved(row, before, next, limits, request)) {
     // The kernels are today's, so that a later table of causes shows only what changed after today.
     Measured today = std::move(next.measured);
-    next = {.measured = before.measured, .best_us = before.best_us};
+    next = {.measured = before.measured, .best_us = before.best_us, .cards = before.cards};
     next.measured.kernels = std::move(today.kernels);
     next.measured.identity = std::move(today.identity);
+  } else if (row.ratio) {
+    const double own = before.cards.contains(card) ? before.cards.at(card) : 1;
+    for (const auto& [other, ratio] : before.cards) next.cards[other] = round_for_storage(ratio / own);
   }
-  if (!comparable) return next;
+  if (!row.ratio) return next;
   next.best_us = std::min(next.best_us, before.best_us);
   const double time = median(next.measured.runs_us);
-  if (accept_drift && has_drifted(time, next.best_us, limits)) next.best_us = round_for_storage(time);
+  if (request.accept_drift && has_drifted(time, next.best_us, limits)) next.best_us = round_for_storage(time);
   return next;
 }
 
@@ -75,6 +91,31 @@ void keep_their_environment(Baseline& baseline, const Baseline& old, const Condi
   }
 }
 
+void report_blur(Verdict& verdict, const Measurements& measurements, const Policy& policy,
+                 const Conditions& conditions) {
+  std::size_t blurred = 0;
+  double worst = 0;
+  for (const auto& [name, measured] : measurements) {
+    const Limits limits = policy.limits(name, conditions.gpu);
+    if (!conditions.selects(name) || is_sharp(measured, limits)) continue;
+    const double blur = blur_us(measured) / median(measured.runs_us);
+    ++blurred;
+    worst = std::max(worst, blur);
+    if (blur <= std::max(limits.must_see, 2 * limits.tolerance)) continue;
+    verdict.add_finding(
+        Effect::undecided,
+        fmt::format("The runs of {} spread so far that a slowdown of {} would hide in them.", name,
+                    format_percent(blur)),
+        R"(Nothing was written. Record on a quieter runner, or if the host decides that time, give it "gate": "ratio".)");
+  }
+  if (blurred == 0) return;
+  verdict.add_finding(
+      Effect::pass,
+      fmt::format(
+          "This runner is noisy: the baselines of {} will see less than their tolerance, the worst {}.",
+          count_of(blurred, "benchmark"), format_percent(worst)));
+}
+
 class Updater {
  public:
   Updater(const Baseline& old, const Environment& environment, const Conditions& conditions,
@@ -100,9 +141,10 @@ class Updater {
     const Entry* after = nullptr;
     if (exists) {
       Entry entry = make_entry(measured->second);
-      after =
-          &(baseline_.benchmarks[row.name] =
-                before == nullptr ? entry : next_entry(row, *before, entry, limits, request_.accept_drift));
+      after = &(baseline_.benchmarks[row.name] =
+                    before == nullptr ? entry
+                                      : next_entry(row, *before, entry, limits, request_,
+                                                   value_of(baseline_.environment, "gpu_uuid")));
     } else {
       baseline_.benchmarks.erase(row.name);
     }
@@ -151,6 +193,11 @@ class Updater {
 
 }  // namespace
 
+bool is_sharp(const Measured& measured, const Limits& limits) {
+  return measured.ending != Ending::timed || !limits.gate_time ||
+         blur_us(measured) <= allowance_us(median(measured.runs_us), limits);
+}
+
 std::string loosening(const Entry& before, const Entry* after, const Limits& limits) {
   if (before.measured.ending != Ending::timed) return "";
   if (after == nullptr || after->measured.ending != Ending::timed) return "its baseline is removed";
@@ -159,6 +206,10 @@ std::string loosening(const Entry& before, const Entry* after, const Limits& lim
     return fmt::format("it is timed {}, no longer {}", after->measured.identity.mode, mode);
   }
   if (!limits.gate_time) return "";
+  if (before.measured.runs_us == after->measured.runs_us &&
+      clock_slack(after->measured, before.measured).slower > 1) {
+    return "its recorded clocks are raised, which excuses a slower time";
+  }
   if (slowest_passing_us(*after, limits) > slowest_passing_us(before, limits)) {
     return fmt::format(
         "its baseline goes from {} to {}, and passes up to {} more",
@@ -178,6 +229,7 @@ UpdatePlan plan_update(const std::optional<Baseline>& old, const std::vector<Run
   if (conditions.gpu.empty()) conditions.gpu = gpu_key(environment);
   conditions.card_has_baselines = true;
   conditions.recording = true;
+  conditions.budget = {.runs = runs.size(), .spent = true};
   conditions.record_command.clear();
   // A waiver excuses a slowdown for a while. It does not make it the new normal.
   Policy without_waivers = policy;
@@ -196,12 +248,13 @@ UpdatePlan plan_update(const std::optional<Baseline>& old, const std::vector<Run
       verdict.add_step(Effect::undecided, "Nothing was written. Try again when the card is cool and idle.");
     } else if (row.disturbed && request.reason.empty()) {
       verdict.add_step(Effect::undecided,
-                       "Nothing was written. Try again when the card is cool and idle, or accept its lower "
+                       "Nothing was written. Try again when the card is cool and idle, or accept its other "
                        "clocks with --reason '...'");
     } else {
       updater.apply(row, measurements, policy.limits(row.name, conditions.gpu), verdict);
     }
   }
+  report_blur(verdict, measurements, policy, conditions);
   if (auto updated = updater.finish(conditions)) {
     plan.baseline = std::move(*updated);
     plan.changed = true;

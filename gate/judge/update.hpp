@@ -21,6 +21,9 @@ struct UpdatePlan {
 UpdatePlan plan_update(const std::optional<Baseline>& old, const std::vector<Run>& runs, const Policy& policy,
                        Conditions conditions, const UpdateRequest& request);
 
+// Whether these runs, as a baseline, would see as little as the tolerance.
+bool is_sharp(const Measured& measured, const Limits& limits);
+
 // How `after` lets through something that `before` would have failed, or "". `after` is null for a removal.
 std::string loosening(const Entry& before, const Entry* after, const Limits& limits);
 

@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include "measure/programs.hpp"
+#include "model/units.hpp"
 #include "store/baselines.hpp"
 #include "store/suite.hpp"
 #include "support/git.hpp"
@@ -33,14 +34,30 @@ std::unique_ptr<Source> Bench::source(const Suite& suite, const Program& program
                                }});
 }
 
-std::vector<std::vector<Run>> Bench::run_in_rounds(const std::vector<Part>& parts, std::size_t rounds) {
-  std::vector<std::unique_ptr<Source>> sources;
-  sources.reserve(parts.size());
-  for (const Part& part : parts) sources.push_back(source(suite_, part.program));
+std::vector<std::vector<Run>> Bench::run_in_rounds(const std::vector<Part>& parts, std::size_t rounds,
+                                                   const Enough& has_enough) {
+  constexpr std::size_t kMostRounds = 60;
+  constexpr std::size_t kRoundsPerLook = 5;
+  const Surroundings clock = surroundings(parts.front().program);
+  std::map<std::size_t, std::unique_ptr<Source>> sources;  // of the parts that go on
+  for (std::size_t i = 0; i < parts.size(); ++i) sources[i] = source(suite_, parts[i].program);
   std::vector<std::vector<Run>> runs(parts.size());
-  for (std::size_t round = 1; round <= rounds; ++round) {
-    progress(fmt::format("measuring, round {} of {}", round, rounds));
-    for (std::size_t i = 0; i < parts.size(); ++i) runs[i].push_back(sources[i]->measure(parts[i].subset));
+  std::vector<double> seconds(parts.size());
+  for (std::size_t round = 1; !sources.empty(); ++round) {
+    progress(round <= rounds ? fmt::format("measuring, round {} of {}", round, rounds)
+                             : fmt::format("measuring, round {}, for the noise in {}", round,
+                                           count_of(sources.size(), "program")));
+    for (const auto& [i, source] : sources) {
+      const double start = clock.seconds();
+      runs[i].push_back(source->measure(parts[i].subset));
+      seconds[i] += clock.seconds() - start;
+    }
+    if (round < rounds) continue;
+    std::erase_if(sources, [&](const auto& item) {
+      const std::size_t i = item.first;
+      return !has_enough || round >= kMostRounds || seconds[i] >= clock.budget_seconds ||
+             ((round - rounds) % kRoundsPerLook == 0 && has_enough(i, runs[i]));
+    });
   }
   return runs;
 }
@@ -60,8 +77,14 @@ Conditions Bench::conditions(const Selection& selection) const {
 }
 
 Surroundings Bench::surroundings(const Program& program) const {
-  return {.tell = [name = program.name](const std::string& text) { progress(name + ": " + text); },
-          .disturbance = [this] { return other_users(card_); }};
+  return {
+      .tell = [name = program.name](const std::string& text) { progress(name + ": " + text); },
+      .disturbance = [this] { return other_users(card_); },
+      .seconds =
+          [] {
+            return std::chrono::duration<double>{std::chrono::steady_clock::now().time_since_epoch()}.count();
+          },
+      .budget_seconds = seconds_setting("KERNELGATE_BUDGET_SECONDS", "120").count()};
 }
 
 void Bench::keep_result(const std::string& program, const std::string& bytes) {

@@ -6,7 +6,7 @@
 #include "measure/cards.hpp"
 #include "measure/gpu_lock.hpp"
 #include "measure/parts.hpp"
-#include "measure/sampler.hpp"
+#include "measure/trials.hpp"
 
 namespace kg::gate {
 
@@ -21,7 +21,11 @@ class Bench {
   std::unique_ptr<Source> source(const Suite& suite, const Program& program);
 
   // Each part's runs. The parts take turns, so that each is sampled over the whole time.
-  std::vector<std::vector<Run>> run_in_rounds(const std::vector<Part>& parts, std::size_t rounds);
+  // After `rounds`, a part goes on until `has_enough` says so of its index and its runs, or its budget is
+  // spent.
+  using Enough = std::function<bool(std::size_t, const std::vector<Run>&)>;
+  std::vector<std::vector<Run>> run_in_rounds(const std::vector<Part>& parts, std::size_t rounds,
+                                              const Enough& has_enough = nullptr);
 
   [[nodiscard]] const Card& card() const { return card_; }
   [[nodiscard]] Environment environment() const { return environment_of(card_, suite_); }

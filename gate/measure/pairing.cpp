@@ -37,8 +37,8 @@ Verdict pair_program(Bench& bench, const Suite& suite, const Part& part, const S
     return settle(alone, conditions, bench.surroundings(part.program));
   }
   const std::unique_ptr<Source> base = bench.source(base_suite, *twin);
-  PairedTrial trial{
-      {*base, *base_subset}, {*changed, part.subset}, policy, conditions.gpu, std::random_device{}()};
+  ProcessPairs pairs{*base, *changed, std::random_device{}()};
+  PairedTrial trial{pairs, {*base_subset, part.subset}, policy, conditions.gpu};
   return settle(trial, conditions, bench.surroundings(part.program));
 }
 

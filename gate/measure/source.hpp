@@ -4,6 +4,7 @@
 #include <set>
 
 #include "model/run.hpp"
+#include "model/verdict.hpp"
 
 namespace kg::gate {
 
@@ -17,6 +18,39 @@ class Source {
   // One fresh process. It may hold more than was asked for. Throws Stop if it crashes, hangs or leaves no
   // result.
   virtual Run measure(const Subset& subset) = 0;
+};
+
+template <class T>
+struct Pair {
+  T base;
+  T changed;
+};
+
+// The base is at fault, and not the change.
+class BaseFailed : public Stop {
+ public:
+  explicit BaseFailed(const Stop& stop)
+      : Stop(Effect::undecided, std::string{"In the base build: "} + stop.what(),
+             "Compare with a base that works.") {}
+};
+
+// Runs `work`, which concerns the base.
+template <class Work>
+auto on_the_base(const Work& work) {
+  try {
+    return work();
+  } catch (const Stop& stop) {
+    throw BaseFailed{stop};
+  }
+}
+
+// Two builds of a program, on one card in the same seconds.
+class PairSource {
+ public:
+  virtual ~PairSource() = default;
+
+  // One fresh process of each. Throws BaseFailed, or Stop for the other.
+  virtual Pair<Run> measure(const Pair<Subset>& subsets) = 0;
 };
 
 }  // namespace kg::gate

@@ -14,6 +14,8 @@ struct Entry {
   double best_us = 0;  // the best time ever accepted
   // Where the driver or toolkit was not the file's, after an update of other entries.
   Environment measured_under;
+  // The time on each card of the model that has been taken in, by its UUID, as a ratio to the time above.
+  std::map<std::string, double> cards;
 
   bool operator==(const Entry&) const = default;
 };

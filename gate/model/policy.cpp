@@ -30,6 +30,8 @@ Limits Policy::limits(const std::string& name, const std::string& gpu) const {
     limits.drift_limit = item.drift_limit.value_or(limits.drift_limit);
     limits.gate_time = item.gate_time.value_or(limits.gate_time);
     limits.may_skip = item.may_skip.value_or(limits.may_skip);
+    limits.must_see = item.must_see.value_or(limits.must_see);
+    if (item.paired_tolerance) limits.paired_tolerance = item.paired_tolerance;
     if (item.floor_us) limits.floor_us = item.floor_us;
   }
   return limits;

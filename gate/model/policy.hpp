@@ -11,10 +11,14 @@ namespace kg::gate {
 // What applies to one benchmark on one GPU.
 struct Limits {
   double tolerance = 0.025;
-  std::optional<double> floor_us;  // without it, the rule's default
+  std::optional<double> paired_tolerance;  // without it, the tolerance
+  double must_see = 0.15;                  // if a slowdown this large could hide, there is no verdict
+  std::optional<double> floor_us;          // without it, the rule's default
   double drift_limit = 0.10;
   bool gate_time = true;  // false: the stored time is only reported
   bool may_skip = false;
+
+  [[nodiscard]] double tolerance_in_pairs() const { return paired_tolerance.value_or(tolerance); }
 };
 
 // Which benchmarks and GPUs an item of the policy covers.
@@ -29,6 +33,8 @@ struct Scope {
 struct Override {
   Scope scope;
   std::optional<double> tolerance;
+  std::optional<double> paired_tolerance;
+  std::optional<double> must_see;
   std::optional<double> floor_us;
   std::optional<double> drift_limit;
   std::optional<bool> gate_time;

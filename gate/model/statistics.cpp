@@ -10,7 +10,10 @@ namespace kg::gate {
 namespace {
 
 double mean_of(std::span<const double> values) {
-  return std::accumulate(values.begin(), values.end(), 0.0) / static_cast<double>(values.size());
+  // About the first, so that equal values have exactly their own mean.
+  double offsets = 0;
+  for (const double value : values) offsets += value - values.front();
+  return values.front() + offsets / static_cast<double>(values.size());
 }
 
 double deviation_of(std::span<const double> values) {
@@ -37,20 +40,20 @@ double error_of_median(const std::vector<double>& values) {
   return 1.2533 * 1.4826 * median(distances) / std::sqrt(static_cast<double>(values.size()));
 }
 
-double robust_deviation(std::vector<double> values) {
+Estimate estimate(std::vector<double> values) {
   constexpr double kOutlierDeviations = 8;
-  if (values.size() < 2) return 0;
+  if (values.size() < 2) return {values.at(0), 0, 1};
   const double center = median(values);
   std::ranges::sort(values, {},
                     [center](double value) { return std::pair{std::abs(value - center), value}; });
   // From the most that may go, so that two outliers cannot hide each other.
-  for (std::size_t dropped = values.size() < 5 ? 0 : values.size() / 4; dropped > 0; --dropped) {
+  std::size_t dropped = values.size() < 5 ? 0 : std::max<std::size_t>(1, values.size() / 8);
+  for (; dropped > 0; --dropped) {
     const auto kept = std::span{values}.first(values.size() - dropped);
-    if (std::abs(values[kept.size()] - mean_of(kept)) > kOutlierDeviations * deviation_of(kept)) {
-      return deviation_of(kept);
-    }
+    if (std::abs(values[kept.size()] - mean_of(kept)) > kOutlierDeviations * deviation_of(kept)) break;
   }
-  return deviation_of(values);
+  const auto kept = std::span{values}.first(values.size() - dropped);
+  return {mean_of(kept), deviation_of(kept), kept.size()};
 }
 
 double t_quantile(double degrees_of_freedom, double tail) {

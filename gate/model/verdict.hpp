@@ -76,6 +76,8 @@ struct Row : Item {
   std::vector<AcceptedTime> history;
   bool gated = true;       // false if the policy only reports its stored time
   bool disturbed = false;  // undecided because of the runner's state
+  bool waived = false;
+  bool open = false;  // more runs could change it
 };
 
 struct RuleRow : Item {
@@ -86,6 +88,7 @@ struct RuleRow : Item {
   double margin = 0;
   double at_least = 0;
   std::string place;
+  bool open = false;
 };
 
 struct TestRow : Item {

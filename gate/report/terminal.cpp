@@ -141,16 +141,16 @@ std::string terminal(const Calibration& calibration, const std::string& proposal
                format_change(1 + noise.worst), format_percent(noise.detectable),
                std::to_string(noise.false_alarms), format_percent(noise.tolerance)});
   }
-  return defused(
-      table.text() +
-      fmt::format("False alarms before confirmation: {} of {} trials ({}).\n", calibration.red_trials.size(),
-                  calibration.trials,
-                  format_percent(static_cast<double>(calibration.red_trials.size()) /
-                                 static_cast<double>(calibration.trials))) +
-      (proposals.empty()
-           ? "Next: Nothing to do. The policy's tolerances suit this runner.\n"
-           : proposals +
-                 "Next: Quieten the runner, or add the lines above to \"benchmarks\" in the policy.\n"));
+  return defused(table.text() +
+                 fmt::format("False alarms before confirmation: {} of {} trials ({}).\n",
+                             calibration.red_trials.size(), calibration.trials,
+                             format_percent(static_cast<double>(calibration.red_trials.size()) /
+                                            static_cast<double>(calibration.trials))) +
+                 (proposals.empty() ? "Next: Nothing to do. The policy's tolerances suit this runner.\n"
+                                    : proposals + "Next: The gate measures more on such a runner, and needs "
+                                                  "no wider tolerance. To judge single runs with "
+                                                  "compare, or to trade sight for time, paste the lines "
+                                                  "above into the list \"benchmarks\" in the policy.\n"));
 }
 
 }  // namespace kg::gate::report

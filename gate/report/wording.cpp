@@ -8,6 +8,7 @@
 #include <set>
 #include <tuple>
 
+#include <array>
 #include "model/units.hpp"
 
 namespace kg::gate::report {
@@ -41,6 +42,22 @@ void add_tally(std::vector<std::string>& parts, const Items& items, const char* 
   groups.reserve(counts.size());
   for (const auto& [key, count] : counts) groups.push_back(fmt::format("{} {}", count, key.second));
   parts.push_back(fmt::format("{} ({})", count_of(items.size(), noun), join(groups)));
+}
+
+std::string describe_sight(const Verdict& verdict) {
+  constexpr std::array kSteps{0.01, 0.025, 0.05};
+  std::array<std::size_t, kSteps.size() + 2> counts{};
+  for (const Row& row : verdict.benchmarks) {
+    if (!row.new_us) continue;
+    const bool can_fail = row.ratio && row.gated && !row.waived && row.status != Status::undecided;
+    // As the table rounds it.
+    const auto step =
+        std::ranges::count_if(kSteps, [&](double limit) { return row.detectable >= limit + 0.0005; });
+    ++counts.at(can_fail ? static_cast<std::size_t>(step) : counts.size() - 1);
+  }
+  if (counts == decltype(counts){}) return "";
+  return fmt::format("Sight: {} to 1%, {} to 2.5%, {} to 5%, {} worse, {} not at all",
+                     count_of(counts[0], "benchmark"), counts[1], counts[2], counts[3], counts[4]);
 }
 
 std::string status_text(const Row& row) {
@@ -113,6 +130,7 @@ std::vector<std::string> describe_setups(const Verdict& verdict) {
 std::vector<std::string> describe_scope(const Verdict& verdict) {
   constexpr std::size_t kLongestList = 600;  // the verdict file has all
   std::vector<std::string> lines;
+  if (const std::string sight = describe_sight(verdict); !sight.empty()) lines.push_back(sight);
   for (const auto& [fate, words] :
        {std::pair{Fate::unchanged, "Unchanged, so not run"}, {Fate::not_run, "Not run"}}) {
     std::vector<std::string> names;

@@ -31,7 +31,7 @@ std::string tally(const Verdict& verdict);
 // One line for each different setup that was measured.
 std::vector<std::string> describe_setups(const Verdict& verdict);
 
-// What the verdict does not cover.
+// How well the verdict saw, and what it does not cover.
 std::vector<std::string> describe_scope(const Verdict& verdict);
 
 // It does not pass, or passes only with something to say.

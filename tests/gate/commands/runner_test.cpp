@@ -26,9 +26,9 @@ TEST_F(Runner, MeasuresOnlySuspectsAgainAndWithinABound) {
   plan(R"("a[1]+": [ 102, 105, 100, 105 ], "b": [200])");
   EXPECT_THAT(gate("run"), exits(1, "slower"));
 
-  plan(R"("a[1]+": [ 120, 100, 112, 96, 108, 99, 125, 104, 101 ], "b": [200])");
-  EXPECT_THAT(gate("run"), exits(3, "undecided"));
-  EXPECT_EQ(processes(), 9);
+  plan(R"("a[1]+": [ 150, 70, 130, 80, 120 ], "b": [200])");
+  EXPECT_THAT(shell("KERNELGATE_BUDGET_SECONDS=0 kernelgate run --build build"), exits(3, "could hide"));
+  EXPECT_EQ(processes(), 5);
 }
 
 TEST_F(Runner, AProgramThatCrashesHangsOrWritesNothingFails) {

@@ -14,14 +14,14 @@ using namespace support;
 const Measured kSteady{.runs_us = {99.6, 99.8, 100, 100.2, 100.4}};
 
 Status status_of(const Measured& baseline, std::vector<double> runs_us, const Limits& limits = {}) {
-  return decide(baseline, {.runs_us = std::move(runs_us)}, limits, 20).status;
+  return decide(baseline, {.runs_us = std::move(runs_us)}, limits, {.suite_size = 20}).status;
 }
 
 // The example in docs/verdicts.md.
 TEST(Decision, CanBeCheckedByHand) {
-  const Decision decision = decide(kSteady, {.runs_us = {104}}, {}, 20);
+  const Decision decision = decide(kSteady, {.runs_us = {104}}, {}, {.suite_size = 20});
   EXPECT_DOUBLE_EQ(decision.allowance_us, 2.5);
-  EXPECT_NEAR(decision.margin_us, 5.598 * 0.3162 * 1.1456, 0.001);
+  EXPECT_NEAR(decision.margin_us, 5.598 * 0.3162 * 1.0954, 0.001);
   EXPECT_EQ(decision.status, Status::slower);
 }
 
@@ -45,7 +45,7 @@ TEST(Decision, NoiseNeverBuysAPass) {
   EXPECT_EQ(status_of({.runs_us = {80, 90, 100, 110, 120}}, {100}), Status::undecided);
   EXPECT_EQ(status_of({.runs_us = {80, 90, 100, 110, 120}}, {400}), Status::slower);
   EXPECT_EQ(status_of(kSteady, {100, 100, 130}), Status::undecided);
-  EXPECT_EQ(decide(kSteady, {.runs_us = {100}, .error_us = 10}, {}, 1).status, Status::undecided);
+  EXPECT_EQ(decide(kSteady, {.runs_us = {100}, .error_us = 10}, {}, {}).status, Status::undecided);
 }
 
 TEST(Decision, OneOddProcessDecidesNothing) {
@@ -55,12 +55,11 @@ TEST(Decision, OneOddProcessDecidesNothing) {
 }
 
 TEST(Decision, PairsCancelWhatBothBuildsMeet) {
-  const Measured base{.runs_us = {100, 110, 95, 120, 105}};
-  const Limits tight{.tolerance = 0.005};
-  EXPECT_EQ(decide_paired(base, {.runs_us = {101, 111.2, 95.9, 121.2, 106}}, tight, 1).status,
-            Status::slower);
-  EXPECT_EQ(decide_paired(base, {.runs_us = {100.1, 109.9, 95, 120.1, 105}}, tight, 1).status, Status::ok);
-  EXPECT_EQ(decide_paired(base, {.runs_us = {104, 106, 95, 124, 101}}, tight, 1).status, Status::undecided);
+  const std::vector<double> base{100, 110, 95, 120, 105};
+  const Limits tight{.paired_tolerance = 0.005};
+  EXPECT_EQ(decide_paired(base, {101, 111.2, 95.9, 121.2, 106}, tight, {}).status, Status::slower);
+  EXPECT_EQ(decide_paired(base, {100.1, 109.9, 95, 120.1, 105}, tight, {}).status, Status::ok);
+  EXPECT_TRUE(decide_paired(base, {106, 108, 97, 126, 103}, tight, {.budget = {.runs = 40}}).open);
 }
 
 Measured draw(std::mt19937& random, double time, double deviation, int count) {
@@ -77,11 +76,11 @@ TEST(DecisionProperties, SlowerNeverImprovesTheVerdictAndOrderDoesNotMatter) {
     Measured now = draw(random, 190, 0.0001 * trial, 1 + trial % 5);
     Effect worst = Effect::pass;
     for (int step = 0; step < 30; ++step) {
-      const Status status = decide(baseline, now, {}, 50).status;
+      const Status status = decide(baseline, now, {}, {.suite_size = 50}).status;
       ASSERT_LE(effect_of(status), worst) << "trial " << trial;
       worst = effect_of(status);
       std::ranges::shuffle(now.runs_us, random);
-      ASSERT_EQ(decide(baseline, now, {}, 50).status, status);
+      ASSERT_EQ(decide(baseline, now, {}, {.suite_size = 50}).status, status);
       for (double& time : now.runs_us) time += 2;
     }
   }
@@ -95,11 +94,13 @@ TEST(DecisionProperties, ANoisySuiteRarelyFailsByChance) {
     bool failed = false;
     for (int benchmark = 0; benchmark < 50; ++benchmark) {
       failed =
-          decide(draw(random, 200, 0.01, 5), draw(random, 200, 0.01, 5), {}, 50).status == Status::slower ||
+          decide(draw(random, 200, 0.01, 5), draw(random, 200, 0.01, 5), {}, {.suite_size = 50}).status ==
+              Status::slower ||
           failed;
     }
     failed_suites += failed ? 1 : 0;
-    caught += decide(draw(random, 200, 0.01, 5), draw(random, 220, 0.01, 5), {}, 50).status == Status::slower
+    caught += decide(draw(random, 200, 0.01, 5), draw(random, 220, 0.01, 5), {}, {.suite_size = 50}).status ==
+                      Status::slower
                   ? 1
                   : 0;
   }

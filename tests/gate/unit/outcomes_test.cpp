@@ -180,7 +180,7 @@ TEST(Rules, LeaveAHostBoundTimeReportedAndUnconfirmed) {
   const Verdict verdict = judged(kBaseline, {run_of({{"a", 300}, {"b", 600}})}, rule_on("h100"));
   EXPECT_THAT(verdict, ends(0, "2 benchmarks (2 reported)"));
   EXPECT_EQ(row_named(verdict, "a").status, Status::slower);
-  EXPECT_TRUE(suspects(verdict).empty());
+  EXPECT_TRUE(unsettled(verdict).empty());
 }
 
 TEST(Waivers, HoldUntilTheirDayAndOnlyForTimes) {

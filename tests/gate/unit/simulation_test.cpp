@@ -2,18 +2,25 @@
 #include <cmath>
 
 #include "gate/support.hpp"
-#include "measure/sampler.hpp"
+#include "judge/combine.hpp"
+#include "judge/update.hpp"
+#include "measure/trials.hpp"
 
 namespace {
 
 using namespace kg::gate;
 using namespace support;
 
+struct Noisiness {
+  double noise = 0;
+  double hump_chance = 0;  // of a process that is 8% slower
+};
+
 // Every tenth of its benchmarks can be slowed.
 class SimulatedSource : public Source {
  public:
-  SimulatedSource(unsigned seed, double noise, double slowdown = 0)
-      : random_(seed), noise_(noise), slowdown_(slowdown) {}
+  SimulatedSource(unsigned seed, const Noisiness& card, double slowdown = 0)
+      : random_(seed), card_(card), slowdown_(slowdown) {}
 
   kg::gate::Run measure(const Subset& subset) override {
     ++processes;
@@ -21,7 +28,8 @@ class SimulatedSource : public Source {
     for (int i = 0; i < 20; ++i) {
       const std::string name = std::to_string(i);
       if (!subset.empty() && !subset.contains(name)) continue;
-      const double time = 500 * (i % 10 == 0 ? 1 + slowdown_ : 1) * std::exp(noise_ * normal_(random_));
+      const double time = 500 * (i % 10 == 0 ? 1 + slowdown_ : 1) * std::exp(card_.noise * normal_(random_)) *
+                          (std::bernoulli_distribution{card_.hump_chance}(random_) ? 1.08 : 1);
       run.benchmarks[name] = {.runs_us = {time}, .identity = {.full_name = name}};
     }
     return run;
@@ -32,30 +40,78 @@ class SimulatedSource : public Source {
  private:
   std::mt19937 random_;
   std::normal_distribution<double> normal_;
-  double noise_;
+  Noisiness card_;
   double slowdown_;
 };
 
+const Policy kPolicy;
+
+// As `update` takes them.
+std::optional<Baseline> baseline_on(const Noisiness& card, unsigned seed) {
+  SimulatedSource source{seed, card};
+  std::vector<kg::gate::Run> runs;
+  const auto is_sharp_enough = [](const auto& item) { return is_sharp(item.second, {}); };
+  do {
+    for (int i = 0; i < 5; ++i) runs.push_back(source.measure({}));
+  } while (runs.size() < 60 && !std::ranges::all_of(combine(runs), is_sharp_enough));
+  return record(runs, std::nullopt, "", "");
+}
+
+Verdict stored(SimulatedSource& source, const std::optional<Baseline>& baseline,
+               const Surroundings& surroundings = {}) {
+  StoredTrial trial{source, {}, baseline, kPolicy, "h100"};
+  return settle(trial, {}, surroundings);
+}
+
+Verdict paired(const Noisiness& card, double slowdown, unsigned seed) {
+  SimulatedSource base{seed, card};
+  SimulatedSource changed{seed + 1000, card, slowdown};
+  ProcessPairs pairs{base, changed, seed};
+  PairedTrial trial{pairs, {}, kPolicy, "h100"};
+  return settle(trial, {});
+}
+
+long slower_in(const Verdict& verdict) {
+  return std::ranges::count(verdict.benchmarks, Status::slower, &Row::status);
+}
+
 TEST(Simulation, AQuietCardIsJudgedInOneProcessAndASlowdownIsConfirmed) {
-  const Policy policy;
-  SimulatedSource before{1, 0.002};
-  const std::optional baseline = record(
-      {before.measure({}), before.measure({}), before.measure({}), before.measure({}), before.measure({})},
-      std::nullopt, "", "");
   for (const double slowdown : {0.0, 0.05}) {
-    SimulatedSource source{2, 0.002, slowdown};
-    StoredTrial trial{source, {}, baseline, policy, "h100"};
-    EXPECT_THAT(text_of(settle(trial, {})), HasSubstr(slowdown == 0 ? "(20 ok)" : "(2 slower, 18 ok)"));
-    EXPECT_EQ(source.processes, slowdown == 0 ? 1 : 5);
+    SimulatedSource source{2, {0.002}, slowdown};
+    EXPECT_THAT(text_of(stored(source, baseline_on({0.002}, 1))),
+                HasSubstr(slowdown == 0 ? "(20 ok)" : "(2 slower, 18 ok)"));
+    EXPECT_EQ(source.processes, slowdown == 0 ? 1 : 10);
   }
 }
 
-TEST(Simulation, PairsFindASlowdownWithoutABaseline) {
-  const Policy policy;
-  SimulatedSource base{1, 0.005};
-  SimulatedSource changed{2, 0.005, 0.05};
-  PairedTrial trial{{base, {}}, {changed, {}}, policy, "h100", 3};
-  EXPECT_THAT(text_of(settle(trial, {})), HasSubstr("(2 slower, 18 ok)"));
+TEST(Simulation, NoiseCostsSightAndNotTheVerdict) {
+  for (const Noisiness& card : {Noisiness{0.03}, Noisiness{0.01, 0.25}, Noisiness{0.001, 0.25}}) {
+    long caught = 0;
+    for (unsigned seed = 1; seed <= 10; ++seed) {
+      const std::optional<Baseline> baseline = baseline_on(card, seed);
+      SimulatedSource unchanged{seed + 100, card};
+      SimulatedSource slowed{seed + 200, card, 0.10};
+      EXPECT_EQ(stored(unchanged, baseline).effect(), Effect::pass) << seed;
+      EXPECT_EQ(paired(card, 0, seed).effect(), Effect::pass) << seed;
+      caught += slower_in(stored(slowed, baseline)) + slower_in(paired(card, 0.05, seed));
+    }
+    EXPECT_GE(caught, 37);
+  }
+}
+
+TEST(Simulation, TheSummarySaysHowWellItSaw) {
+  EXPECT_THAT(text_of(paired({0.002}, 0, 1)),
+              HasSubstr("Sight: 0 benchmarks to 1%, 20 to 2.5%, 0 to 5%, 0 worse, 0 not at all"));
+  EXPECT_THAT(text_of(paired({0.10}, 0, 1)), AllOf(HasSubstr("PASS"), HasSubstr("0 to 5%, 20 worse")));
+  EXPECT_THAT(text_of(paired({0.40}, 0, 1)), AllOf(HasSubstr("NO VERDICT"), HasSubstr("could hide")));
+}
+
+TEST(Simulation, ASlowProgramStopsAtItsBudgetOfTime) {
+  SimulatedSource source{2, {0.03}};
+  const Verdict verdict = stored(source, baseline_on({0.03}, 1),
+                                 {.seconds = [&] { return 10.0 * source.processes; }, .budget_seconds = 120});
+  EXPECT_LE(source.processes, 12);
+  EXPECT_EQ(verdict.effect(), Effect::pass);
 }
 
 }  // namespace
