@@ -65,6 +65,9 @@ function(kernelgate_add_test name)
     set(arg_TIMEOUT 600)
   endif()
 
+  _kernelgate_json_strings(program "$<TARGET_FILE:${name}_test>")
+  _kernelgate_append_json(TESTS "{\"target\": \"${name}_test\", \"program\": ${program}}")
+
   # Tests are listed when ctest starts, so the machine that builds needs no driver.
   set(script "${CMAKE_CURRENT_BINARY_DIR}/${name}_tests.cmake")
   file(GENERATE OUTPUT "${script}" CONTENT "
@@ -115,7 +118,7 @@ function(kernelgate_add_benchmark name)
     set_property(GLOBAL PROPERTY KERNELGATE_NEEDS_GPU ON)
     add_test(NAME perf.${name} COMMAND KernelGate::kernelgate run --build "${CMAKE_BINARY_DIR}" --name perf.${name} ${name})
     # No TIMEOUT: kernelgate limits each process that it starts, and says which one hung.
-    set_tests_properties(perf.${name} PROPERTIES LABELS perf RUN_SERIAL ON FIXTURES_REQUIRED kernelgate_gpu)
+    set_tests_properties(perf.${name} PROPERTIES LABELS perf RUN_SERIAL ON SKIP_RETURN_CODE 77 FIXTURES_REQUIRED kernelgate_gpu)
   endif()
 endfunction()
 

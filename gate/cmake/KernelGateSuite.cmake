@@ -61,7 +61,7 @@ function(_kernelgate_start_suite)
   cmake_language(DEFER DIRECTORY "${CMAKE_SOURCE_DIR}" CALL _kernelgate_finish_suite)
 endfunction()
 
-# The toolchain, for building another commit. kernelgate finds the project's own options in CMake's cache.
+# The toolchain and its settings, for building another commit. measure/build_options.cpp finds the rest.
 function(_kernelgate_configure_arguments out)
   _kernelgate_json_strings(arguments "-G${CMAKE_GENERATOR}")
   get_property(variables DIRECTORY PROPERTY CACHE_VARIABLES)
@@ -74,12 +74,36 @@ function(_kernelgate_configure_arguments out)
   set(${out} "${arguments}" PARENT_SCOPE)
 endfunction()
 
+# CMake's cache does not say who set an entry. This remembers the preset and the names that were given with -D.
+function(_kernelgate_remember_command_line)
+  file(STRINGS /proc/self/cmdline words)
+  set(given $CACHE{KERNELGATE_GIVEN})
+  set(previous "")
+  foreach(word IN LISTS words)
+    if(previous STREQUAL "-D" OR previous STREQUAL "--preset")
+      string(REPLACE "--preset" "--preset=" previous "${previous}")
+      string(PREPEND word "${previous}")
+    endif()
+    if(word MATCHES "^-D([A-Za-z0-9_.+-]+)[:=]")
+      list(APPEND given ${CMAKE_MATCH_1})
+    elseif(word MATCHES "^--preset=(.+)")
+      set(KERNELGATE_PRESET "${CMAKE_MATCH_1}" CACHE INTERNAL "")
+    endif()
+    set(previous "${word}")
+  endforeach()
+  list(REMOVE_DUPLICATES given)
+  set(KERNELGATE_GIVEN "${given}" CACHE INTERNAL "")
+endfunction()
+
 # Runs once, at the end of the top directory.
 function(_kernelgate_finish_suite)
-  foreach(part PROGRAMS OBJECTS RESOURCE_BASELINES NEEDS_GPU USES_KIT TOOLKIT FLAGS)
+  foreach(part PROGRAMS TESTS OBJECTS RESOURCE_BASELINES NEEDS_GPU USES_KIT TOOLKIT FLAGS)
     get_property(${part} GLOBAL PROPERTY KERNELGATE_${part})
   endforeach()
   _kernelgate_configure_arguments(configure)
+  _kernelgate_remember_command_line()
+  string(REPLACE ";" " " given "$CACHE{KERNELGATE_GIVEN}")
+  _kernelgate_json_strings(preset "$CACHE{KERNELGATE_PRESET}")
   _kernelgate_json_strings(source_dir "${CMAKE_SOURCE_DIR}")
   _kernelgate_json_strings(flags "${FLAGS}")
   _kernelgate_json_strings(resource_baselines "${RESOURCE_BASELINES}")
@@ -94,6 +118,9 @@ function(_kernelgate_finish_suite)
   \"cmake\": \"${CMAKE_COMMAND}\",
   \"ctest\": \"${CMAKE_CTEST_COMMAND}\",
   \"configure\": [${configure}],
+  \"preset\": ${preset},
+  \"given\": \"${given}\",
+  \"tests\": [${TESTS}],
   \"programs\": [${PROGRAMS}],
   \"resource_baselines\": ${resource_baselines},
   \"objects\": [${OBJECTS}]

@@ -1,4 +1,5 @@
 #include "commands/options.hpp"
+#include "measure/ctest.hpp"
 #include "store/suite.hpp"
 #include "store/verdicts.hpp"
 
@@ -12,7 +13,7 @@ class BeginCommand : public Command {
   }
 
   int run() override {
-    if (!is_nested_run()) RunFiles{read_suite(build_)}.begin();
+    if (!is_nested_run() && !ctest_only_lists()) RunFiles{read_suite(build_)}.begin();
     return 0;
   }
 

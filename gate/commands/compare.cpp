@@ -11,17 +11,31 @@
 namespace kg::gate::commands {
 namespace {
 
-// Such a file's names hold the device's number, so a baseline of one GPU would miss them all.
-void require_one_device(const std::vector<Run>& runs, const Baseline& baseline) {
+// Results that match nothing because of their program or their device are a mistake in the command, and no
+// fault of the change.
+void require_the_right_files(const std::vector<Run>& runs, const Baseline& baseline) {
   for (const Run& run : runs) {
-    const auto is_known = [&](const auto& benchmark) {
-      return baseline.benchmarks.contains(benchmark.first);
-    };
-    if (run.covers_several_devices && std::ranges::none_of(run.benchmarks, is_known)) {
-      throw InputError{
-          run.file,
-          "it covers several GPUs, and the baseline does not; pick one by its number with --device"};
-    }
+    if (std::ranges::any_of(run.benchmarks,
+                            [&](const auto& item) { return baseline.benchmarks.contains(item.first); }))
+      return;
+  }
+  const auto& [name, entry] = *baseline.benchmarks.begin();
+  const Run& run = runs.front();
+  if (run.covers_several_devices != (name.find("/Device=") != std::string::npos)) {
+    throw InputError{
+        run.file,
+        run.covers_several_devices
+            ? "it covers several GPUs, and the baseline does not; pick one by its number with --device"
+            : "the baseline covers several GPUs, and this does not; record it again with --device"};
+  }
+  const std::string& recorded = entry.measured.identity.program;
+  const std::string& program = run.benchmarks.begin()->second.identity.program;
+  if (!recorded.empty() && !program.empty() && recorded != program) {
+    throw InputError{
+        run.file,
+        fmt::format(
+            "it is from the program {}, and the baseline from {}; if they are one program, add --program {}",
+            program, recorded, shell_word(recorded))};
   }
 }
 
@@ -48,7 +62,7 @@ class CompareCommand : public Command {
     const Policy policy = results_.policy();
     const std::optional<Baseline> baseline = read_baseline(baseline_);
     const std::vector<Run> runs = results_.read(policy, baseline);
-    if (baseline) require_one_device(runs, *baseline);
+    if (baseline) require_the_right_files(runs, *baseline);
     Conditions conditions{.today = today(),
                           .record_command = fmt::format("kernelgate record --baseline {} RESULT.json...",
                                                         shell_word(baseline_)),

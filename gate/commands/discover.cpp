@@ -27,9 +27,10 @@ class DiscoverCommand : public Command {
     const Exit exit = execute(
         {.arguments = {program_, "--gtest_list_tests", "--gtest_filter=*", "--gtest_output=json:" + list}});
     if (!exit.ok()) throw InputError{program_, exit.describe()};
-    for (const std::string& name : parse_test_names(read_file(list), list)) {
+    const std::vector<std::string> names = parse_test_names(read_file(list), list);
+    for (const std::string& name : names) {
       std::cout << fmt::format("kernelgate_add_case({} {})\n", cmake_argument(name),
-                               cmake_argument(filter_for_case(name)));
+                               cmake_argument(filter_for_case(name, names)));
     }
     return 0;
   }

@@ -7,6 +7,7 @@
 #include "formats/policy.hpp"
 #include "judge/plan.hpp"
 #include "measure/ctest.hpp"
+#include "measure/vanished_tests.hpp"
 #include "support/git.hpp"
 
 namespace kg::gate::commands {

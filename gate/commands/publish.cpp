@@ -8,6 +8,7 @@
 #include "commands/options.hpp"
 #include "formats/encoding.hpp"
 #include "formats/verdict.hpp"
+#include "measure/summary.hpp"
 #include "report/report.hpp"
 #include "store/suite.hpp"
 #include "store/verdicts.hpp"
@@ -132,7 +133,9 @@ Verdict SuiteJob::judge(const Work& work) const {
     save({.tests = {{{.name = test_name,
                       .effect = Effect::undecided,
                       .note = "It started, but was killed before it ended."}}}});
-    return save(verdict_of([&] { return work(suite); }));
+    Verdict verdict = verdict_of([&] { return work(suite); });
+    if (test_name.empty()) add_commit(verdict, suite);  // under CTest the summary does, once for all
+    return save(std::move(verdict));
   });
 }
 

@@ -23,8 +23,9 @@ Verdict check_recordable(const std::vector<Run>& runs) {
   std::erase_if(verdict.benchmarks, [](const Row& row) { return row.effect == Effect::pass; });
   verdict.steps = {
       {.effect = verdict.effect(),
-       .note = "Nothing was recorded. A baseline needs runs in which every benchmark works. An error that "
-               R"(only means a skip can be declared with "skip_message" in a --policy.)"}};
+       .note =
+           "Nothing was recorded. A baseline needs runs in which every benchmark works. An error that "
+           R"(only means a skip can be declared with "skip_message" in a --policy: the whole message, with * for what varies.)"}};
   return verdict;
 }
 

@@ -25,9 +25,16 @@ class ReportCommand : public Command {
   [[nodiscard]] Verdict merge() const {
     Verdict verdict = merge_verdict_files(files_);
     for (const std::string& gpu : expected_) require_results_from(verdict, gpu);
+    if (verdict.commits.size() > 1 && !expected_.empty()) {
+      verdict.add_finding(Effect::undecided,
+                          "These verdicts are of different commits: " +
+                              join({verdict.commits.begin(), verdict.commits.end()}) + ".",
+                          "Remove those that an earlier job left.");
+    }
     for (const std::string& problem : problems_)
       verdict.add_finding(Effect::fail, problem, "Read that job's log.");
-    if (verdict.benchmarks.empty() && verdict.tests.empty() && verdict.findings.empty()) {
+    if (verdict.benchmarks.empty() && verdict.tests.empty() && verdict.findings.empty() &&
+        verdict.with_fate(Fate::unchanged).empty()) {
       verdict.add_finding(Effect::undecided, "There are no verdicts in " + join(files_) + ".",
                           "Run the gate first.");
     }

@@ -18,7 +18,9 @@ namespace fs = std::filesystem;
 
 std::vector<Option> ResultFiles::options() {
   return {{"--policy", &policy_file, "Tolerances, rules and waivers", "FILE"},
-          {"--device", &device, "Of an NVBench file that covers several GPUs, only this one", "NUMBER"}};
+          {"--device", &device, "Of an NVBench file that covers several GPUs, only this one", "NUMBER"},
+          {"--program", &program, "Take the results for this program's, whatever their executable is called",
+           "NAME"}};
 }
 
 Option ResultFiles::paths_option() {
@@ -38,6 +40,11 @@ std::vector<Run> ResultFiles::read(const Policy& policy, const std::optional<Bas
       progress(fmt::format("warning: {} is given twice, and counts once", file));
     } else {
       runs.push_back(parse_run(read_in_pieces(file), file, device));
+    }
+  }
+  for (Run& run : runs) {
+    for (auto& [name, measured] : run.benchmarks) {
+      if (!program.empty()) measured.identity.program = program;
     }
   }
   Names{baseline}.apply(runs);

@@ -11,6 +11,7 @@ struct ResultFiles {
   std::vector<std::string> paths;
   std::string policy_file;
   std::optional<int> device;
+  std::string program;
 
   // For all but the paths.
   std::vector<Option> options();

@@ -1,6 +1,6 @@
 #include "judge/review.hpp"
 #include "commands/publish.hpp"
-#include "measure/ctest.hpp"
+#include "measure/vanished_tests.hpp"
 #include "model/error.hpp"
 #include "store/baselines.hpp"
 #include "support/git.hpp"

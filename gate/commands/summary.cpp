@@ -1,6 +1,7 @@
 #include "measure/summary.hpp"
 #include "commands/options.hpp"
 #include "commands/publish.hpp"
+#include "measure/ctest.hpp"
 #include "store/suite.hpp"
 #include "store/verdicts.hpp"
 
@@ -14,7 +15,7 @@ class SummaryCommand : public Command {
   }
 
   int run() override {
-    if (is_nested_run()) return 0;
+    if (is_nested_run() || ctest_only_lists()) return 0;
     const Suite suite = read_suite(build_);
     const RunFiles files{suite};
     for (const auto& stale : {files.summary(), files.page()}) discard_file(stale);

@@ -38,8 +38,8 @@ std::vector<ListedTest> parse_test_list(std::string bytes) {
   for (const Json& test : member(document, "tests")) {
     ListedTest& listed = tests.emplace_back();
     listed.name = field<std::string>(test, "name");
-    listed.command = field<std::vector<std::string>>(test, "command", {});
     for (const Json& property : member(test, "properties")) {
+      if (member(property, "name") == "DISABLED") listed.disabled = member(property, "value") == true;
       if (member(property, "name") == "LABELS")
         listed.labels = field<std::vector<std::string>>(property, "value");
     }
@@ -47,23 +47,27 @@ std::vector<ListedTest> parse_test_list(std::string bytes) {
   return tests;
 }
 
-TestOutcomes parse_test_logs(const std::string& log, const std::string& failed, const std::string& disabled) {
+TestOutcomes parse_test_logs(std::istream& log, const std::string& failed, const std::string& disabled) {
+  constexpr std::size_t kTailBytes = 2000;
   TestOutcomes outcomes;
   TestOutcome* current = nullptr;
   bool in_output = false;
   std::string reason;  // why the next test did not start
   std::string previous;
-  for (const std::string& line : lines_of(log)) {
+  for (std::string line; std::getline(log, line);) {
     if (in_output) {
       const std::size_t end = line.rfind("<end of output>");
       in_output = end == std::string::npos;
       if (previous != "Output:") current->output += line.substr(0, end) + '\n';
+      if (current->output.size() > 2 * kTailBytes)
+        current->output.erase(0, current->output.size() - kTailBytes);
     } else if (line.starts_with("Failed test dependencies:") || line.starts_with("Unable to find ")) {
       reason = line;
     } else if (const std::string name = test_opened_by(line, previous); !name.empty()) {
       current = &outcomes[name];
-      *current = {reason.starts_with("Failed") ? TestEnding::blocked : TestEnding::passed,
-                  std::exchange(reason, "")};
+      current->ending = reason.starts_with("Failed") ? TestEnding::blocked : TestEnding::passed;
+      current->output = std::exchange(reason, "");
+      current->places.insert(line.substr(0, line.find(' ')));
     } else {
       in_output = line == "Output:" && current != nullptr;
     }

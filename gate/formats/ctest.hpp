@@ -1,6 +1,7 @@
 // What CTest prints, logs and reads.
 #pragma once
 
+#include <istream>
 #include "model/tests.hpp"
 
 namespace kg::gate {
@@ -10,7 +11,7 @@ std::vector<ListedTest> parse_test_list(std::string bytes);
 
 // From LastTest.log, LastTestsFailed.log and LastTestsDisabled.log. The first calls a test that could not
 // start "passed", so it only says which tests had their turn, and what they printed.
-TestOutcomes parse_test_logs(const std::string& log, const std::string& failed, const std::string& disabled);
+TestOutcomes parse_test_logs(std::istream& log, const std::string& failed, const std::string& disabled);
 
 // A resource specification: each card takes so many tests at once.
 std::string format_gpu_resources(const std::vector<std::pair<std::string, int>>& slots_by_id);

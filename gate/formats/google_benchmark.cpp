@@ -158,8 +158,7 @@ GoogleBenchmarkRows::Group& GoogleBenchmarkRows::group_for(const GoogleBenchmark
     group.family = row.values.family;
     group.measured.identity.full_name = full_name;
     const std::vector<std::string_view> settings = apparent_settings(full_name);
-    group.measured.identity.mode =
-        std::ranges::count(settings, "manual_time") != 0 ? "manually" : "on the host";
+    group.measured.identity.mode = std::ranges::count(settings, "manual_time") != 0 ? kManualTime : kHostTime;
     read_label(row.label, group.measured);
   }
   return groups_[entry->second];

@@ -5,6 +5,7 @@
 #include "formats/encoding.hpp"
 #include "formats/json.hpp"
 #include "formats/json_tree.hpp"
+#include "model/text.hpp"
 
 namespace kg::gate {
 namespace {
@@ -67,9 +68,21 @@ std::vector<std::string> parse_test_names(std::string bytes, const std::string& 
   return names;
 }
 
-std::string filter_for_case(std::string name) {
-  std::ranges::replace_if(name, [](char sign) { return sign == '-' || sign == ':' || sign == '*'; }, '?');
-  return name;
+std::string filter_for_case(const std::string& name, const std::vector<std::string>& all) {
+  const auto pattern_for = [](std::string text) {
+    std::ranges::replace_if(text, [](char sign) { return sign == '-' || sign == ':' || sign == '*'; }, '?');
+    return text;
+  };
+  const auto fits = [](const std::string& pattern, const std::string& text) {
+    return std::ranges::equal(pattern, text,
+                              [](char wanted, char found) { return wanted == '?' || wanted == found; });
+  };
+  const std::string pattern = pattern_for(name);
+  std::vector<std::string> others;
+  for (const std::string& other : all) {
+    if (fits(pattern, other) && !fits(pattern_for(other), name)) others.push_back(pattern_for(other));
+  }
+  return others.empty() ? pattern : pattern + '-' + join(others, ":");
 }
 
 }  // namespace kg::gate

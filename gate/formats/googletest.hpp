@@ -10,7 +10,7 @@ TestCases parse_test_cases(std::string bytes, const std::string& file);
 // "Suite.Case" for each case in what --gtest_list_tests wrote.
 std::vector<std::string> parse_test_names(std::string bytes, const std::string& file);
 
-// A --gtest_filter that includes that case. A filter cannot escape its own signs, so "?" stands for them.
-std::string filter_for_case(std::string name);
+// A --gtest_filter for that case, among `all`. A filter cannot escape its own signs, so "?" stands for them.
+std::string filter_for_case(const std::string& name, const std::vector<std::string>& all);
 
 }  // namespace kg::gate

@@ -132,7 +132,7 @@ Override read_override(const Section& section, Scope scope) {
   if (section.has("skip_message")) {
     item.skip_message = section.words("skip_message");
     section.check(item.skip_message.find_first_not_of("* ") != std::string::npos, "skip_message",
-                  "would make every error a skip; give some of the message's words");
+                  "would make every error a skip; give the whole message, with * for what varies");
   }
   return item;
 }

@@ -1,6 +1,7 @@
 #include "formats/suite.hpp"
 
 #include "formats/json.hpp"
+#include "model/text.hpp"
 
 namespace kg::gate {
 namespace {
@@ -34,11 +35,15 @@ Suite parse_suite(std::string bytes, const std::string& file) {
         .cmake = field<std::string>(json, "cmake", "cmake"),
         .ctest = field<std::string>(json, "ctest", "ctest"),
         .configure = field<Strings>(json, "configure", {}),
+        .preset = field<std::string>(json, "preset", ""),
+        .given = lines_of(field<std::string>(json, "given", ""), ' '),
         .resource_baselines = field<std::string>(json, "resource_baselines", ""),
         .objects = field<Strings>(json, "objects", {})};
     for (const Json& program : member(json, "programs")) {
       suite.programs.push_back(read_program(program));
     }
+    for (const Json& test : member(json, "tests"))
+      suite.test_programs[field<std::string>(test, "target")] = field<std::string>(test, "program");
     return suite;
   });
 }

@@ -16,21 +16,36 @@ bool is_cmake(const std::string& path) {
   return path.ends_with("CMakeLists.txt") || path.ends_with(".cmake");
 }
 
+// The length of the comment or the raw string that opens `text`, or 0.
+std::size_t dead_length(std::string_view text, bool cmake) {
+  const auto through = [&](const std::string& closing) {
+    return std::min(text.find(closing, 2), text.size()) + closing.size();
+  };
+  const auto to_line_end = [&] { return std::min(text.find('\n'), text.size()); };
+  if (cmake) {
+    if (!text.starts_with('#')) return 0;
+    const std::size_t second =
+        text.starts_with("#[") ? text.find_first_not_of('=', 2) : std::string_view::npos;
+    return second < text.size() && text[second] == '[' ? through(']' + std::string(second - 2, '=') + ']')
+                                                       : to_line_end();
+  }
+  if (const std::size_t open = text.substr(0, 19).find('(');
+      text.starts_with("R\"") && open != std::string_view::npos) {
+    return through(fmt::format("){}\"", text.substr(2, open - 2)));
+  }
+  if (text.starts_with("/*")) return through("*/");
+  return text.starts_with("//") ? to_line_end() : 0;
+}
+
 // The text on one line, without comments and without what "#if 0" switches off.
 std::string live_code(const std::string& text, bool cmake) {
-  const std::string_view opening = cmake ? "#[[" : "/*";
-  const std::string_view closing = cmake ? "]]" : "*/";
   std::string code;
   for (std::size_t at = 0; at < text.size();) {
     const std::string_view rest = std::string_view{text}.substr(at);
-    std::size_t length = 1;
-    if (rest.starts_with(opening)) {
-      length = std::min(rest.find(closing, opening.size()), rest.size()) + closing.size();
-    } else if (rest.starts_with(cmake ? "#" : "//")) {
-      length = std::min(rest.find('\n'), rest.size());
-    } else {
+    std::size_t length = dead_length(rest, cmake);
+    if (length == 0) {
       // A string may hold what looks like the start of a comment.
-      if (rest.front() == '"') length = std::min(rest.find_first_of("\"\n", 1), rest.size() - 1) + 1;
+      length = rest.front() == '"' ? std::min(rest.find_first_of("\"\n", 1), rest.size() - 1) + 1 : 1;
       code += rest.substr(0, length);
     }
     at += length;
@@ -76,6 +91,19 @@ std::vector<std::string> declared_tests(const std::string& path, const std::stri
     }
   }
   return names;
+}
+
+std::vector<std::string> named_sources(const std::string& path, const std::string& text) {
+  if (!is_cmake(path)) return {};
+  std::vector<std::string> words;
+  boost::split(words, live_code(text, true), boost::is_any_of(" \t\r()\""), boost::token_compress_on);
+  std::vector<std::string> sources;
+  for (std::size_t i = 1; i < words.size(); ++i) {
+    if (words[i].find('$') == std::string::npos &&
+        (may_declare_tests(words[i]) || boost::iequals(words[i - 1], "add_subdirectory")))
+      sources.push_back(words[i]);
+  }
+  return sources;
 }
 
 }  // namespace kg::gate

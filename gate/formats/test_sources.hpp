@@ -13,4 +13,7 @@ bool may_declare_tests(const std::string& path);
 // commented out or under "#if 0" does not count.
 std::vector<std::string> declared_tests(const std::string& path, const std::string& text);
 
+// The source files and the folders that a CMake file names. Nothing for another file.
+std::vector<std::string> named_sources(const std::string& path, const std::string& text);
+
 }  // namespace kg::gate

@@ -62,7 +62,8 @@ std::string format_verdict(const Verdict& verdict) {
                                         {"findings", verdict.findings},
                                         {"steps", verdict.steps},
                                         {"setups", verdict.setups},
-                                        {"plan", verdict.accounts()}},
+                                        {"plan", verdict.accounts()},
+                                        {"commits", verdict.commits}},
                                        2);
   // A row at a time, because a tree of them all takes several times the memory of the text.
   std::string text = "{\n  \"benchmarks\": [";
@@ -86,6 +87,7 @@ Verdict parse_verdict(std::string bytes, const std::string& file) {
     for (std::size_t i = 0; i < verdict.benchmarks.size(); ++i) {
       verdict.benchmarks[i].waived = field<bool>(document.at("benchmarks").at(i), "waived", false);
     }
+    verdict.commits = field<std::set<std::string>>(document, "commits", {});
     verdict.plan = field<std::vector<Planned>>(document, "plan", {});
     // A file without a plan can still say that a filter was given.
     if (field<bool>(document, "partial") && !verdict.partial()) {

@@ -44,6 +44,7 @@ Measurements combine(const std::vector<Run>& runs) {
           part->identity.mode != all.identity.mode) {
         all.end_with(Ending::error, "the runs were timed in different modes");
       }
+      all.identity.full_name = std::min(all.identity.full_name, part->identity.full_name);
       all.ambiguous = all.ambiguous || part->ambiguous;
       all.runs_us.insert(all.runs_us.end(), part->runs_us.begin(), part->runs_us.end());
       errors.push_back(part->error_us);
@@ -94,8 +95,17 @@ void require_like_runs(const std::vector<Run>& runs) {
 
 void declare_skips(Run& run, const Policy& policy, const std::string& gpu) {
   for (auto& [name, measured] : run.benchmarks) {
-    if (measured.ending == Ending::error && policy.declares_skip(name, gpu, measured.message)) {
+    if (measured.ending != Ending::error) continue;
+    // Each repetition has a message of its own, and one real error among them stands.
+    measured.other_errors.insert(measured.other_errors.begin(), measured.message);
+    const auto real =
+        std::ranges::find_if(measured.other_errors, [&, &benchmark = name](const std::string& message) {
+          return !policy.declares_skip(benchmark, gpu, message);
+        });
+    if (real == measured.other_errors.end()) {
       measured.ending = Ending::skipped;
+    } else {
+      measured.message = *real;
     }
   }
 }

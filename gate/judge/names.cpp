@@ -13,7 +13,12 @@ std::string with_program(const std::string& name, const Identity& identity) {
 
 Names::Names(const std::optional<Baseline>& baseline) {
   if (!baseline) return;
-  for (const auto& [name, entry] : baseline->benchmarks) learn(name, entry.measured.identity);
+  for (const auto& [name, entry] : baseline->benchmarks) {
+    // Since baselines have held the timing mode, they leave the full name out only if it is the name.
+    Identity identity = entry.measured.identity;
+    if (identity.full_name.empty() && !identity.mode.empty()) identity.full_name = name;
+    learn(name, identity);
+  }
 }
 
 void Names::learn(const std::string& name, const Identity& identity) {

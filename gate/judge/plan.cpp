@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <array>
 #include <set>
 
 namespace kg::gate {
@@ -24,8 +25,14 @@ TestRow row_for(const std::string& name, const TestOutcome& outcome) {
   return row;
 }
 
+constexpr std::array kOtherTiers{"nightly", "planted"};
+
+bool runs_in_pull_requests(const ListedTest& test) {
+  return !test.disabled && std::ranges::find_first_of(test.labels, kOtherTiers) == test.labels.end();
+}
+
 std::set<std::string> tiers_left_out(const std::vector<ListedTest>& listed, const TestOutcomes& outcomes) {
-  std::set<std::string> tiers{"nightly", "planted"};
+  std::set<std::string> tiers{kOtherTiers.begin(), kOtherTiers.end()};
   for (const ListedTest& test : listed) {
     if (!outcomes.contains(test.name)) continue;
     for (const std::string& label : test.labels) tiers.erase(label);
@@ -35,8 +42,8 @@ std::set<std::string> tiers_left_out(const std::vector<ListedTest>& listed, cons
 
 }  // namespace
 
-void account_for_tests(Verdict& verdict, const std::vector<ListedTest>& listed,
-                       const TestOutcomes& outcomes) {
+Verdict account_for_tests(const Verdict& verdict, const std::vector<ListedTest>& listed,
+                          const TestOutcomes& outcomes) {
   std::map<std::string, Fate> own;
   for (const Planned& planned : verdict.accounts()) {
     if (planned.fate != Fate::not_run) own[planned.name] = planned.fate;
@@ -53,17 +60,23 @@ void account_for_tests(Verdict& verdict, const std::vector<ListedTest>& listed,
     others.plan.push_back({name, Verdict{.tests = {others.tests.back()}}.fate()});
   }
   const std::set<std::string> left_out = tiers_left_out(listed, outcomes);
+  std::map<std::string, std::size_t> namesakes;  // two folders may use one name
   for (const ListedTest& test : listed) {
     const auto is_left_out = [&](const std::string& label) { return left_out.contains(label); };
-    if (std::ranges::none_of(test.labels, is_left_out)) others.plan.push_back({test.name, Fate::not_run});
+    if (std::ranges::any_of(test.labels, is_left_out)) continue;
+    const std::size_t count = ++namesakes[test.name];
+    const std::size_t turns = outcomes.contains(test.name) ? outcomes.at(test.name).places.size() : 0;
+    if (count == 1 || count > turns) others.plan.push_back({numbered(test.name, count), Fate::not_run});
   }
-  verdict.merge(std::move(others));
+  return others;
 }
 
 std::vector<std::string> vanished(const std::vector<ListedTest>& before,
                                   const std::vector<ListedTest>& after) {
   std::set<std::string> kept;
-  for (const ListedTest& test : after) kept.insert(test.name);
+  for (const ListedTest& test : after) {
+    if (runs_in_pull_requests(test)) kept.insert(test.name);
+  }
   std::vector<std::string> names;
   for (const ListedTest& test : before) {
     // A program that is not built is listed as "NAME.all", and its cases are unknown.
@@ -72,7 +85,10 @@ std::vector<std::string> vanished(const std::vector<ListedTest>& before,
     const bool program_is_kept = next != kept.end() && next->starts_with(program);
     const bool is_unknown =
         kept.contains(program + "all") || (test.name == program + "all" && program_is_kept);
-    if (!kept.contains(test.name) && !is_unknown) names.push_back(test.name);
+    const bool is_gone = runs_in_pull_requests(test)
+                             ? !kept.contains(test.name)
+                             : std::ranges::count(after, test.name, &ListedTest::name) == 0;
+    if (is_gone && !is_unknown) names.push_back(test.name);
   }
   return names;
 }
@@ -86,7 +102,7 @@ void add_vanished_tests(Verdict& verdict, const std::vector<std::string>& names)
     if (std::ranges::any_of(verdict.findings, says_it)) continue;
     verdict
         .add_finding(Effect::pass,
-                     fmt::format("The test {} is gone: the base has it, and this change does not.", name))
+                     fmt::format("The test {} is gone: the base runs it, and this change does not.", name))
         .for_reviewers = true;
   }
 }

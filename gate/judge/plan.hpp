@@ -6,12 +6,13 @@
 
 namespace kg::gate {
 
-// Completes the merged verdicts of the gate's own tests with the rest of what CTest knows: tests that are not
+// What CTest knows beyond `verdict`, the merged verdicts of the gate's own tests: tests that are not
 // the gate's, and tests that did not run. The nightly and planted tiers are expected only if some of them
 // ran.
-void account_for_tests(Verdict& verdict, const std::vector<ListedTest>& listed, const TestOutcomes& outcomes);
+Verdict account_for_tests(const Verdict& verdict, const std::vector<ListedTest>& listed,
+                          const TestOutcomes& outcomes);
 
-// The tests that `before` has and `after` lacks.
+// The tests that a pull request runs with `before` and not with `after`.
 std::vector<std::string> vanished(const std::vector<ListedTest>& before,
                                   const std::vector<ListedTest>& after);
 void add_vanished_tests(Verdict& verdict, const std::vector<std::string>& names);

@@ -9,11 +9,13 @@
 
 namespace kg::gate {
 
-Entry make_entry(const Measured& measured) {
+Entry make_entry(const std::string& name, const Measured& measured) {
   Entry entry{.measured = {.ending = measured.ending, .message = measured.message}};
   Measured& kept = entry.measured;
   kept.identity = measured.identity;
-  if (!measured.ambiguous) kept.identity.full_name.clear();
+  // Only where it says more than the name. The kit's benchmarks all have the same settings.
+  if (!measured.ambiguous && (!measured.source.empty() || kept.identity.full_name == name))
+    kept.identity.full_name.clear();
   if (measured.ending != Ending::timed) {
     kept.identity.mode.clear();
     return entry;
@@ -46,7 +48,7 @@ Baseline record(const std::vector<Run>& runs, const std::optional<Baseline>& pre
   Baseline baseline{.environment = common_environment(runs)};
   Acceptance acceptance = make_acceptance(baseline.environment, date, reason);
   for (const auto& [name, measured] : combine(runs)) {
-    const Entry& entry = baseline.benchmarks[name] = make_entry(measured);
+    const Entry& entry = baseline.benchmarks[name] = make_entry(name, measured);
     if (measured.ending == Ending::timed) acceptance.times_us[name] = entry.best_us;
   }
   if (previous) {

@@ -6,7 +6,7 @@
 namespace kg::gate {
 
 // What a baseline keeps of a measurement. Its time is its best so far.
-Entry make_entry(const Measured& measured);
+Entry make_entry(const std::string& name, const Measured& measured);
 
 Acceptance make_acceptance(const Environment& environment, const std::string& date,
                            const std::string& reason);

@@ -60,6 +60,11 @@ void StoredReference::judge_time(Row& row, const Entry& entry, const Measured& m
     row.note.clear();
     row.open = row.disturbed = false;
   }
+  if (row.status == Status::faster && entry.measured.identity.mode.empty() &&
+      measured.identity.mode == kHostTime && row.ratio < 0.5) {
+    row.add_note(
+        "the baseline does not say how it was timed; if that was by manual time, this is only the launch");
+  }
   explain(row, entry.measured, measured);
   if (row.status == Status::slower && row.gated) {
     const std::string brakes = new_brakes(entry.measured, measured);

@@ -140,7 +140,7 @@ class Updater {
     const Entry* before = old_.benchmarks.contains(row.name) ? &old_.benchmarks.at(row.name) : nullptr;
     const Entry* after = nullptr;
     if (exists) {
-      Entry entry = make_entry(measured->second);
+      Entry entry = make_entry(row.name, measured->second);
       after = &(baseline_.benchmarks[row.name] =
                     before == nullptr ? entry
                                       : next_entry(row, *before, entry, limits, request_,

@@ -18,16 +18,23 @@ namespace fs = std::filesystem;
 
 std::string key_for(const Suite& suite, const std::string& commit,
                     const std::vector<std::string>& arguments) {
+  // The build tool does not notice a compiler that was upgraded in place.
+  std::string compilers;
+  for (const std::string& argument : arguments) {
+    const std::string path = argument.substr(argument.find('=') + 1);
+    if (argument.find("_COMPILER=") == std::string::npos || !fs::exists(path)) continue;
+    compilers += std::to_string(fs::last_write_time(path).time_since_epoch().count());
+  }
   return commit.substr(0, 10) + '-' +
-         digest(join({commit, place_in_repository(suite.source_dir), suite.toolkit_version, suite.cmake,
-                      folders_of(suite).repository, join(arguments, "\n")},
+         digest(join({commit, compilers, place_in_repository(suite.source_dir), suite.toolkit_version,
+                      suite.cmake, folders_of(suite).repository, join(arguments, "\n")},
                      "\n"));
 }
 
 }  // namespace
 
 BaseBuild::BaseBuild(const Suite& suite, const std::string& commit)
-    : BaseBuild(suite, commit, configure_arguments(suite)) {}
+    : BaseBuild(suite, commit, configure_arguments(suite, commit)) {}
 
 BaseBuild::BaseBuild(const Suite& suite, const std::string& commit, const std::vector<std::string>& arguments)
     : commit_(commit), folder_(key_for(suite, commit, arguments)) {

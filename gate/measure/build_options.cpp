@@ -4,9 +4,11 @@
 
 #include <boost/algorithm/string/replace.hpp>
 
+#include <algorithm>
 #include <array>
 #include "formats/cmake_cache.hpp"
 #include "model/text.hpp"
+#include "model/verdict.hpp"
 #include "support/git.hpp"
 #include "support/process.hpp"
 #include "support/system.hpp"
@@ -20,15 +22,66 @@ CmakeCache marked_cache(const Folders& folders) {
   return parse_cmake_cache(folders.marked(bytes_if_present(folders.build / "CMakeCache.txt")));
 }
 
-// CMake's cache does not say who set an entry, so the same sources are configured afresh to learn the
-// defaults. Empty if they need an option even to configure.
-CmakeCache defaults_of(const Suite& suite, const Folders& own) {
+std::string definition(const std::string& name, const CacheEntry& entry) {
+  return fmt::format("-D{}{}={}", name, entry.type == "UNINITIALIZED" ? "" : ':' + entry.type, entry.value);
+}
+
+// The toolchain, the preset and what the command line gave.
+std::vector<std::string> known_arguments(const Suite& suite, const Folders& own, const CmakeCache& cache,
+                                         bool by_preset) {
+  std::vector<std::string> arguments;
+  if (by_preset) arguments.push_back("--preset=" + suite.preset);
+  for (const std::string& argument : suite.configure) {
+    // The project may choose these itself, and a change to them is then part of what is judged.
+    const auto is_named = [&](const char* name) { return argument.find(name) != std::string::npos; };
+    if (cache.empty() ||
+        std::ranges::none_of(std::array{"BUILD_TYPE=", "_FLAGS=", "_ARCHITECTURES="}, is_named))
+      arguments.push_back(own.marked(argument));
+  }
+  for (const std::string& name : suite.given) {
+    if (cache.contains(name)) arguments.push_back(definition(name, cache.at(name)));
+  }
+  return arguments;
+}
+
+// What a new build of the same sources holds with these arguments.
+CmakeCache fresh_cache(const Suite& suite, const Folders& own, const std::vector<std::string>& arguments) {
+  const TemporaryFolder folder;
+  const Folders fresh{own.repository, folder.path()};
+  std::vector<std::string> command{suite.cmake, "-S", suite.source_dir, "-B", folder.path()};
+  for (const std::string& argument : arguments) command.push_back(fresh.unmarked(argument));
+  if (const Exit exit = execute({.arguments = command, .limit = std::chrono::hours{1}}); !exit.ok()) {
+    throw Stop{
+        Effect::undecided,
+        "The options of this build could not be told from the project's defaults, because a fresh cmake " +
+            exit.describe(),
+        "Configure this build again, with every option that it needs on the command line or in a preset."};
+  }
+  return marked_cache(fresh);
+}
+
+// Options also come from the environment, an editor or an earlier commit. They show as differences from a
+// fresh build. An entry that the fresh build lacks may be a default that only another option brings out.
+void add_other_options(const Suite& suite, const Folders& own, const CmakeCache& cache,
+                       std::vector<std::string>& arguments) {
   progress("finding the options that this build was given");
-  const TemporaryFolder fresh;
-  std::vector<std::string> command{suite.cmake, "-S", suite.source_dir, "-B", fresh.path()};
-  command.insert(command.end(), suite.configure.begin(), suite.configure.end());
-  if (!execute({.arguments = command, .limit = std::chrono::hours{1}}).ok()) return {};
-  return marked_cache({own.repository, fresh.path()});
+  std::vector<std::string> absent;
+  for (bool again = true; again;) {
+    const CmakeCache fresh = fresh_cache(suite, own, arguments);
+    const std::size_t before = arguments.size();
+    absent.clear();
+    for (const auto& [name, entry] : cache) {
+      const std::string argument = definition(name, entry);
+      if (std::ranges::count(arguments, argument) != 0) continue;
+      if (!fresh.contains(name)) {
+        absent.push_back(argument);
+      } else if (fresh.at(name).value != entry.value) {
+        arguments.push_back(argument);
+      }
+    }
+    again = !absent.empty() && arguments.size() != before;
+  }
+  arguments.insert(arguments.end(), absent.begin(), absent.end());
 }
 
 }  // namespace
@@ -65,23 +118,25 @@ Folders folders_of(const Suite& suite) {
   return {repository, suite.build_dir};
 }
 
-std::vector<std::string> configure_arguments(const Suite& suite) {
+std::vector<std::string> configure_arguments(const Suite& suite, const std::string& commit) {
   const Folders own = folders_of(suite);
-  const std::string cache_text = bytes_if_present(suite.build_dir / "CMakeCache.txt");
-  const fs::path memory = suite.work_dir() / "options";
-  std::vector<std::string> arguments = lines_of(bytes_if_present(memory));
-  if (!arguments.empty() && arguments.front() == digest(cache_text))
-    return {arguments.begin() + 1, arguments.end()};
+  const CmakeCache cache = marked_cache(own);
+  // With its own copy of the preset, so that a change to the preset is judged too.
+  const std::string presets =
+      file_at(own.repository, commit, place_in_repository(suite.source_dir) / "CMakePresets.json");
+  const bool by_preset = !suite.preset.empty() && presets.find('"' + suite.preset + '"') != std::string::npos;
+  std::vector<std::string> arguments = known_arguments(suite, own, cache, by_preset);
+  if (cache.empty()) return arguments;
 
-  arguments.clear();
-  for (const std::string& argument : suite.configure) arguments.push_back(own.marked(argument));
-  const CmakeCache defaults = cache_text.empty() ? CmakeCache{} : defaults_of(suite, own);
-  for (const auto& [name, entry] : marked_cache(own)) {
-    if (defaults.contains(name) && defaults.at(name).value == entry.value) continue;
-    arguments.push_back(
-        fmt::format("-D{}{}={}", name, entry.type == "UNINITIALIZED" ? "" : ':' + entry.type, entry.value));
-  }
-  write_file(memory, digest(cache_text) + '\n' + join(arguments, "\n"));
+  // That takes a whole run of CMake, so the answer is kept for as long as the question is the same.
+  std::string question = join(arguments);
+  for (const auto& [name, entry] : cache) question += definition(name, entry);
+  const fs::path memory = suite.work_dir() / "options";
+  const std::vector<std::string> remembered = lines_of(bytes_if_present(memory));
+  if (!remembered.empty() && remembered.front() == digest(question))
+    return {remembered.begin() + 1, remembered.end()};
+  add_other_options(suite, own, cache, arguments);
+  write_file(memory, digest(question) + '\n' + join(arguments, "\n"));
   return arguments;
 }
 

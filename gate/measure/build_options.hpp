@@ -17,9 +17,9 @@ struct Folders {
 
 Folders folders_of(const Suite& suite);
 
-// CMake's arguments, marked. They hold what the user chose, and not the project's defaults: a change to a
-// default is part of what is judged.
-std::vector<std::string> configure_arguments(const Suite& suite);
+// CMake's arguments for that commit, marked. They hold what the user chose, and not the project's defaults: a
+// change to a default is part of what is judged.
+std::vector<std::string> configure_arguments(const Suite& suite, const std::string& commit);
 
 // "FAST OFF -> ON" for each setting that two builds both have, with different values.
 std::vector<std::string> differing_options(const Suite& base, const Suite& changed);

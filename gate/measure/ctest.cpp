@@ -1,13 +1,11 @@
 #include "measure/ctest.hpp"
 
+#include <fmt/format.h>
+#include <unistd.h>
 #include <algorithm>
-#include <set>
-
+#include <fstream>
 #include "formats/ctest.hpp"
-#include "formats/encoding.hpp"
-#include "formats/test_sources.hpp"
 #include "store/verdicts.hpp"
-#include "support/git.hpp"
 #include "support/process.hpp"
 
 namespace kg::gate {
@@ -16,7 +14,7 @@ namespace {
 namespace fs = std::filesystem;
 
 // While CTest runs, and under a dashboard's tag, a log's name has more after its stem.
-std::string newest_log(const fs::path& folder, const std::string& stem, fs::file_time_type since) {
+fs::path newest_log(const fs::path& folder, const std::string& stem, fs::file_time_type since) {
   fs::path newest;
   for (const fs::path& file : files_in(folder)) {
     const std::string name = file.filename().string();
@@ -25,7 +23,7 @@ std::string newest_log(const fs::path& folder, const std::string& stem, fs::file
     newest = file;
     since = fs::last_write_time(file);
   }
-  return newest.empty() ? "" : to_utf8(read_file(newest));
+  return newest;
 }
 
 }  // namespace
@@ -53,23 +51,19 @@ TestOutcomes last_test_outcomes(const Suite& suite) {
   const auto log = [&](const char* stem) {
     return newest_log(suite.build_dir / "Testing" / "Temporary", stem, fs::last_write_time(mark));
   };
-  return parse_test_logs(log("LastTest"), log("LastTestsFailed"), log("LastTestsDisabled"));
+  std::ifstream output{log("LastTest")};  // all that every test printed, so of any size
+  return parse_test_logs(output, bytes_if_present(log("LastTestsFailed")),
+                         bytes_if_present(log("LastTestsDisabled")));
 }
 
-std::vector<std::string> tests_gone_from_sources(const fs::path& repository, const std::string& commit) {
-  // Over all the files together, so that a test that only moved is not gone.
-  std::multiset<std::string> before;
-  std::multiset<std::string> after;
-  for (const std::string& path : files_changed_since(repository, commit)) {
-    if (!may_declare_tests(path)) continue;
-    for (const std::string& name : declared_tests(path, file_at(repository, commit, path)))
-      before.insert(name);
-    if (!fs::is_regular_file(repository / path)) continue;
-    for (const std::string& name : declared_tests(path, read_file(repository / path))) after.insert(name);
-  }
-  std::vector<std::string> gone;
-  std::ranges::set_difference(before, after, std::back_inserter(gone));
-  return gone;
+bool ctest_only_lists() {
+  const std::vector<std::string> words =
+      lines_of(read_file(fmt::format("/proc/{}/cmdline", getppid())), '\0');
+  const auto lists = [](const std::string& word) {
+    return word == "-N" || word.starts_with("--show-only") || word == "--print-labels";
+  };
+  return !words.empty() && fs::path{words.front()}.filename().string().starts_with("ctest") &&
+         std::ranges::any_of(words, lists);
 }
 
 }  // namespace kg::gate

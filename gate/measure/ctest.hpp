@@ -12,8 +12,7 @@ std::vector<ListedTest> list_tests(const Suite& suite);
 // Of the run that has just ended or is ending. Empty if no run has begun.
 TestOutcomes last_test_outcomes(const Suite& suite);
 
-// The tests that the sources of `commit` declare and those of the work tree do not. It needs no build.
-std::vector<std::string> tests_gone_from_sources(const std::filesystem::path& repository,
-                                                 const std::string& commit);
+// In a hook: whether the CTest that calls it was asked to run nothing.
+bool ctest_only_lists();
 
 }  // namespace kg::gate

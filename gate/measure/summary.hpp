@@ -11,4 +11,7 @@ namespace kg::gate {
 // Nothing if no test ran.
 std::optional<Verdict> summarise(const Suite& suite);
 
+// Notes which commit the verdict is about, if the sources are in a repository.
+void add_commit(Verdict& verdict, const Suite& suite);
+
 }  // namespace kg::gate

@@ -18,6 +18,9 @@ bool is_run_setting(std::string_view part) {
 }  // namespace
 
 void Measured::end_with(Ending worse, const std::string& why) {
+  if (worse == Ending::error && ending == worse && why != message &&
+      (other_errors.empty() || other_errors.back() != why))
+    other_errors.push_back(why);
   if (worse <= ending) return;
   ending = worse;
   message = why;

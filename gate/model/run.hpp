@@ -15,6 +15,10 @@ namespace kg::gate {
 // Google Benchmark 1.7 cannot skip, so a declared skip travels as an error message that starts like this.
 inline constexpr std::string_view kDeclaredSkipPrefix = "declared skip: ";
 
+// The timing modes of a plain Google Benchmark program. They read as words in "it is timed ...".
+inline constexpr const char* kManualTime = "manually";
+inline constexpr const char* kHostTime = "on the host";
+
 struct Kernel {
   std::string name;
   int launches = 0;
@@ -47,7 +51,8 @@ struct Identity {
 // One benchmark, in one or more processes.
 struct Measured {
   Ending ending = Ending::timed;
-  std::string message;          // why it has no time
+  std::string message;  // why it has no time
+  std::vector<std::string> other_errors;
   std::vector<double> runs_us;  // each process's median
   double error_us = 0;  // the standard error of such a median, from the repetitions inside the process
   Identity identity;

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <filesystem>
+#include <map>
 #include <string>
 #include <vector>
 
@@ -29,6 +30,9 @@ struct Suite {
   std::string cmake;
   std::string ctest;
   std::vector<std::string> configure;  // the arguments that configure another checkout the same way
+  std::string preset;
+  std::vector<std::string> given;                    // the cache variables that CMake's command line has set
+  std::map<std::string, std::string> test_programs;  // their files, by their targets
   std::vector<Program> programs;
   std::filesystem::path resource_baselines;
   std::vector<std::string> objects;

@@ -3,6 +3,7 @@
 
 #include <cstdint>
 #include <map>
+#include <set>
 #include <string>
 #include <vector>
 
@@ -20,7 +21,7 @@ struct TestCases {
 struct ListedTest {
   std::string name;
   std::vector<std::string> labels;
-  std::vector<std::string> command;
+  bool disabled = false;
 };
 
 enum class TestEnding : std::uint8_t {
@@ -32,7 +33,8 @@ enum class TestEnding : std::uint8_t {
 
 struct TestOutcome {
   TestEnding ending = TestEnding::passed;
-  std::string output;
+  std::string output;            // its end
+  std::set<std::string> places;  // the numbers of the tests of that name that had their turn
 };
 
 // By name.

@@ -6,6 +6,7 @@
 #include <string>
 #include <vector>
 
+#include <set>
 #include <stdexcept>
 #include "model/run.hpp"
 
@@ -124,7 +125,8 @@ struct Verdict {
   std::vector<Finding> findings;
   std::vector<Step> steps;
   std::vector<Setup> setups;
-  std::vector<Planned> plan;  // after a merge it may name a test twice; accounts() does not
+  std::set<std::string> commits;  // of the sources that it is about
+  std::vector<Planned> plan;      // after a merge it may name a test twice; accounts() does not
 
   [[nodiscard]] Effect effect() const;
   [[nodiscard]] bool has(Status status, Effect effect) const;

@@ -22,12 +22,17 @@ void RunFiles::begin() const {
   write_file(start_mark(), "");
 }
 
-void RunFiles::save(const std::string& test, const Verdict& verdict) const {
+fs::path RunFiles::verdict_of(const std::string& test) const {
   constexpr std::size_t kLongestName = 200;
   std::string name = shortened(test, kLongestName);
   std::ranges::replace(name, '/', '+');
   if (name != test) name += '-' + digest(test);
-  write_file(verdicts() / (name + ".json"), format_verdict(verdict));
+  return verdicts() / (name + ".json");
+}
+
+void RunFiles::save(const std::string& test, const Verdict& verdict) const {
+  discard_file(summary());  // CTest runs no hooks when it is started in a folder below the build's top
+  write_file(verdict_of(test), format_verdict(verdict));
 }
 
 Verdict merge_verdict_files(const std::vector<std::string>& paths) {

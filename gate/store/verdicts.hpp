@@ -18,6 +18,7 @@ class RunFiles {
   [[nodiscard]] std::filesystem::path verdicts() const { return folder_ / "verdicts"; }
   [[nodiscard]] std::filesystem::path summary() const { return folder_ / "verdict.json"; }
   [[nodiscard]] std::filesystem::path page() const { return folder_ / "report.html"; }
+  [[nodiscard]] std::filesystem::path verdict_of(const std::string& test) const;
   // Written as a run begins, so that CTest's logs of it can be told from older ones.
   [[nodiscard]] std::filesystem::path start_mark() const { return folder_ / "started"; }
 

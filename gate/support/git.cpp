@@ -84,10 +84,17 @@ std::map<std::string, std::string> json_files_at(const fs::path& folder, const s
   return files;
 }
 
-std::vector<std::string> files_changed_since(const fs::path& repository, const std::string& commit) {
-  return lines_of(read(repository, {"diff", "--name-only", "--no-renames", "-z", commit, "--"}) +
-                      read(repository, {"ls-files", "--others", "--exclude-standard", "-z"}),
-                  '\0');
+std::string merge_base(const fs::path& repository, const std::string& commit) {
+  const std::string found = ask(repository, {"merge-base", commit, "HEAD"});
+  return found.empty() ? commit : found;
+}
+
+std::vector<std::string> files_changed_since(const fs::path& repository, const std::string& commit,
+                                             Untracked untracked) {
+  std::string names = read(repository, {"diff", "--name-only", "--no-renames", "-z", commit, "--"});
+  if (untracked == Untracked::count)
+    names += read(repository, {"ls-files", "--others", "--exclude-standard", "-z"});
+  return lines_of(names, '\0');
 }
 
 std::string file_at(const fs::path& repository, const std::string& commit, const std::string& path) {

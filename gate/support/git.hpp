@@ -1,6 +1,7 @@
 // Reads a repository without changing its work tree, index or references.
 #pragma once
 
+#include <cstdint>
 #include <filesystem>
 #include <map>
 #include <string>
@@ -27,9 +28,14 @@ std::filesystem::path place_in_repository(const std::filesystem::path& folder);
 std::map<std::string, std::string> json_files_at(const std::filesystem::path& folder,
                                                  const std::string& revision);
 
+// Where HEAD left the history of `commit`. That commit itself if git cannot tell.
+std::string merge_base(const std::filesystem::path& repository, const std::string& commit);
+
+enum class Untracked : std::uint8_t { count, ignore };
+
 // The files of the work tree that differ from a commit, new and deleted ones too, from the repository's top.
 std::vector<std::string> files_changed_since(const std::filesystem::path& repository,
-                                             const std::string& commit);
+                                             const std::string& commit, Untracked untracked);
 // "" if the commit has no such file.
 std::string file_at(const std::filesystem::path& repository, const std::string& commit,
                     const std::string& path);

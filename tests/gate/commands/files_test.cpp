@@ -116,6 +116,16 @@ TEST_F(Files, RecordingIsTheSameInAnyOrderAndLeavesThePolicyAlone) {
               exits(0, R"(policy.json:1: the pattern "typo*" matches no benchmark)"));
 }
 
+TEST_F(Files, AProgramUnderAnotherNameMustBeNamed) {
+  for (const std::string name : {"old", "new"})
+    write(name + ".json",
+          R"({"context": {"executable": ")" + name + R"("}, "benchmarks": [{"name": "a", "real_time": 1}]})");
+  EXPECT_THAT(
+      shell("kernelgate record --baseline b.json old.json; kernelgate compare --baseline b.json new.json"),
+      exits(2, "add --program old"));
+  EXPECT_THAT(shell("kernelgate compare --baseline b.json new.json --program old"), exits(0, "1 ok"));
+}
+
 TEST_F(Files, NvBenchResultsAreGated) {
   EXPECT_THAT(shell("cd $DATA/recordings/nvbench && kernelgate record --baseline $HERE/n.json same-1.json && "
                     "kernelgate compare --baseline $HERE/n.json same-2.json"),

@@ -33,6 +33,8 @@ set_tests_properties(late PROPERTIES LABELS nightly))");
   ASSERT_THAT(in_project("kernelgate update --build build --yes"), exits(0));
   write("project/broken", "the plain test's words");
   EXPECT_THAT(in_project("ctest --test-dir build >/dev/null" + expect), exits(1, "the plain test's words"));
+  EXPECT_THAT(in_project("ctest --test-dir build -N >/dev/null; kernelgate report build/kernelgate/verdicts"),
+              exits(1, "the plain test's words"));
   fs::remove(path("project/broken"));
   EXPECT_THAT(in_project("ctest --test-dir build -LE nightly" + expect),
               exits(0, "PASS: 2 benchmarks (2 ok), 4 tests (3 passed, 1 skipped)"));
@@ -43,6 +45,15 @@ set_tests_properties(late PROPERTIES LABELS nightly))");
   // Two jobs that share the work add up to the whole.
   EXPECT_THAT(in_project("ctest --test-dir build -E perf" + expect + " perf.json"),
               exits(0, "\nPASS: 2 benchmarks"));
+  EXPECT_THAT(in_project("git commit -q --allow-empty -m next; ctest --test-dir build -E perf" + expect +
+                         " perf.json"),
+              exits(3, "different commits"));
+}
+
+TEST_F(Project, TwoTestsOfOneNameCountAsTwo) {
+  write("project/sub/CMakeLists.txt", "add_test(NAME unit COMMAND false)");
+  start("add_test(NAME unit COMMAND true)\nadd_subdirectory(sub)");
+  EXPECT_THAT(in_project("ctest --test-dir build -I 2,2"), exits(0, "unit #2"));
 }
 
 TEST_F(Project, ATestThatCannotStartFails) {
@@ -71,13 +82,14 @@ TEST_F(Project, ARefusedUpdateLeavesTheFailedVerdict) {
 TEST_F(Project, ATestThatIsGoneIsNamed) {
   write("project/a_test.cpp",
         "TEST(Scan, Moves) {}\nTEST_F(Scan, Deleted) {}\nTEST(Scan, Hidden) {}\nTEST(Scan, Off) {}\n");
-  start("add_test(NAME plain COMMAND true)");
+  write("project/c_test.cpp", "TEST(Scan, Unbuilt) {}");
+  start("add_test(NAME plain COMMAND true)\nset(sources c_test.cpp)");
   write("project/a_test.cpp", "// TEST(Scan, Hidden) {}\n#if 0\nTEST(Scan, Off) {}\n#endif\n");
-  write("project/b_test.cpp", "TEST( Scan,\n Moves) {}\n");
+  write("project/b_test.cpp", "auto files = R\"(\ndata/*.bin)\";\nTEST( Scan,\n Moves) {}\n");
   describe("");
   for (const char* command : {"review --against main", "paired --build build --commit main"}) {
     const Exit exit = in_project(std::string{"cmake build >/dev/null && kernelgate "} + command);
-    for (const std::string name : {"Scan.Deleted", "Scan.Hidden", "Scan.Off", "plain"})
+    for (const std::string name : {"Scan.Deleted", "Scan.Hidden", "Scan.Off", "Scan.Unbuilt", "plain"})
       EXPECT_THAT(exit, exits(0, "The test " + name + " is gone"));
     EXPECT_THAT(exit.output, Not(HasSubstr("Moves")));
   }
@@ -102,6 +114,25 @@ TEST_F(Project, TheBaseGetsTheUsersOptionsAndItsOwnDefaults) {
   EXPECT_THAT(in_project(pair), exits(1, "+10.0%"));
   describe(with_options(120, 0));
   EXPECT_THAT(in_project(pair), AllOf(exits(1, "+20.0%"), exits(1, "TILE 100 -> 120")));
+  // What the user gave goes to the base even where the change makes it the default.
+  describe("option(FAST \"\" ON)\n" + with_options(100, 10));
+  EXPECT_THAT(in_project(pair), exits(1, "+10.0%"));
+}
+
+TEST_F(Project, TheBaseGetsOptionsFromAnEditorAndItsOwnCopyOfThePreset) {
+  const auto preset = [&](int tile) {
+    write(
+        "project/CMakePresets.json",
+        fmt::format(
+            R"({{"version": 6, "configurePresets": [{{"name": "p", "generator": "Ninja", "binaryDir": "build", "cacheVariables": {{"TILE": "{}"}}}}]}})",
+            tile));
+  };
+  preset(100);
+  start(with_options(1, 0));
+  preset(130);
+  EXPECT_THAT(in_project("cmake --preset p && sed -i s/FAST:BOOL=OFF/FAST:BOOL=ON/ build/CMakeCache.txt && "
+                         "cmake build && kernelgate paired --build build --commit main"),
+              exits(1, "50.00 µs  65.00 µs"));
 }
 
 TEST_F(Project, LabelsStandBesideTheUsualOne) {

@@ -1,6 +1,7 @@
 // The libFuzzer target, built by ci/fuzz.sh. The unit tests run it on seeded mutations.
 #include "gate/fuzz/readers.hpp"
 
+#include <sstream>
 #include "formats/baseline.hpp"
 #include "formats/cmake_cache.hpp"
 #include "formats/ctest.hpp"
@@ -67,7 +68,8 @@ void as_resources(const std::string& bytes) {
 extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size) {
   const std::string bytes{data, data + size};
   parse_ptxas_log(bytes);
-  parse_test_logs(bytes, bytes, bytes);
+  std::istringstream log{bytes};
+  parse_test_logs(log, bytes, bytes);
   parse_cmake_cache(bytes);
   for (const char* file : {"a.cpp", "a.cmake"}) declared_tests(file, bytes);
   kg::machine::kernels_in(bytes);

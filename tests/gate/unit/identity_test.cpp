@@ -70,6 +70,27 @@ TEST(Identity, ANamesakeKeepsItsNumberWithoutTheOther) {
   EXPECT_EQ(row_named(verdict, "copy #2").status, Status::ok);
 }
 
+TEST(Identity, ANewNamesakeTakesNoOthersBaseline) {
+  EXPECT_EQ(row_named(against(recorded({file_of({row("k", 100)})}),
+                              {file_of({row("k/real_time", 50), row("k", 130, 1, 1)})}),
+                      "k")
+                .status,
+            Status::slower);
+  EXPECT_EQ(against(recorded({file_of({row("k/manual_time", 100)})}),
+                    {file_of({row("k", 50), row("k/manual_time", 100, 1, 1)})})
+                .effect(),
+            Effect::pass);
+}
+
+TEST(Identity, ADeclaredSkipHidesNoErrorOfAnotherRepetition) {
+  const auto failing = [](const std::string& message) {
+    return R"({"name": "a", "error_occurred": true, "error_message": ")" + message + R"("})";
+  };
+  kg::gate::Run run = file_of({failing("needs sm_90"), failing("wrong result")});
+  declare_skips(run, policy_of(R"({"benchmarks": [{"match": "a", "skip_message": "needs *"}]})"), "t4");
+  EXPECT_THAT(text_of(judged(std::nullopt, {run})), AllOf(HasSubstr("1 error"), HasSubstr("wrong result")));
+}
+
 TEST(Identity, ManualTimeIsNotTheHostsTime) {
   EXPECT_THAT(text_of(against(recorded({file_of({row("a/manual_time", 180)})}), {file_of({row("a", 4)})})),
               AllOf(HasSubstr("FAIL"), HasSubstr("the baseline timed it manually")));

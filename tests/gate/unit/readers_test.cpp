@@ -1,6 +1,7 @@
 #include <boost/algorithm/string/replace.hpp>
 #include <random>
 
+#include "formats/googletest.hpp"
 #include "gate/fuzz/readers.hpp"
 #include "gate/support.hpp"
 
@@ -35,6 +36,10 @@ TEST(Names, PatternsKnowOnlyTheStar) {
   EXPECT_FALSE(matches("a*a", "a"));
   EXPECT_FALSE(matches("a", "ab"));
   EXPECT_FALSE(matches("*b", "bc"));
+}
+
+TEST(Names, AFilterForATestLeavesOutItsNeighbours) {
+  EXPECT_EQ(filter_for_case("D.n-1", {"D.n-1", "D.n_1", "D.n_2"}), "D.n?1-D.n_1");
 }
 
 TEST(GoogleBenchmark, ReadsErrorsSkipsNanAndFits) {
