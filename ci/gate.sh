@@ -1,7 +1,7 @@
 #!/usr/bin/env bash
-# ci/gate.sh [PRESET [--nightly]]
+# ci/gate.sh [PRESET [--nightly] [--base REVISION] [--all]]
 #
-# Installs what is missing, builds, and runs the gate. Exits with the gate's own code, which ctest cannot.
+# Installs what is missing, builds kernelgate, and runs `kernelgate ci`, whose options follow the preset.
 # With a preset it needs that GPU. Without one it takes the GPU that it finds, or shows what it can without any.
 # The verdict is left in build/PRESET/kernelgate/verdict.json.
 # shellcheck source=ci/common.sh
@@ -27,17 +27,7 @@ if (($# == 0)); then
   set -- "$(preset_for_this_gpu)"
 fi
 preset=$1
-case ${2:-} in
-  '') tests=$preset ;;
-  --nightly) tests=$preset-nightly ;;
-  *) stop 2 "usage: ci/gate.sh [PRESET [--nightly]]" ;;
-esac
-
-verdict=build/$preset/kernelgate/verdict.json
-rm -f "$verdict"
+rm -f "build/$preset/kernelgate/verdict.json"
 require_gpu_preset "$preset"
-build "$preset"
-
-ctest --preset "$tests" || true
-[[ -e $verdict ]] || stop 3 "ctest left no verdict"
-exec "build/$preset/bin/kernelgate" report "$verdict" >/dev/null
+build "$preset" kernelgate
+exec "build/$preset/bin/kernelgate" ci --preset "$preset" "${@:2}"

@@ -78,9 +78,12 @@ jobs:
     steps:
       - uses: actions/checkout@3d3c42e5aac5ba805825da76410c181273ba90b1 # v7.0.1
         with:
+          fetch-depth: 0
           persist-credentials: false
+      # A push to main has no base, so the baselines judge it.
       - run: ci/gate.sh "$GPU"
         env:
+          KERNELGATE_BASE: ${{ github.event.pull_request.base.sha || github.event.merge_group.base_sha }}
           GPU: ${{ matrix.gpu }}
       - if: ${{ !cancelled() }}
         uses: actions/upload-artifact@bbbca2ddaa5d8feaa63e36b76fdaad77386f024f # v7.0.0

@@ -7,6 +7,7 @@
 
 #include "bench/context.hpp"
 #include "bench/stopping.hpp"
+#include "bench/turns.hpp"
 #include "check/rig.hpp"
 #include "kernelgate/cuda/device.hpp"
 #include "model/statistics.hpp"
@@ -55,6 +56,11 @@ void reject_impossible_rate(const Measurement& measurement) {
   }
 }
 
+void require_right(const Check& check) {
+  if (!check.ok())
+    throw std::runtime_error(fmt::format("the timed code is wrong (seed {}). {}", seed(), check.describe()));
+}
+
 Mode choose_mode(const Workload& workload, std::optional<Mode> asked) {
   const Mode mode = asked.value_or(workload.waits_on_host ? Mode::wall : Mode::cold);
   if (mode != Mode::wall && (workload.waits_on_host || workload.own_seconds)) {
@@ -66,7 +72,7 @@ Mode choose_mode(const Workload& workload, std::optional<Mode> asked) {
 
 }  // namespace
 
-Measurement measure(const WorkloadFactory& factory, std::optional<Mode> mode) {
+Measurement measure(const std::string& name, const WorkloadFactory& factory, std::optional<Mode> mode) {
   const double start = seconds_now();
   Measurement result;
   factory.with_workload([&](const Workload& workload) {
@@ -78,25 +84,29 @@ Measurement measure(const WorkloadFactory& factory, std::optional<Mode> mode) {
       const double seconds = timer.sample();
       return workload.own_seconds ? workload.own_seconds() : seconds;
     };
-    result.seconds = sample_repetitions(sample, seconds_now);
+    // The wall clock waits for the whole device. Events see one stream, so the work must be shown to be on
+    // it.
+    bool is_checked = false;
+    const auto launch_for_check = [&] {
+      const Launch timed = [&](cudaStream_t stream) { timer.launch_as_timed(stream); };
+      if (result.mode == Mode::wall) {
+        rig.execute(rig.all(Shade::nan), timed);
+      } else {
+        rig.execute_with_late_inputs(timed);
+      }
+      is_checked = true;
+    };
+    result.seconds = takes_turns() ? take_turns(name, sample, seconds_now, launch_for_check)
+                                   : sample_repetitions(sample, seconds_now);
     add_clocks(result.counters);
     result.counters["measuring_seconds"] = seconds_now() - start;
 
-    // The wall clock waits for the whole device. Events see one stream, so the work must be shown to be on
-    // it.
-    const Launch timed = [&](cudaStream_t stream) { timer.launch_as_timed(stream); };
-    if (result.mode == Mode::wall) {
-      rig.execute(rig.all(Shade::nan), timed);
-    } else {
-      rig.execute_with_late_inputs(timed);
-    }
-    if (const Check check = rig.inspect(); !check.ok()) {
-      throw std::runtime_error(
-          fmt::format("the timed code is wrong (seed {}). {}", seed(), check.describe()));
-    }
+    // Of the processes that take turns, kernelgate has only the first pair checked: the reference is slow.
+    if (!takes_turns()) launch_for_check();
+    if (is_checked) require_right(rig.inspect());
     if (workload.work) result.work = workload.work();
     if (workload.solve) result.solve = workload.solve();
-    result.launches = find_launches(workload);
+    if (is_checked) result.launches = find_launches(workload);
     KG_CUDA(cudaDeviceSynchronize());
   });
   reject_impossible_rate(result);

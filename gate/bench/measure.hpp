@@ -23,6 +23,6 @@ struct Measurement {
 
 // Throws if the result is wrong or the time impossible. Without a mode: wall if the workload waits, else
 // cold.
-Measurement measure(const WorkloadFactory& factory, std::optional<Mode> mode);
+Measurement measure(const std::string& name, const WorkloadFactory& factory, std::optional<Mode> mode);
 
 }  // namespace kg::detail

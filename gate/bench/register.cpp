@@ -6,6 +6,7 @@
 
 #include "bench/label.hpp"
 #include "bench/stopping.hpp"
+#include "bench/turns.hpp"
 #include "kernelgate/benchmark.hpp"
 #include "model/run.hpp"
 
@@ -41,7 +42,7 @@ class GatedBenchmark {
         throw std::runtime_error("not run, because the CUDA context was broken by " + fault);
       }
       set_current_activity(name_);
-      measurement_ = detail::measure(factory_, mode_);
+      measurement_ = detail::measure(name_, factory_, mode_);
     } catch (const Unsupported& unsupported) {
       error_ = std::string{gate::kDeclaredSkipPrefix} + unsupported.what();
     } catch (const std::exception& error) {
@@ -85,6 +86,7 @@ class GatedBenchmark {
 
 bool register_benchmark(const std::string& name, WorkloadFactory factory, std::optional<Mode> mode,
                         const char* file, int line) {
+  detail::announce_turns(name);
   auto gated =
       std::make_shared<GatedBenchmark>(name, std::move(factory), mode, fmt::format("{}:{}", file, line));
   // NOLINTNEXTLINE(readability-redundant-string-cstr): 1.7 takes no string

@@ -12,23 +12,6 @@
 namespace kg::gate::commands {
 namespace {
 
-std::string commit_of(const Suite& suite, const Stored& stored, const std::string& recorded, Verdict& notes) {
-  // "-dirty" does not resolve, and rightly: what was measured was committed later, with the baseline.
-  if (std::string commit = resolve_commit(suite.source_dir, recorded); !commit.empty()) return commit;
-  std::string commit = last_commit_of(stored.path);
-  if (commit.empty()) {
-    throw InputError{
-        shown_path(stored.path),
-        "its commit is not in this repository, and the file was never committed; name one with --commit"};
-  }
-  notes.add_finding(
-      Effect::pass,
-      fmt::format(
-          "The baseline's commit ({}) is not in this repository. Used {}, which last changed the baseline.",
-          recorded, commit.substr(0, 10)));
-  return commit;
-}
-
 void split_changes(Verdict& verdict, const Baseline& baseline) {
   verdict.rules.clear();
   for (Row& row : verdict.benchmarks) {
@@ -58,9 +41,8 @@ Verdict attribute(const Suite& suite, const Selection& selection, const Base& ba
     }
     std::string commit;
     if (base.build_dir.empty()) {
-      commit = base.commit.empty()
-                   ? commit_of(suite, stored, value_of(stored.baseline->environment, "commit"), verdict)
-                   : require_commit(suite.source_dir, base.commit);
+      commit = base.commit.empty() ? commit_of(suite, stored, verdict)
+                                   : require_commit(suite.source_dir, base.commit);
     }
     bases.prepare(part.program, commit);
     parts.push_back(part);
@@ -82,7 +64,10 @@ Verdict attribute(const Suite& suite, const Selection& selection, const Base& ba
                    "Fix what the code lost before you update the baseline, or the update will hide it.");
   verdict.label(conditions.gpu, "");
   verdict.merge(judge_each(suite, parts, conditions.gpu, [&](const Part& part) {
-    Verdict shares = pair_program(bench, suite, part, bases.of(part.program), selection, conditions);
+    Verdict shares =
+        pair_program(bench, part, {bases.of(part.program), selection, read_policy_in(part.program.baselines)},
+                     conditions)
+            .verdict;
     const Baseline& baseline = baselines.at(part.program.name);
     split_changes(shares, baseline);
     if (const auto changes = software_differences(baseline.environment, environment); !changes.empty()) {

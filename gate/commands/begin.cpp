@@ -1,7 +1,10 @@
+#include <unistd.h>
+
 #include "commands/options.hpp"
+#include "measure/comparison.hpp"
 #include "measure/ctest.hpp"
 #include "store/suite.hpp"
-#include "store/verdicts.hpp"
+#include "support/system.hpp"
 
 namespace kg::gate::commands {
 namespace {
@@ -9,11 +12,13 @@ namespace {
 class BeginCommand : public Command {
  public:
   Usage usage() override {
-    return {"begin", "Remove what the last ctest run left", {{build_option(build_)}}, true};
+    return {
+        "begin", "Remove what the last ctest run left, and prepare the base", {{build_option(build_)}}, true};
   }
 
   int run() override {
-    if (!is_nested_run() && !ctest_only_lists()) RunFiles{read_suite(build_)}.begin();
+    if (hooks_are_needed())
+      begin_run(read_suite(build_), setting(kBaseVariable), !setting(kAllVariable).empty(), getppid());
     return 0;
   }
 

@@ -41,6 +41,7 @@ class Command {
 };
 
 // Each is defined in the file of its name.
+std::unique_ptr<Command> ci_command();
 std::unique_ptr<Command> record_command();
 std::unique_ptr<Command> compare_command();
 std::unique_ptr<Command> report_command();

@@ -43,9 +43,10 @@ class PairedCommand : public Command {
     Bench bench{suite};
     Conditions conditions = bench.conditions(selection_);
     conditions.tolerance = tolerance;
-    if (conditions.selected) conditions.suite_size = 0;
+    conditions.suite_size = count_benchmarks(parts);
     Verdict verdict = judge_each(suite, parts, conditions.gpu, [&](const Part& part) {
-      return pair_program(bench, suite, part, base, selection_, conditions);
+      return pair_program(bench, part, {base, selection_, read_policy_in(part.program.baselines)}, conditions)
+          .verdict;
     });
     require_every_pattern(verdict, selection_);
     if (selection_.programs.empty() && selection_.patterns.empty())

@@ -7,6 +7,9 @@
 
 namespace kg::gate::commands {
 
+// CTest shows a test that ends with it as skipped.
+inline constexpr int kSkipExitCode = 77;
+
 // The verdict of `work`, or one that says why it stopped.
 Verdict verdict_of(const std::function<Verdict()>& work);
 

@@ -1,21 +1,14 @@
+#include <algorithm>
+
 #include "commands/options.hpp"
 #include "commands/publish.hpp"
-#include "store/baselines.hpp"
+#include "measure/against_base.hpp"
+#include "measure/against_baseline.hpp"
+#include "measure/comparison.hpp"
+#include "support/system.hpp"
 
 namespace kg::gate::commands {
 namespace {
-
-Verdict gate_program(Bench& bench, const Suite& suite, const Part& part, const Conditions& conditions) {
-  const Policy policy = read_policy_in(part.program.baselines);
-  const Stored stored = find_baseline(part.program, bench.environment());
-  const std::unique_ptr<Source> source = bench.source(suite, part.program);
-  StoredTrial trial{*source, part.subset, stored.baseline, policy, conditions.gpu};
-  Verdict verdict = settle(trial, conditions, bench.surroundings(part.program));
-  if (verdict.effect() == Effect::pass && bench.card().processes.value_or(0) != 0) {
-    verdict.add_finding(Effect::pass, "Another process was using the GPU when this run began.");
-  }
-  return verdict;
-}
 
 class RunCommand : public Command {
  public:
@@ -26,19 +19,40 @@ class RunCommand : public Command {
   }
 
   int run() override {
-    return job_.deliver([&](const Suite& suite) {
-      const std::vector<Part> parts = parts_of(suite, selection_);
-      Bench bench{suite};
-      const Conditions conditions = bench.conditions(selection_);
-      Verdict verdict = judge_each(suite, parts, conditions.gpu, [&](const Part& part) {
-        return gate_program(bench, suite, part, conditions);
-      });
+    bool is_unchanged = false;
+    const int code = job_.deliver([&](const Suite& suite) {
+      Verdict verdict = gate(suite);
       require_every_pattern(verdict, selection_);
+      is_unchanged = verdict.fate() == Fate::unchanged;
       return verdict;
     });
+    return is_unchanged && !job_.test_name.empty() ? kSkipExitCode : code;
   }
 
  private:
+  [[nodiscard]] Verdict gate(const Suite& suite) const {
+    const std::vector<Part> parts = parts_of(suite, selection_);
+    Verdict verdict;
+    std::optional<Comparison> comparison = comparison_of_this_run(suite);
+    if (!comparison && !setting(kBaseVariable).empty()) {
+      comparison = prepare_comparison(suite, setting(kBaseVariable), !setting(kAllVariable).empty(), verdict);
+    }
+    std::optional<BaseJudge> base;
+    if (comparison) base.emplace(*comparison);
+    const auto needs_no_run = [&](const Part& part) {
+      return base && selection_.patterns.empty() && base->needs_no_run(part.program);
+    };
+    std::optional<Bench> bench;
+    if (!std::ranges::all_of(parts, needs_no_run)) bench.emplace(suite);
+    verdict.merge(
+        judge_each(suite, parts, bench ? gpu_key(bench->card().identity) : "", [&](const Part& part) {
+          if (!bench || needs_no_run(part)) return unchanged_verdict(part.program.test_name());
+          return base ? base->judge(*bench, part, selection_)
+                      : judge_against_baseline(*bench, part, bench->conditions(selection_));
+        }));
+    return verdict;
+  }
+
   Selection selection_;
   SuiteJob job_;
 };

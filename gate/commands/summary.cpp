@@ -15,10 +15,10 @@ class SummaryCommand : public Command {
   }
 
   int run() override {
-    if (is_nested_run() || ctest_only_lists()) return 0;
+    if (!hooks_are_needed()) return 0;
     const Suite suite = read_suite(build_);
     const RunFiles files{suite};
-    for (const auto& stale : {files.summary(), files.page()}) discard_file(stale);
+    for (const auto& stale : {files.summary(), files.page(), files.comparison()}) discard_file(stale);
     if (const std::optional<Verdict> verdict = summarise(suite)) {
       print("\nKernelGate's summary. The full report is " + files.page().string() + "\n\n");
       // ctest has its own exit code, and would add an error of its own to any other.

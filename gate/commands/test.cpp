@@ -8,14 +8,13 @@
 #include "formats/googletest.hpp"
 #include "judge/test_proof.hpp"
 #include "measure/cards.hpp"
+#include "measure/comparison.hpp"
 #include "measure/gpu_lock.hpp"
+#include "store/verdicts.hpp"
 #include "support/process.hpp"
 
 namespace kg::gate::commands {
 namespace {
-
-// CTest shows a test that ends with it as skipped.
-constexpr int kSkipExitCode = 77;
 
 std::string find_sanitizer() {
   for (const char* candidate : {"compute-sanitizer", "/usr/local/cuda/bin/compute-sanitizer"}) {
@@ -48,6 +47,7 @@ class TestCommand : public Command {
 
   int run() override {
     const Verdict verdict = job_.judge([&](const Suite& suite) { return test(suite); });
+    if (verdict.fate() == Fate::unchanged) return kSkipExitCode;
     // GoogleTest has printed its own failures.
     if (!verdict.findings.empty() || verdict.tests.size() != 1) return Outputs{}.publish(verdict);
     const TestRow& row = verdict.tests.front();
@@ -70,18 +70,23 @@ class TestCommand : public Command {
   }
 
   [[nodiscard]] Verdict test(const Suite& suite) const {
+    const std::optional<Comparison> comparison = comparison_of_this_run(suite);
+    if (comparison && comparison->unchanged_tests.contains(program_))
+      return unchanged_verdict(job_.test_name);
     const TemporaryFolder folder;
     const std::filesystem::path report = folder.path() / "report.json";
     gate::Command command{
         .arguments = {program_, "--gtest_filter=" + filter_, "--gtest_output=json:" + report.string()},
         .limit = std::chrono::duration<double>{timeout_s_}};
+    // A test may run a gate of its own, which is no part of this run.
+    command.environment = {{kBaseVariable, ""}, {kDriver, ""}, {kNestedRun, ""}};
     const std::vector<Card> cards = cards_for(suite);
     std::list<GpuLock> locks;
     std::vector<std::string> uuids;
     for (const Card& card : cards) {
       uuids.push_back(card.uuid());
       locks.emplace_back(card.uuid(), alone_ || card.exclusive ? GpuLock::Use::alone : GpuLock::Use::shared);
-      command.environment = locks.front().child_environment();
+      command.environment.merge(locks.front().child_environment());
       command.environment["CUDA_VISIBLE_DEVICES"] = join(uuids, ",");
     }
     if (!sanitizer_.empty()) {

@@ -52,8 +52,7 @@ void PairedReference::advise(Verdict& verdict, const Conditions& /*conditions*/)
     if (entry.measured.ending > Ending::skipped) broken.push_back(name);
   }
   if (!broken.empty()) {
-    verdict.add_finding(Effect::undecided,
-                        "The base build gave no time to compare with, but an error: " + join(broken));
+    verdict.add_finding(Effect::undecided, std::string{kBaseGaveNoTime} + join(broken));
   }
 }
 

@@ -43,6 +43,10 @@ class StoredReference : public Reference {
   const Baseline* baseline_;
 };
 
+// Opens the finding that names the benchmarks which ended in an error in the other build.
+inline constexpr std::string_view kBaseGaveNoTime =
+    "The base build gave no time to compare with, but an error: ";
+
 // Another build, whose i-th run was made beside the i-th of those that are judged, on one card.
 class PairedReference : public Reference {
  public:

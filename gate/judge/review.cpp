@@ -4,9 +4,9 @@
 
 #include <algorithm>
 
-#include <utility>
 #include "judge/loosened_policy.hpp"
 #include "judge/plan.hpp"
+#include "judge/reasons.hpp"
 #include "judge/resources.hpp"
 #include "judge/update.hpp"
 #include "model/statistics.hpp"
@@ -33,23 +33,6 @@ const Baseline* counterpart(const BaselineFolder& contents, const std::string& p
   return found;
 }
 
-// The reason of the last item that the change added to a history and for which `covers` holds. An item that
-// was only reworded is not added.
-template <class Change, class Covers>
-std::string added_reason(std::vector<Change> before, const std::vector<Change>& after, const Covers& covers) {
-  for (Change& change : before) change.reason.clear();
-  std::string reason;
-  for (Change change : after) {
-    const std::string text = std::exchange(change.reason, "");
-    if (const auto old = std::ranges::find(before, change); old != before.end()) {
-      before.erase(old);
-    } else if (covers(change) && !text.empty()) {
-      reason = text;
-    }
-  }
-  return reason;
-}
-
 class Reviewer {
  public:
   Reviewer(const BaselineFolder& before, const BaselineFolder& after) : before_(before), after_(after) {}
@@ -68,14 +51,8 @@ class Reviewer {
   }
 
  private:
-  // A reason that the target branch already has explains an earlier change.
   [[nodiscard]] std::string policy_reason(const std::string& name, const std::string& gpu) const {
-    for (const Reason& reason : after_.policy.reasons) {
-      const bool known = std::ranges::any_of(before_.policy.reasons,
-                                             [&](const Reason& old) { return old.text == reason.text; });
-      if (!known && reason.scope.covers(name, gpu)) return reason.text;
-    }
-    return "";
+    return added_policy_reason(before_.policy, after_.policy, name, gpu);
   }
 
   void report(const std::string& name, const std::string& gpu, const std::string& change,

@@ -23,15 +23,15 @@ Bench::Bench(const Suite& suite)
       card_(find_cards(suite, Purpose::timing).front()),
       lock_(card_.uuid(), GpuLock::Use::alone) {}
 
-std::unique_ptr<Source> Bench::source(const Suite& suite, const Program& program) {
+ProgramSource Bench::source(const Suite& suite, const Program& program) {
   Environment environment = environment_of(card_, suite);
   environment["commit"] = describe_commit(suite.source_dir);
-  return make_source(program, {.variables = lock_.child_environment(),
-                               .environment = environment,
-                               .doctor_command = command_line(suite_, "doctor"),
-                               .keep_result = [this, name = program.name](const std::string& bytes) {
-                                 keep_result(name, bytes);
-                               }});
+  return {
+      program,
+      {.variables = lock_.child_environment(),
+       .environment = environment,
+       .doctor_command = command_line(suite_, "doctor"),
+       .keep_result = [this, name = program.name](const std::string& bytes) { keep_result(name, bytes); }}};
 }
 
 std::vector<std::vector<Run>> Bench::run_in_rounds(const std::vector<Part>& parts, std::size_t rounds,
@@ -39,17 +39,17 @@ std::vector<std::vector<Run>> Bench::run_in_rounds(const std::vector<Part>& part
   constexpr std::size_t kMostRounds = 60;
   constexpr std::size_t kRoundsPerLook = 5;
   const Surroundings clock = surroundings(parts.front().program);
-  std::map<std::size_t, std::unique_ptr<Source>> sources;  // of the parts that go on
-  for (std::size_t i = 0; i < parts.size(); ++i) sources[i] = source(suite_, parts[i].program);
+  std::map<std::size_t, ProgramSource> sources;  // of the parts that go on
+  for (std::size_t i = 0; i < parts.size(); ++i) sources.emplace(i, source(suite_, parts[i].program));
   std::vector<std::vector<Run>> runs(parts.size());
   std::vector<double> seconds(parts.size());
   for (std::size_t round = 1; !sources.empty(); ++round) {
     progress(round <= rounds ? fmt::format("measuring, round {} of {}", round, rounds)
                              : fmt::format("measuring, round {}, for the noise in {}", round,
                                            count_of(sources.size(), "program")));
-    for (const auto& [i, source] : sources) {
+    for (auto& [i, source] : sources) {
       const double start = clock.seconds();
-      runs[i].push_back(source->measure(parts[i].subset));
+      runs[i].push_back(source.measure(parts[i].subset));
       seconds[i] += clock.seconds() - start;
     }
     if (round < rounds) continue;

@@ -1,11 +1,10 @@
 // A card, held alone for as long as programs are timed on it.
 #pragma once
 
-#include <memory>
-
 #include "measure/cards.hpp"
 #include "measure/gpu_lock.hpp"
 #include "measure/parts.hpp"
+#include "measure/programs.hpp"
 #include "measure/trials.hpp"
 
 namespace kg::gate {
@@ -18,7 +17,7 @@ class Bench {
   explicit Bench(const Suite& suite);
 
   // `suite` may be another build than the bench's. The source must not outlive the bench.
-  std::unique_ptr<Source> source(const Suite& suite, const Program& program);
+  ProgramSource source(const Suite& suite, const Program& program);
 
   // Each part's runs. The parts take turns, so that each is sampled over the whole time.
   // After `rounds`, a part goes on until `has_enough` says so of its index and its runs, or its budget is
@@ -27,6 +26,7 @@ class Bench {
   std::vector<std::vector<Run>> run_in_rounds(const std::vector<Part>& parts, std::size_t rounds,
                                               const Enough& has_enough = nullptr);
 
+  [[nodiscard]] const Suite& suite() const { return suite_; }
   [[nodiscard]] const Card& card() const { return card_; }
   [[nodiscard]] Environment environment() const { return environment_of(card_, suite_); }
   [[nodiscard]] Conditions conditions(const Selection& selection) const;

@@ -7,6 +7,7 @@
 #include "formats/ctest.hpp"
 #include "store/verdicts.hpp"
 #include "support/process.hpp"
+#include "support/system.hpp"
 
 namespace kg::gate {
 namespace {
@@ -56,14 +57,14 @@ TestOutcomes last_test_outcomes(const Suite& suite) {
                          bytes_if_present(log("LastTestsDisabled")));
 }
 
-bool ctest_only_lists() {
+bool hooks_are_needed() {
+  if (is_nested_run() || !setting(kDriver).empty()) return false;
   const std::vector<std::string> words =
       lines_of(read_file(fmt::format("/proc/{}/cmdline", getppid())), '\0');
   const auto lists = [](const std::string& word) {
     return word == "-N" || word.starts_with("--show-only") || word == "--print-labels";
   };
-  return !words.empty() && fs::path{words.front()}.filename().string().starts_with("ctest") &&
-         std::ranges::any_of(words, lists);
+  return std::ranges::none_of(words, lists);
 }
 
 }  // namespace kg::gate

@@ -12,7 +12,7 @@ std::vector<ListedTest> list_tests(const Suite& suite);
 // Of the run that has just ended or is ending. Empty if no run has begun.
 TestOutcomes last_test_outcomes(const Suite& suite);
 
-// In a hook: whether the CTest that calls it was asked to run nothing.
-bool ctest_only_lists();
+// In a hook: false if the CTest that calls it only lists tests, or serves a kernelgate command.
+bool hooks_are_needed();
 
 }  // namespace kg::gate

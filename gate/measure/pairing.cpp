@@ -1,9 +1,11 @@
 #include "measure/pairing.hpp"
 
+#include <fmt/format.h>
 #include "measure/build_options.hpp"
 #include "measure/programs.hpp"
-#include "store/baselines.hpp"
+#include "measure/slices.hpp"
 #include "store/suite.hpp"
+#include "support/git.hpp"
 
 namespace kg::gate {
 
@@ -24,22 +26,53 @@ void Bases::prepare(const Program& program, const std::string& commit) {
   of_program_[program.name] = &other.suite();
 }
 
-Verdict pair_program(Bench& bench, const Suite& suite, const Part& part, const Suite& base_suite,
-                     const Selection& selection, Conditions conditions) {
-  const Policy policy = read_policy_in(part.program.baselines);
-  const Program* twin = base_suite.find_program(part.program.name);
-  const std::optional<Subset> base_subset = twin == nullptr ? std::nullopt : subset_for(*twin, selection);
-  const std::unique_ptr<Source> changed = bench.source(suite, part.program);
+std::string commit_of(const Suite& suite, const Stored& stored, Verdict& notes) {
+  const std::string recorded = stored.baseline ? value_of(stored.baseline->environment, "commit") : "";
+  // "-dirty" does not resolve, and rightly: what was measured was committed later, with the baseline.
+  if (std::string commit = resolve_commit(suite.source_dir, recorded); !commit.empty()) return commit;
+  std::string commit = last_commit_of(stored.path);
+  if (commit.empty()) {
+    throw InputError{
+        shown_path(stored.path),
+        "its commit is not in this repository, and the file was never committed; name one with --commit"};
+  }
+  notes.add_finding(
+      Effect::pass,
+      fmt::format(
+          "The baseline's commit ({}) is not in this repository. Used {}, which last changed the baseline.",
+          recorded, commit.substr(0, 10)));
+  return commit;
+}
+
+std::size_t count_benchmarks(const std::vector<Part>& parts) {
+  std::size_t count = 0;
+  for (const Part& part : parts) {
+    try {
+      count += part.subset.empty() ? list_benchmarks(part.program).size() : part.subset.size();
+    } catch (const Stop&) {
+      ++count;  // its own turn will tell what is wrong with it
+    }
+  }
+  return count;
+}
+
+Paired pair_program(Bench& bench, const Part& part, const Pairing& pairing, Conditions conditions) {
+  const Program* twin = pairing.base.find_program(part.program.name);
+  const std::optional<Subset> base_subset =
+      twin == nullptr ? std::nullopt : on_the_base([&] { return subset_for(*twin, pairing.selection); });
+  ProgramSource changed = bench.source(bench.suite(), part.program);
   if (!base_subset) {
     const std::optional<Baseline> none;
     conditions.card_has_baselines = true;
-    StoredTrial alone{*changed, part.subset, none, policy, conditions.gpu};
-    return settle(alone, conditions, bench.surroundings(part.program));
+    StoredTrial alone{changed, part.subset, none, pairing.policy, conditions.gpu};
+    return {settle(alone, conditions, bench.surroundings(part.program)), alone.runs()};
   }
-  const std::unique_ptr<Source> base = bench.source(base_suite, *twin);
-  ProcessPairs pairs{*base, *changed, std::random_device{}()};
-  PairedTrial trial{pairs, {*base_subset, part.subset}, policy, conditions.gpu};
-  return settle(trial, conditions, bench.surroundings(part.program));
+  ProgramSource base = bench.source(pairing.base, *twin);
+  SlicedPairs pairs{base, changed, bench.card().exclusive, std::random_device{}()};
+  PairedTrial trial{pairs, {*base_subset, part.subset}, pairing.policy, conditions.gpu};
+  Verdict verdict = settle(trial, conditions, bench.surroundings(part.program));
+  if (!pairs.notice().empty()) verdict.add_finding(Effect::pass, pairs.notice());
+  return {verdict, trial.changed_runs()};
 }
 
 void note_differing_options(Verdict& verdict, const Suite& base, const Suite& changed) {

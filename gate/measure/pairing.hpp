@@ -3,6 +3,7 @@
 
 #include "measure/base_build.hpp"
 #include "measure/bench.hpp"
+#include "store/baselines.hpp"
 
 namespace kg::gate {
 
@@ -28,9 +29,26 @@ class Bases {
   std::map<std::string, const Suite*> of_program_;
 };
 
-// A program that the base lacks runs once, and its benchmarks are new.
-Verdict pair_program(Bench& bench, const Suite& suite, const Part& part, const Suite& base_suite,
-                     const Selection& selection, Conditions conditions);
+// The commit that a baseline was recorded from, or else the one that last changed it, which `notes` then
+// says. Throws InputError if there is neither.
+std::string commit_of(const Suite& suite, const Stored& stored, Verdict& notes);
+
+// How many benchmarks share the risk of a false alarm.
+std::size_t count_benchmarks(const std::vector<Part>& parts);
+
+struct Pairing {
+  const Suite& base;
+  Selection selection;
+  Policy policy;
+};
+
+struct Paired {
+  Verdict verdict;
+  std::vector<Run> runs;  // of the changed side
+};
+
+// A program that the base lacks runs once, and its benchmarks are new. Throws BaseFailed or Stop.
+Paired pair_program(Bench& bench, const Part& part, const Pairing& pairing, Conditions conditions);
 
 // Says so if the two builds were not configured alike.
 void note_differing_options(Verdict& verdict, const Suite& base, const Suite& changed);

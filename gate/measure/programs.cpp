@@ -6,8 +6,8 @@
 
 #include "formats/encoding.hpp"
 #include "formats/result.hpp"
+#include "model/slices.hpp"
 #include "model/verdict.hpp"
-#include "support/process.hpp"
 
 namespace kg::gate {
 namespace {
@@ -40,85 +40,33 @@ Stop failure(const Program& program, const std::string& what) {
           "Run it by itself to see why: " + shell_word(program.command.front())};
 }
 
-class ProgramSource : public Source {
- public:
-  ProgramSource(Program program, Placement placement)
-      : program_(std::move(program)), placement_(std::move(placement)) {}
+constexpr const char* kResultFile = "result.json";
 
-  Run measure(const Subset& subset) final {
-    const TemporaryFolder folder;  // fresh, so that no earlier result can be mistaken for this one
-    const std::string file = (folder.path() / "result.json").string();
-    Command command = command_for(program_, arguments(file, subset));
-    command.environment = placement_.variables;
-    command.environment["LC_ALL"] = "C";
-    try {
-      return result_of(execute(command), file);
-    } catch (const Stop&) {
-      if (!folder.is_full()) throw;
-      throw Stop{Effect::undecided,
-                 fmt::format("The temporary folder {} is full, so {} could not write its results.",
-                             folder.path().parent_path().string(), program_.name),
-                 "Make room there, or set TMPDIR to another folder."};
-    }
+Command measuring_command(const Program& program, const Placement& placement, const Subset& subset,
+                          const std::string& file, int channel) {
+  std::vector<std::string> flags{"--benchmark_out=" + file, "--benchmark_out_format=json"};
+  if (const std::string filter = filter_for(subset); !filter.empty())
+    flags.push_back("--benchmark_filter=" + filter);
+  // NVBench cannot be asked for single states, so it always runs whole.
+  Command command = command_for(program, program.nvbench ? std::vector<std::string>{"--json", file} : flags);
+  command.environment = placement.variables;
+  command.environment["LC_ALL"] = "C";
+  if (channel >= 0) {
+    command.environment[kSlicesVariable] = std::to_string(channel);
+    command.shared_descriptor = channel;
+    command.limit *= 3;  // it waits for the other side, and samples for longer
   }
-
- private:
-  [[nodiscard]] virtual std::vector<std::string> arguments(const std::string& file,
-                                                           const Subset& subset) const = 0;
-
-  [[nodiscard]] Run result_of(const Exit& exit, const std::string& file) const {
-    if (exit.code == 3 && exit.output.find("no benchmark ran: ") != std::string::npos) {
-      throw Stop{Effect::undecided,
-                 fmt::format("{} could not start CUDA. It {}", program_.name, exit.describe()),
-                 "Check the runner: " + placement_.doctor_command};
-    }
-    if (!exit.ok()) throw failure(program_, exit.describe());
-    const std::string bytes = bytes_if_present(file);
-    placement_.keep_result(bytes);
-    Run run;
-    try {
-      run = parse_run(bytes, "its result file");
-    } catch (const InputError& error) {
-      throw failure(program_, fmt::format("measured nothing ({}). It {}", error.what(), exit.describe()));
-    }
-    // A program that does not use our library names neither the card nor the commit.
-    run.environment.insert(placement_.environment.begin(), placement_.environment.end());
-    // In a suite a program is known by the name that CMake gave it, which is also its baseline's.
-    for (auto& [name, measured] : run.benchmarks) measured.identity.program.clear();
-    return run;
-  }
-
-  Program program_;
-  Placement placement_;
-};
-
-class GoogleBenchmarkSource : public ProgramSource {
-  using ProgramSource::ProgramSource;
-
-  [[nodiscard]] std::vector<std::string> arguments(const std::string& file,
-                                                   const Subset& subset) const override {
-    std::vector<std::string> flags{"--benchmark_out=" + file, "--benchmark_out_format=json"};
-    if (const std::string filter = filter_for(subset); !filter.empty())
-      flags.push_back("--benchmark_filter=" + filter);
-    return flags;
-  }
-};
-
-// It cannot be asked for single states, so it always runs whole.
-class NvBenchSource : public ProgramSource {
-  using ProgramSource::ProgramSource;
-
-  [[nodiscard]] std::vector<std::string> arguments(const std::string& file,
-                                                   const Subset& /*subset*/) const override {
-    return {"--json", file};
-  }
-};
+  return command;
+}
 
 }  // namespace
 
-std::vector<std::string> list_benchmarks(const Program& program) {
+std::vector<std::string> list_benchmarks(const Program& program,
+                                         const std::map<std::string, std::string>& variables) {
   if (program.nvbench) return {};
-  const Exit exit = execute(command_for(program, {"--benchmark_list_tests=true"}));
+  Command command = command_for(program, {"--benchmark_list_tests=true"});
+  command.environment = variables;
+  const Exit exit = execute(command);
   if (!exit.ok()) throw failure(program, "could not list its benchmarks. It " + exit.describe());
   return lines_of(to_utf8(exit.output));
 }
@@ -154,9 +102,44 @@ std::optional<Subset> subset_for(const Program& program, const Selection& select
   return subset.empty() ? std::nullopt : std::optional{subset};
 }
 
-std::unique_ptr<Source> make_source(const Program& program, Placement placement) {
-  if (program.nvbench) return std::make_unique<NvBenchSource>(program, std::move(placement));
-  return std::make_unique<GoogleBenchmarkSource>(program, std::move(placement));
+ProgramProcess::ProgramProcess(const Program& program, const Placement& placement, const Subset& subset,
+                               int channel)
+    : program_(program),
+      placement_(placement),
+      child_(measuring_command(program, placement, subset, folder_.path() / kResultFile, channel)) {}
+
+Run ProgramProcess::finish() {
+  try {
+    return result_of(child_.wait());
+  } catch (const Stop&) {
+    if (!folder_.is_full()) throw;
+    throw Stop{Effect::undecided,
+               fmt::format("The temporary folder {} is full, so {} could not write its results.",
+                           folder_.path().parent_path().string(), program_.name),
+               "Make room there, or set TMPDIR to another folder."};
+  }
+}
+
+Run ProgramProcess::result_of(const Exit& exit) const {
+  if (exit.code == 3 && exit.output.find("no benchmark ran: ") != std::string::npos) {
+    throw Stop{Effect::undecided,
+               fmt::format("{} could not start CUDA. It {}", program_.name, exit.describe()),
+               "Check the runner: " + placement_.doctor_command};
+  }
+  if (!exit.ok()) throw failure(program_, exit.describe());
+  const std::string bytes = bytes_if_present(folder_.path() / kResultFile);
+  placement_.keep_result(bytes);
+  Run run;
+  try {
+    run = parse_run(bytes, "its result file");
+  } catch (const InputError& error) {
+    throw failure(program_, fmt::format("measured nothing ({}). It {}", error.what(), exit.describe()));
+  }
+  // A program that does not use our library names neither the card nor the commit.
+  run.environment.insert(placement_.environment.begin(), placement_.environment.end());
+  // In a suite a program is known by the name that CMake gave it, which is also its baseline's.
+  for (auto& [name, measured] : run.benchmarks) measured.identity.program.clear();
+  return run;
 }
 
 }  // namespace kg::gate

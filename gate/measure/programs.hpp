@@ -2,16 +2,17 @@
 #pragma once
 
 #include <functional>
-#include <memory>
 #include <optional>
 
 #include "measure/source.hpp"
 #include "model/suite.hpp"
+#include "support/process.hpp"
 
 namespace kg::gate {
 
 // A program's benchmarks by their full names, without a GPU. NVBench's cannot be listed, and give none.
-std::vector<std::string> list_benchmarks(const Program& program);
+std::vector<std::string> list_benchmarks(const Program& program,
+                                         const std::map<std::string, std::string>& variables = {});
 
 // What a listed benchmark may be called in a result, where an argument can be told from a run setting.
 std::set<std::string> possible_names(const std::string& full_name);
@@ -27,6 +28,37 @@ struct Placement {
   std::function<void(const std::string& bytes)> keep_result;
 };
 
-std::unique_ptr<Source> make_source(const Program& program, Placement placement);
+// One process of a program.
+class ProgramProcess {
+ public:
+  // With a channel, it takes turns over that.
+  ProgramProcess(const Program& program, const Placement& placement, const Subset& subset, int channel = -1);
+
+  [[nodiscard]] bool attend() { return child_.attend(); }
+  // Waits for its end. Throws Stop if it crashes, hangs or leaves no result.
+  Run finish();
+
+ private:
+  [[nodiscard]] Run result_of(const Exit& exit) const;
+
+  const Program& program_;
+  const Placement& placement_;
+  TemporaryFolder folder_;  // fresh, so that no earlier result can be mistaken for this one
+  Child child_;
+};
+
+class ProgramSource : public Source {
+ public:
+  ProgramSource(Program program, Placement placement)
+      : program_(std::move(program)), placement_(std::move(placement)) {}
+
+  Run measure(const Subset& subset) override { return ProgramProcess{program_, placement_, subset}.finish(); }
+  [[nodiscard]] const Program& program() const { return program_; }
+  [[nodiscard]] const Placement& placement() const { return placement_; }
+
+ private:
+  Program program_;
+  Placement placement_;
+};
 
 }  // namespace kg::gate

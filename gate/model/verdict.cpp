@@ -91,6 +91,7 @@ std::vector<Planned> Verdict::with_fate(Fate fate) const {
 
 Fate Verdict::fate() const {
   if (effect() != Effect::pass) return Fate::failed;
+  if (tests.empty() && benchmarks.empty() && !with_fate(Fate::unchanged).empty()) return Fate::unchanged;
   const auto is_skipped = [](const Row& row) { return row.status == Status::skipped; };
   const bool all_skipped =
       std::ranges::all_of(tests, &TestRow::skipped) && std::ranges::all_of(benchmarks, is_skipped);

@@ -8,7 +8,7 @@ namespace kg::gate {
 // A folder of the cache, which nothing removes while this object lives.
 class CachedFolder {
  public:
-  // Also removes the folders that were used longest ago, beyond the bound.
+  // `key` is its name. Also removes the folders that were used longest ago, beyond the bound.
   explicit CachedFolder(const std::string& key);
 
   [[nodiscard]] const std::filesystem::path& path() const { return path_; }

@@ -18,7 +18,7 @@ bool is_nested_run() {
 }
 
 void RunFiles::begin() const {
-  for (const fs::path& path : {summary(), page(), verdicts()}) fs::remove_all(path);
+  for (const fs::path& path : {summary(), page(), verdicts(), comparison()}) fs::remove_all(path);
   write_file(start_mark(), "");
 }
 

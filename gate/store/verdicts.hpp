@@ -10,6 +10,9 @@ namespace kg::gate {
 // Set for a CTest run that only serves another command, and must leave the last gate's verdict alone.
 inline constexpr const char* kNestedRun = "KERNELGATE_NESTED";
 bool is_nested_run();
+// Holds the process number of a `kernelgate ci`, which begins and sums up its CTest run in place of the
+// hooks.
+inline constexpr const char* kDriver = "KERNELGATE_DRIVER";
 
 class RunFiles {
  public:
@@ -19,6 +22,7 @@ class RunFiles {
   [[nodiscard]] std::filesystem::path summary() const { return folder_ / "verdict.json"; }
   [[nodiscard]] std::filesystem::path page() const { return folder_ / "report.html"; }
   [[nodiscard]] std::filesystem::path verdict_of(const std::string& test) const;
+  [[nodiscard]] std::filesystem::path comparison() const { return folder_ / "comparison.json"; }
   // Written as a run begins, so that CTest's logs of it can be told from older ones.
   [[nodiscard]] std::filesystem::path start_mark() const { return folder_ / "started"; }
 

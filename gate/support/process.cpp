@@ -93,6 +93,7 @@ pid_t start(const Command& command, pid_t group, int output) {
   for (const int signal : {SIGPIPE, SIGXFSZ}) static_cast<void>(std::signal(signal, SIG_DFL));
   const int nowhere = open("/dev/null", O_RDWR | O_CLOEXEC);
   if (nowhere < 0) _exit(127);
+  if (command.shared_descriptor >= 0) fcntl(command.shared_descriptor, F_SETFD, 0);
   dup2(nowhere, STDIN_FILENO);
   dup2(output, STDOUT_FILENO);
   dup2(command.keep_errors ? output : nowhere, STDERR_FILENO);
@@ -111,7 +112,7 @@ std::string Exit::describe() const {
   return tail.empty() ? ending : ending + ":\n" + tail;
 }
 
-Child::Child(const Command& command) : limit_(command.limit) {
+Child::Child(const Command& command) : limit_(command.limit), on_line_(command.on_line) {
   // If it were ignored, as a parent can arrange, the system would throw the exit status away.
   static_cast<void>(std::signal(SIGCHLD, SIG_DFL));
   group_ = start_group(lifeline_);
@@ -128,13 +129,13 @@ Child::~Child() {
 }
 
 Exit Child::wait() {
-  const auto deadline = Clock::now() + limit_;
+  const auto deadline = start_ + limit_;
   while (!has_ended() && Clock::now() < deadline) {
     throw_if_cancelled();
     read_output(50ms);
   }
   throw_if_cancelled();
-  while (Clock::now() < deadline && read_output(0ms)) {
+  for (const auto last = Clock::now() + 1s; Clock::now() < last && read_output(0ms);) {
   }
   Exit exit{.output = std::move(printed_)};
   if (!status_) {
@@ -147,6 +148,12 @@ Exit Child::wait() {
         fmt::format("was killed by signal {} ({})", WTERMSIG(*status_), strsignal(WTERMSIG(*status_)));
   }
   return exit;
+}
+
+bool Child::attend() {
+  throw_if_cancelled();
+  read_output(0ms);
+  return Clock::now() < start_ + limit_;
 }
 
 bool Child::has_ended() {
@@ -165,8 +172,15 @@ bool Child::read_output(std::chrono::milliseconds patience) {
         std::min<std::chrono::microseconds>(patience, 200us));  // closed, a moment before the exit
     return false;
   }
-  if (printed_.size() > kLargestFileBytes / 2) printed_.erase(0, printed_.size() / 2);
+  if (printed_.size() > kLargestFileBytes / 2) {
+    shown_ -= std::min(shown_, printed_.size() / 2);
+    printed_.erase(0, printed_.size() / 2);
+  }
   printed_.append(chunk.data(), static_cast<std::size_t>(count));
+  for (std::size_t end = 0; on_line_ && (end = printed_.find('\n', shown_)) != std::string::npos;
+       shown_ = end + 1) {
+    on_line_(printed_.substr(shown_, end - shown_));
+  }
   return true;
 }
 

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <chrono>
+#include <functional>
 #include <map>
 #include <optional>
 #include <string>
@@ -16,7 +17,9 @@ struct Command {
   // removed.
   std::map<std::string, std::string> environment;
   std::chrono::duration<double> limit = std::chrono::minutes{1};
-  bool keep_errors = true;  // standard error goes into the output, or nowhere
+  bool keep_errors = true;                          // standard error goes into the output, or nowhere
+  int shared_descriptor = -1;                       // stays open in it
+  std::function<void(const std::string&)> on_line;  // sees its output as it comes
 };
 
 struct Exit {
@@ -39,6 +42,8 @@ class Child {
 
   // Until it ends, or its limit has passed. Throws Cancelled.
   Exit wait();
+  // Takes what it has printed, so that it cannot stall on a full pipe. False once its limit has passed.
+  bool attend();
 
  private:
   bool has_ended();
@@ -47,6 +52,9 @@ class Child {
   void stop(int signal);
 
   std::chrono::duration<double> limit_;
+  std::chrono::steady_clock::time_point start_ = std::chrono::steady_clock::now();
+  std::function<void(const std::string&)> on_line_;
+  std::size_t shown_ = 0;
   Descriptor lifeline_{-1};
   Descriptor output_{-1};
   int group_ = 0;

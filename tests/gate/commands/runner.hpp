@@ -64,7 +64,7 @@ class Project : public CommandTest {
           kg::gate::read_file(source_path("tests/gate/rehearsal/CMakeLists.txt")) + lines + '\n');
   }
   [[nodiscard]] kg::gate::Exit in_project(const std::string& line) const {
-    return shell("cd project && " + line);
+    return shell("cd project || exit 99; " + line);
   }
   [[nodiscard]] kg::gate::Verdict summary() const {
     return kg::gate::parse_verdict(read("project/build/kernelgate/verdict.json"), "");

@@ -199,6 +199,14 @@ TEST_F(Runner, PairedNeedsNoBaseline) {
   EXPECT_THAT(gate("paired"), exits(2));
 }
 
+TEST_F(Runner, AnUpdateTakesMoreProcessesOnANoisyCard) {
+  record_baseline();
+  EXPECT_EQ(processes(), 5);
+  plan(R"("a[1]+": [98, 102, 97, 103, 100, 99, 101, 100], "b": [200])");
+  EXPECT_THAT(gate("update --yes"), exits(0, "for the noise in 1 program"));
+  EXPECT_GT(processes(), 5);
+}
+
 TEST_F(Runner, CalibratesLive) {
   plan(R"("a[1]+": [ 100, 104, 97, 102, 95, 103 ], "b": [200])");
   EXPECT_THAT(gate("calibrate --runs 6"),

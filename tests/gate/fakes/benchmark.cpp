@@ -3,6 +3,8 @@
 //
 //   {"times": {"name": [µs in run 1, in run 2, ... the last repeats]}, "ending": "crash" | "hang" | "silent"}
 //
+// With "turns": true it takes turns as the kit does, and logs them beside the fake machine's file.
+// "crowded": true makes it run out of memory when it does.
 // The fake machine's "factors" scale a benchmark's time, as a driver would.
 #include <unistd.h>
 
@@ -14,6 +16,8 @@
 #include <map>
 #include <nlohmann/json.hpp>
 #include <regex>
+
+#include "bench/turns.hpp"
 
 namespace {
 
@@ -29,6 +33,20 @@ std::size_t count_lines(const std::string& file) {
   return static_cast<std::size_t>(std::count(std::istreambuf_iterator{in}, {}, '\n'));
 }
 
+// The card slows with each slice of either side, as one that warms up does.
+double time_in_turns(const std::string& name, double time, const std::string& plan_file) {
+  const std::string log = setting("FAKE_MACHINE", "") + ".turns";
+  const auto note = [&](const char* what) {
+    std::ofstream{log, std::ios::app} << what << ' ' << name << ' ' << plan_file << '\n';
+  };
+  const auto sample = [&] {
+    note("slice");
+    return time * (1 + 0.0005 * static_cast<double>(count_lines(log)));
+  };
+  double clock = 0;
+  return kg::detail::take_turns(name, sample, [&] { return ++clock; }, [&] { note("check"); }).back();
+}
+
 int run(const std::string& plan_file, std::map<std::string, std::string> flags) {
   const json plan = json::parse(std::ifstream{plan_file});
   const json factors =
@@ -38,14 +56,19 @@ int run(const std::string& plan_file, std::map<std::string, std::string> flags) 
       std::regex::extended};
   const std::size_t earlier_runs = count_lines(plan_file + ".log");
 
+  const bool takes_turns = plan.value("turns", false);
   json rows = json::array();
   std::string log = setting("CUDA_VISIBLE_DEVICES", "");
   for (const auto& [name, times] : plan.at("times").items()) {
     const std::string full_name = name + "/repeats:1";
     if (!std::regex_search(full_name, filter)) continue;
+    if (takes_turns) kg::detail::announce_turns(name);
     if (flags.contains("--benchmark_list_tests")) std::cout << full_name << '\n';
-    const double time =
-        times.at(std::min(earlier_runs, times.size() - 1)).get<double>() * factors.value(name, 1.0);
+    double time = times.at(std::min(earlier_runs, times.size() - 1)).get<double>() * factors.value(name, 1.0);
+    if (takes_turns && kg::detail::takes_turns()) {
+      if (plan.value("crowded", false)) throw std::runtime_error{"out of memory"};
+      time = time_in_turns(name, time, plan_file);
+    }
     rows.push_back({{"name", full_name}, {"real_time", time}, {"time_unit", "us"}});
     log += ' ' + name;
   }

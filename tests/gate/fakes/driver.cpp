@@ -80,7 +80,7 @@ int cuDeviceGetName(char* name, int /*bytes*/, int device) {
   return give_text(gpu(device).at("name"), name);
 }
 int cuDeviceGetUuid_v2(unsigned char* uuid, int device) {
-  std::fill_n(uuid, 16, static_cast<unsigned char>(0xA0 + device));
+  std::fill_n(uuid, 16, static_cast<unsigned char>(machine().value("series", 0xA0) + device));
   return 0;
 }
 int cuDeviceTotalMem_v2(std::size_t* bytes, int /*device*/) {

@@ -1,5 +1,6 @@
 // The table of outcomes in docs/verdicts.md, row by row.
 #include "gate/support.hpp"
+#include "judge/causes.hpp"
 
 namespace {
 
@@ -118,6 +119,10 @@ TEST(Outcomes, ClocksAreComparedWithTheBaselines) {
   EXPECT_THAT(judged_with(at(100, 1590), at(100, 900)), ends(0));
   EXPECT_THAT(judged_with(at(100, 1590), at(150, 900)), ends(3, "900 MHz, and 1590 MHz"));
   EXPECT_THAT(judged_with(at(100, 1590), at(150, 1500)), ends(1));
+  EXPECT_THAT(judged_with(at(100, 1590), at(104, 1500)),
+              AllOf(ends(0, "1500 MHz, and 1590 MHz"), ends(0, "8.7%  ok")));
+  EXPECT_THAT(judged_with(at(100, 1500), at(100, 1590)), ends(0, "1590 MHz, and 1500 MHz"));
+  EXPECT_THAT(judged_with(at(100, 1275), at(100, 1590)), ends(3, "could hide"));
   EXPECT_THAT(judged_with(at(100, 900), at(110, 900, 0x44)), ends(3, "hardware thermal slowdown"));
 }
 
@@ -125,6 +130,13 @@ TEST(Outcomes, TheTimingModeIsPartOfABenchmark) {
   EXPECT_THAT(judged_with({.runs_us = {100}, .identity = {.mode = "cold"}},
                           {.runs_us = {50}, .identity = {.mode = "hot"}}),
               ends(1, "timed it cold"));
+}
+
+TEST(Causes, TellWhetherTheLaunchesAreTheSame) {
+  const Measured one{.kernels = {{.name = "k", .grid = "8x1x1", .code = "1"}}};
+  EXPECT_EQ(launches_the_same(one, one), true);
+  EXPECT_EQ(launches_the_same(one, {.kernels = {{.name = "k", .grid = "8x1x1", .code = "2"}}}), false);
+  EXPECT_EQ(launches_the_same({}, {}), std::nullopt);
 }
 
 TEST(Causes, StandBesideASlowdown) {

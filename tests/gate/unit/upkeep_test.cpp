@@ -44,6 +44,16 @@ TEST(Update, KeepsWhatDidNotMove) {
   EXPECT_EQ(reviewed(kOld, plan.baseline).effect(), Effect::pass);
 }
 
+TEST(Update, ReplacesABlurredBaselineAndRefusesABlindOne) {
+  Baseline blurred = kOld;
+  blurred.benchmarks["a"].measured.runs_us = {96, 98, 100, 102, 104};
+  EXPECT_EQ(updated(blurred, {{"a", 100}, {"b", 200}}).baseline.benchmarks, kOld.benchmarks);
+  std::vector<kg::gate::Run> runs;
+  for (const double time : {80, 90, 100, 110, 120}) runs.push_back(run_of({{"a", time}}));
+  EXPECT_THAT(text_of(plan_update(std::nullopt, runs, {}, {}, {}).verdict),
+              AllOf(HasSubstr("NO VERDICT"), HasSubstr("spread so far")));
+}
+
 TEST(Update, NeedsAReasonForASlowdownOrARemoval) {
   for (const Times& times : {Times{{"a", 105}, {"b", 200}}, Times{{"b", 200}}}) {
     const UpdatePlan silent = updated(kOld, times);
@@ -115,8 +125,9 @@ TEST(Review, SeesEveryWayToLoosenABaseline) {
 }
 
 TEST(Review, SeesEveryWayToLoosenAPolicy) {
-  for (const std::string item : {R"("tolerance": "9%")", R"("floor": "9us")", R"("drift_limit": "50%")",
-                                 R"("gate": "ratio")", R"("may_skip": true)"}) {
+  for (const std::string item :
+       {R"("tolerance": "9%")", R"("floor": "9us")", R"("drift_limit": "50%")", R"("gate": "ratio")",
+        R"("may_skip": true)", R"("paired_tolerance": "9%")", R"("must_see": "50%")"}) {
     const std::string loosened = R"({"benchmarks": [{"match": "a", )" + item + "}]";
     const std::string reason = R"(, "reasons": [{"match": "a", "reason": "a noisy host"}]})";
     EXPECT_EQ(reviewed_policy("{}", loosened + "}").effect(), Effect::fail) << item;

@@ -1,0 +1,101 @@
+// The whole gate: configure, build, CTest, judge and report.
+#include <unistd.h>
+
+#include "commands/publish.hpp"
+#include "formats/verdict.hpp"
+#include "measure/comparison.hpp"
+#include "measure/project.hpp"
+#include "measure/summary.hpp"
+#include "report/report.hpp"
+#include "store/suite.hpp"
+#include "store/verdicts.hpp"
+#include "support/git.hpp"
+#include "support/system.hpp"
+
+namespace kg::gate::commands {
+namespace {
+
+namespace fs = std::filesystem;
+
+// kernelgate's own build, unless the current folder is another project.
+fs::path usual_build_dir() {
+  const fs::path own = default_build_dir();
+  if (own.empty()) return "build";
+  return fs::exists("CMakeLists.txt") && !fs::equivalent(read_suite(own).source_dir, ".") ? "build" : own;
+}
+
+class CiCommand : public Command {
+ public:
+  Usage usage() override {
+    return {
+        "ci",
+        "Configure, build, test and judge: the whole gate",
+        {{{"--preset", &project_.preset, "A configure preset of the project in the current folder", "NAME"},
+          {.name = "--build",
+           .value = &build_,
+           .help = "A build folder, configured if it is new; by default kernelgate's own, or build",
+           .type = "DIR",
+           .excludes = {"--preset"}},
+          {"--base", &base_, "The commit that judges the change, in place of the baselines", "REVISION"},
+          {"--all", &all_, "Also run what the change leaves as it is"},
+          {"--nightly", &nightly_, "Also run the nightly tier"}},
+         outputs_.options()},
+    };
+  }
+
+  int run() override {
+    return outputs_.deliver([&] {
+      Verdict verdict = verdict_of([&] { return gate(); });
+      if (const std::optional<RunFiles> files = run_files()) {
+        discard_file(files->comparison());
+        write_file(files->summary(), format_verdict(verdict));
+        write_file(files->page(), report::html(verdict));
+      }
+      return verdict;
+    });
+  }
+
+ private:
+  [[nodiscard]] std::optional<RunFiles> run_files() const {
+    if (project_.build_dir.empty() || !fs::exists(project_.build_dir / "CMakeCache.txt")) return std::nullopt;
+    return RunFiles{Suite{.build_dir = project_.build_dir}};
+  }
+
+  Verdict gate() {
+    if (project_.preset.empty()) project_.build_dir = build_.empty() ? usual_build_dir() : fs::path{build_};
+    project_.configure();
+    if (const std::optional<RunFiles> files = run_files()) files->begin();
+    // Before a long build.
+    if (!base_.empty()) require_commit(read_suite(project_.build_dir).source_dir, base_);
+    project_.build();
+
+    const Suite suite = read_suite(project_.build_dir);
+    begin_run(suite, base_, all_, getpid());
+    const Exit exit =
+        project_.test(suite, nightly_, {{kDriver, std::to_string(getpid())}, {kBaseVariable, ""}});
+    Verdict verdict = summarise(suite).value_or(Verdict{});
+    if (verdict.plan.empty()) {
+      verdict.add_finding(Effect::undecided, "No test ran.",
+                          "Call enable_testing() in the top CMakeLists.txt.");
+    } else if (!exit.ok() && verdict.effect() == Effect::pass) {
+      verdict.add_finding(Effect::undecided, "No test failed, but ctest " + exit.describe(),
+                          "Read what ctest printed.");
+    }
+    return verdict;
+  }
+
+  Project project_;
+  std::string build_;
+  std::string base_ = setting(kBaseVariable);
+  bool all_ = !setting(kAllVariable).empty();
+  bool nightly_ = false;
+  Outputs outputs_{.brief = true};
+};
+
+}  // namespace
+
+std::unique_ptr<Command> ci_command() {
+  return std::make_unique<CiCommand>();
+}
+
+}  // namespace kg::gate::commands

@@ -1,0 +1,114 @@
+#include "measure/build_inputs.hpp"
+
+#include <boost/algorithm/string/replace.hpp>
+
+#include "formats/cmake_cache.hpp"
+#include "model/text.hpp"
+#include "support/process.hpp"
+
+namespace kg::gate {
+namespace {
+
+namespace fs = std::filesystem;
+
+// Ninja quotes a path for the shell where it needs that.
+std::string unquoted(const std::string& path) {
+  if (path.size() < 2 || !path.starts_with('\'') || !path.ends_with('\'')) return path;
+  return boost::replace_all_copy(path.substr(1, path.size() - 2), R"('\'')", "'");
+}
+
+}  // namespace
+
+bool BuildInputs::can_read(const Suite& suite) {
+  return fs::exists(suite.build_dir / "build.ninja");
+}
+
+BuildInputs::BuildInputs(const Suite& suite, const Suite& other)
+    : own_(folders_of(suite)), other_(folders_of(other)) {
+  if (!can_read(suite)) return;
+  ninja_ =
+      parse_cmake_cache(bytes_if_present(suite.build_dir / "CMakeCache.txt"))["CMAKE_MAKE_PROGRAM"].value;
+  std::vector<std::string>* headers = nullptr;
+  for (const std::string& line : lines_of(ask_ninja({"deps"}).value_or(""))) {
+    if (line.starts_with("    ") && headers != nullptr) {
+      headers->push_back(line.substr(4));
+    } else if (line.ends_with("(VALID)")) {
+      headers = &headers_[line.substr(0, line.rfind(": #deps"))];
+    } else {
+      headers = nullptr;
+    }
+  }
+  for (const std::string& line : lines_of(ask_ninja({"targets", "all"}).value_or(""))) {
+    const std::string file = line.substr(0, line.rfind(": "));
+    const auto is_made_by = [&](const char* rule) {
+      return line.find(rule, file.size()) != std::string::npos;
+    };
+    if (is_made_by("_COMPILER__") || is_made_by("_LINKER__") || is_made_by("SYMLINK")) compiled_.insert(file);
+    // Any program may load one, and no build rule would say so.
+    if (is_made_by("_MODULE_LIBRARY_LINKER__")) plugins_.push_back(file);
+  }
+}
+
+std::optional<std::string> BuildInputs::ask_ninja(const std::vector<std::string>& arguments) const {
+  Command command{.arguments = {ninja_, "-C", own_.build, "-t"}, .keep_errors = false};
+  command.arguments.insert(command.arguments.end(), arguments.begin(), arguments.end());
+  const Exit exit = execute(command);
+  return exit.ok() ? std::optional{exit.output} : std::nullopt;
+}
+
+std::optional<std::string> BuildInputs::fingerprint(const std::string& target) {
+  if (ninja_.empty()) return std::nullopt;
+  const auto about_it = [&](const char* tool) {
+    std::vector<std::string> arguments{tool, target};
+    arguments.insert(arguments.end(), plugins_.begin(), plugins_.end());
+    return ask_ninja(arguments);
+  };
+  const std::optional<std::string> commands = about_it("commands");
+  const std::optional<std::string> inputs = about_it("inputs");
+  if (!commands || !inputs) return std::nullopt;
+  std::set<std::string> facts;
+  for (const std::string& command : lines_of(marked(*commands))) facts.insert(command);
+  for (const std::string& line : lines_of(*inputs)) {
+    const std::string input = unquoted(line);
+    // Objects and libraries hold their folder's name, so they are known by what went into them.
+    if (!compiled_.contains(input)) facts.insert(describe_file(input));
+    if (headers_.contains(input)) {
+      for (const std::string& header : headers_.at(input)) facts.insert(describe_file(header));
+    } else if (compiled_.contains(input) && input.ends_with(".o") &&
+               !input.ends_with("cmake_device_link.o")) {
+      return std::nullopt;  // not built, so its headers are unknown
+    }
+  }
+  return digest(join({facts.begin(), facts.end()}, "\n"));
+}
+
+std::string BuildInputs::fingerprint(const std::vector<std::string>& command) {
+  std::string facts;
+  for (const std::string& word : command) {
+    const fs::path file = word.substr(word.starts_with('-') ? word.find('=') + 1 : 0);
+    const bool is_compiled = compiled_.contains(file.lexically_relative(own_.build).string());
+    facts += marked(word) + '\n' + (file.is_absolute() && !is_compiled ? describe_file(file) : "");
+  }
+  return digest(facts);
+}
+
+const std::string& BuildInputs::describe_file(const std::string& name) {
+  const auto [entry, is_new] = descriptions_.try_emplace(name);
+  std::string& description = entry->second;
+  if (!is_new) return description;
+  const fs::path file = (own_.build / name).lexically_normal();
+  description = marked(file);
+  constexpr std::string_view kInRepository = "<repository>/";
+  if (description.starts_with(kInRepository)) files_used_.insert(description.substr(kInRepository.size()));
+  // A file outside both builds is one and the same for them. The build context only names the commit.
+  std::error_code unreadable;
+  if (!description.starts_with('<') || description == "<build>/kernelgate/build_context.cpp" ||
+      !fs::is_regular_file(file, unreadable))
+    return description;
+  // What is too large to read counts as changed.
+  description +=
+      ' ' + (fs::file_size(file) > kLargestFileBytes ? file.string() : digest(marked(read_file(file))));
+  return description;
+}
+
+}  // namespace kg::gate

@@ -1,0 +1,42 @@
+// What went into a build's programs: commands, sources, headers and libraries, as Ninja recorded them.
+#pragma once
+
+#include <set>
+
+#include <optional>
+#include "measure/build_options.hpp"
+
+namespace kg::gate {
+
+class BuildInputs {
+ public:
+  // False for a build that Ninja does not make.
+  static bool can_read(const Suite& suite);
+
+  // `other` is the build that this is compared with, whose work tree may hold dependencies of both.
+  BuildInputs(const Suite& suite, const Suite& other);
+
+  // The same for two builds of a target if the same went into them. Nothing if that is not known.
+  std::optional<std::string> fingerprint(const std::string& target);
+  // The same for a command line and the files that it names.
+  std::string fingerprint(const std::vector<std::string>& command);
+
+  // Of the repository, from its top: the files that those targets were made from.
+  [[nodiscard]] const std::set<std::string>& files_used() const { return files_used_; }
+
+ private:
+  [[nodiscard]] std::optional<std::string> ask_ninja(const std::vector<std::string>& arguments) const;
+  [[nodiscard]] std::string marked(const std::string& text) const { return other_.marked(own_.marked(text)); }
+  const std::string& describe_file(const std::string& name);
+
+  Folders own_;
+  Folders other_;
+  std::string ninja_;
+  std::map<std::string, std::vector<std::string>> headers_;  // by the object
+  std::set<std::string> compiled_;                           // all that a compiler or a linker makes
+  std::vector<std::string> plugins_;
+  std::map<std::string, std::string> descriptions_;
+  std::set<std::string> files_used_;
+};
+
+}  // namespace kg::gate

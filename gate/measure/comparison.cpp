@@ -1,0 +1,196 @@
+#include "measure/comparison.hpp"
+
+#include <fmt/format.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <boost/algorithm/string/case_conv.hpp>
+
+#include <array>
+#include "formats/comparison.hpp"
+#include "formats/test_sources.hpp"
+#include "judge/plan.hpp"
+#include "judge/reasons.hpp"
+#include "measure/build_inputs.hpp"
+#include "measure/ctest.hpp"
+#include "measure/pairing.hpp"
+#include "measure/vanished_tests.hpp"
+#include "store/verdicts.hpp"
+#include "support/git.hpp"
+#include "support/system.hpp"
+
+namespace kg::gate {
+namespace {
+
+namespace fs = std::filesystem;
+
+// What no program reads as it runs. If a build reads it, its inputs say so.
+bool is_prose(const std::string& path) {
+  const std::string name = boost::to_lower_copy(fs::path{path}.filename().string());
+  const std::string extension = fs::path{name}.extension();
+  const auto starts_it = [](const std::string& text) {
+    return [&text](const char* start) { return text.starts_with(start); };
+  };
+  return extension == ".md" || extension == ".rst" || extension == ".adoc" ||
+         std::ranges::any_of(std::array{"docs/", "doc/", ".github/"}, starts_it(path)) ||
+         std::ranges::any_of(std::array{"readme", "license", "changelog", ".git", ".clang-", ".editorconfig"},
+                             starts_it(name));
+}
+
+// What these do to a program shows in its commands and its generated files.
+bool is_cmake(const std::string& path) {
+  return path.ends_with("CMakeLists.txt") || path.ends_with(".cmake") || path.ends_with("CMakePresets.json");
+}
+
+class Changes {
+ public:
+  Changes(const Suite& suite, Comparison& comparison)
+      : suite_(suite), comparison_(comparison), repository_(folders_of(suite).repository) {
+    for (const std::string& path : files_changed_since(repository_, comparison.commit, Untracked::count))
+      note_edited_baselines(path);
+    files_ = files_changed_since(repository_, comparison.commit, Untracked::ignore);
+    std::erase_if(files_,
+                  [&](const std::string& path) { return is_prose(path) || is_among_baselines(path); });
+  }
+
+  // Returns why everything must run, or "".
+  std::string find_unchanged(const Suite& base) {
+    BuildInputs before{base, suite_};
+    BuildInputs after{suite_, base};
+    const bool same_options = differing_options(base, suite_).empty();
+    const auto is_same = [&](const std::string& target) {
+      const std::optional<std::string> now = target.empty() ? std::nullopt : after.fingerprint(target);
+      const std::optional<std::string> then = target.empty() ? std::nullopt : before.fingerprint(target);
+      // A script can read anything, and so can a program whose build is not known.
+      return now && then
+                 ? now == then
+                 : files_.empty() && same_options && (target.empty() || !BuildInputs::can_read(suite_));
+    };
+    std::set<std::string> programs;
+    std::set<std::string> tests;
+    for (const Program& program : suite_.programs) {
+      const Program* twin = base.find_program(program.name);
+      const bool same_target = is_same(program.target);
+      const std::string command = after.fingerprint(program.command);
+      if (twin != nullptr && same_target && before.fingerprint(twin->command) == command)
+        programs.insert(program.name);
+    }
+    for (const auto& [target, file] : suite_.test_programs) {
+      if (is_same(target)) tests.insert(file);
+    }
+    if (!BuildInputs::can_read(suite_) && !files_.empty())
+      return "only a build by Ninja says what went into each program";
+    for (const std::string& path : files_) {
+      const bool is_deleted_source = !fs::exists(repository_ / path) && may_declare_tests(path);
+      if (!is_cmake(path) && !is_deleted_source && !before.files_used().contains(path) &&
+          !after.files_used().contains(path)) {
+        return path + " changed, and goes into no test or benchmark program, so any of them may read it";
+      }
+    }
+    comparison_.unchanged_programs = programs;
+    comparison_.unchanged_tests = tests;
+    return "";
+  }
+
+ private:
+  [[nodiscard]] bool is_within(const std::string& path, const fs::path& folder) const {
+    return !folder.empty() && (repository_ / path).string().starts_with((folder / "").string());
+  }
+
+  [[nodiscard]] bool is_among_baselines(const std::string& path) const {
+    return path.ends_with(".json") && (is_within(path, suite_.resource_baselines) ||
+                                       std::ranges::any_of(suite_.programs, [&](const Program& program) {
+                                         return is_within(path, program.baselines);
+                                       }));
+  }
+
+  void note_edited_baselines(const std::string& path) {
+    const std::string file = fs::path{path}.filename();
+    for (const Program& program : suite_.programs) {
+      if (is_within(path, program.baselines) && (file == "policy.json" || file == program.name + ".json"))
+        comparison_.edited_programs.insert(program.name);
+    }
+  }
+
+  const Suite& suite_;
+  Comparison& comparison_;
+  fs::path repository_;
+  std::vector<std::string> files_;  // that may matter to a program
+};
+
+void note_missing_programs(const Suite& suite, const Suite& base, const std::string& commit, Verdict& notes) {
+  for (const Program& program : base.programs) {
+    if (suite.find_program(program.name) != nullptr) continue;
+    const fs::path folder = folders_of(suite).unmarked(folders_of(base).marked(program.baselines));
+    const Policy before = parse_folder(json_files_at(folder, commit), "the base's ").policy;
+    const std::string reason = added_policy_reason(before, read_policy_in(folder), program.name, suite.gpu);
+    const std::string text = fmt::format("The program {} is missing: only the base has it.", program.name);
+    Finding& finding =
+        reason.empty()
+            ? notes.add_finding(
+                  Effect::fail, text,
+                  fmt::format(
+                      R"(Restore it, or add {{"match": "{}", "reason": ...}} to "reasons" in the policy.)",
+                      program.name))
+            : notes.add_finding(Effect::pass, fmt::format("{} Reason: {}", text, reason));
+    finding.for_reviewers = true;
+  }
+}
+
+}  // namespace
+
+Comparison prepare_comparison(const Suite& suite, const std::string& revision, bool run_all, Verdict& notes) {
+  Comparison comparison{.commit = require_commit(suite.source_dir, revision)};
+  notes.add_finding(Effect::pass, fmt::format("The base is commit {}.", comparison.commit.substr(0, 10)));
+  Changes changes{suite, comparison};
+  try {
+    const BaseBuild base{suite, comparison.commit};
+    base.build({});
+    comparison.base_build = base.suite().build_dir;
+    if (const std::string doubt = run_all ? "" : changes.find_unchanged(base.suite()); !doubt.empty()) {
+      notes.add_finding(Effect::pass, fmt::format("Everything ran: {}.", doubt));
+    }
+    note_differing_options(notes, base.suite(), suite);
+    note_missing_programs(suite, base.suite(), comparison.commit, notes);
+    add_vanished_tests(notes, vanished(list_tests(base.suite()), list_tests(suite)));
+  } catch (const Stop& stop) {
+    if (comparison.base_build.empty()) comparison.problem = stop.what();
+    notes.add_finding(Effect::pass,
+                      comparison.problem.empty()
+                          ? stop.what()
+                          : "The base cannot judge, so the baselines do. " + comparison.problem);
+    add_vanished_tests(notes, tests_gone_from_sources(repository_of(suite.source_dir), comparison.commit));
+  }
+  std::vector<Part> parts;
+  for (const Program& program : suite.programs) {
+    if (!comparison.unchanged_programs.contains(program.name)) parts.push_back({program});
+  }
+  comparison.suite_size = count_benchmarks(parts);
+  return comparison;
+}
+
+void begin_run(const Suite& suite, const std::string& revision, bool run_all, int owner) {
+  const RunFiles files{suite};
+  files.begin();
+  if (revision.empty()) return;
+  Verdict notes;
+  Comparison comparison = prepare_comparison(suite, revision, run_all, notes);
+  comparison.owner = std::to_string(owner);
+  files.save("(the base)", notes);
+  write_file(files.comparison(), format_comparison(comparison));
+}
+
+std::optional<Comparison> comparison_of_this_run(const Suite& suite) {
+  const fs::path file = RunFiles{suite}.comparison();
+  if (is_nested_run() || !fs::exists(file)) return std::nullopt;
+  Comparison comparison = parse_comparison(read_file(file), file);
+  // One that a killed run left behind is about other code.
+  const bool is_ours = comparison.owner == std::to_string(getppid()) || comparison.owner == setting(kDriver);
+  return is_ours ? std::optional{comparison} : std::nullopt;
+}
+
+Verdict unchanged_verdict(const std::string& test_name) {
+  return {.plan = {{test_name, Fate::unchanged}}};
+}
+
+}  // namespace kg::gate

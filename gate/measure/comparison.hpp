@@ -1,0 +1,26 @@
+// Prepares a run against a base commit: builds the base, and finds what changed.
+#pragma once
+
+#include <optional>
+#include "model/comparison.hpp"
+#include "model/suite.hpp"
+#include "model/verdict.hpp"
+
+namespace kg::gate {
+
+// They make a CTest run, or `kernelgate run`, one against that revision, and of everything.
+inline constexpr const char* kBaseVariable = "KERNELGATE_BASE";
+inline constexpr const char* kAllVariable = "KERNELGATE_ALL";
+
+// What it learns of the change as a whole goes into `notes`. Throws InputError for an unknown revision.
+Comparison prepare_comparison(const Suite& suite, const std::string& revision, bool run_all, Verdict& notes);
+
+// Begins a CTest run that the process `owner` makes. With a revision it is against that base.
+void begin_run(const Suite& suite, const std::string& revision, bool run_all, int owner);
+// The comparison of the CTest run that this process is a test of.
+std::optional<Comparison> comparison_of_this_run(const Suite& suite);
+
+// The verdict of a test that need not run.
+Verdict unchanged_verdict(const std::string& test_name);
+
+}  // namespace kg::gate

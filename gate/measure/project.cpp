@@ -1,0 +1,79 @@
+#include "measure/project.hpp"
+
+#include <fmt/format.h>
+
+#include <iostream>
+
+#include <thread>
+#include "model/verdict.hpp"
+#include "store/suite.hpp"
+
+namespace kg::gate {
+namespace {
+
+namespace fs = std::filesystem;
+
+Exit show(std::vector<std::string> arguments, const std::map<std::string, std::string>& variables = {}) {
+  return execute({.arguments = std::move(arguments),
+                  .environment = variables,
+                  .limit = std::chrono::hours{24},
+                  .on_line = [](const std::string& line) { std::cerr << defused(line) + '\n'; }});
+}
+
+bool has_preset(const std::string& tool, const std::string& name) {
+  return execute({.arguments = {tool, "--list-presets"}}).output.find("  \"" + name + '"') !=
+         std::string::npos;
+}
+
+// The CMake that made the build, which need not be the first on PATH.
+std::string cmake_for(const fs::path& build_dir) {
+  return fs::exists(Suite{.build_dir = build_dir}.manifest()) ? read_suite(build_dir).cmake : "cmake";
+}
+
+void require(const Exit& exit, const char* what) {
+  if (exit.ok()) return;
+  throw Stop{Effect::fail, fmt::format("The project does not {}. cmake {}", what, exit.describe()),
+             fmt::format("Make it {}.", what)};
+}
+
+}  // namespace
+
+void Project::configure() {
+  if (preset.empty()) {
+    if (fs::exists(build_dir / "CMakeCache.txt")) return;  // the build configures it again where that is due
+    if (!fs::exists("CMakeLists.txt"))
+      throw InputError{build_dir.string(),
+                       "it is no configured build, and the current folder has no CMakeLists.txt"};
+    std::vector<std::string> command{"cmake", "-S", ".", "-B", build_dir};
+    if (execute({.arguments = {"ninja", "--version"}}).ok()) command.emplace_back("-GNinja");
+    require(show(command), "configure");
+    return;
+  }
+  if (!has_preset("cmake", preset))
+    throw InputError{"--preset " + preset,
+                     "the current folder has no such preset; cmake --list-presets shows them"};
+  const Exit exit = show({"cmake", "--preset", preset});
+  require(exit, "configure");
+  constexpr std::string_view kWritten = "-- Build files have been written to: ";
+  for (const std::string& line : lines_of(exit.output)) {
+    if (line.starts_with(kWritten)) build_dir = line.substr(kWritten.size());
+  }
+}
+
+void Project::build() const {
+  const std::string cores = std::to_string(std::max(1U, std::thread::hardware_concurrency()));
+  require(show({cmake_for(build_dir), "--build", build_dir, "--parallel", cores}), "build");
+}
+
+Exit Project::test(const Suite& suite, bool nightly,
+                   const std::map<std::string, std::string>& variables) const {
+  const std::string test_preset = nightly ? preset + "-nightly" : preset;
+  if (!preset.empty() && has_preset(suite.ctest, test_preset))
+    return show({suite.ctest, "--preset", test_preset}, variables);
+  std::vector<std::string> command{suite.ctest,           "--test-dir", suite.build_dir,
+                                   "--output-on-failure", "--parallel", "4"};
+  if (!nightly) command.insert(command.end(), {"--label-exclude", "^(nightly|planted)$"});
+  return show(command, variables);
+}
+
+}  // namespace kg::gate

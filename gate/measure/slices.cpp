@@ -1,0 +1,223 @@
+#include "measure/slices.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <cmath>
+#include <cstdlib>
+
+#include <array>
+#include <utility>
+#include "model/slices.hpp"
+#include "model/statistics.hpp"
+#include "support/channel.hpp"
+
+namespace kg::gate {
+namespace {
+
+using Clock = std::chrono::steady_clock;
+
+// Its benchmarks in the order in which they run. Nothing unless every one of them takes turns.
+std::optional<std::vector<std::string>> turn_takers(const Program& program) {
+  std::vector<std::string> lines;
+  try {
+    lines = list_benchmarks(program, {{kSlicesVariable, std::string{kAnnounce}}});
+  } catch (const Stop&) {
+    return std::nullopt;  // a program that cannot list may still measure
+  }
+  std::vector<std::string> announced;
+  for (const std::string& line : lines) {
+    if (line.starts_with(kAnnouncement)) announced.push_back(line.substr(kAnnouncement.size()));
+  }
+  const auto is_accounted_for = [&](const std::string& line) {
+    const auto is_announced = [&](const std::string& name) {
+      return std::ranges::count(announced, name) != 0;
+    };
+    return line.starts_with(kAnnouncement) || std::ranges::any_of(possible_names(line), is_announced);
+  };
+  return !announced.empty() && std::ranges::all_of(lines, is_accounted_for) ? std::optional{announced}
+                                                                            : std::nullopt;
+}
+
+// A live process, which runs only while it has been asked for something.
+class Player {
+ public:
+  Player(const ProgramSource& source, const Subset& subset)
+      : process_(source.program(), source.placement(), subset, channel_.other_end()) {
+    channel_.close_other_end();
+  }
+
+  // The benchmark that it has set up. Nothing once it has ended.
+  [[nodiscard]] const std::optional<std::string>& benchmark() const { return benchmark_; }
+  // How many it has set up.
+  [[nodiscard]] std::size_t position() const { return position_; }
+
+  void go_on() { channel_.send(kNext); }
+  void await_benchmark() { take_benchmark(receive()); }
+
+  // Nothing if the benchmark failed, and the process has gone on.
+  std::optional<std::string> ask(std::string_view request) {
+    channel_.send(request);
+    std::optional<std::string> answer = receive();
+    if (answer && !answer->starts_with(kReady)) return answer;
+    take_benchmark(answer);
+    return std::nullopt;
+  }
+
+  Run finish() { return process_.finish(); }
+
+ private:
+  std::optional<std::string> receive() {
+    return channel_.receive([&] { return process_.attend(); });
+  }
+
+  void take_benchmark(const std::optional<std::string>& line) {
+    benchmark_ = line ? std::optional{line->substr(std::min(line->size(), kReady.size()))} : std::nullopt;
+    ++position_;
+  }
+
+  Channel channel_;
+  ProgramProcess process_;
+  std::optional<std::string> benchmark_;
+  std::size_t position_ = 0;
+};
+
+bool has_enough(const std::vector<double>& changes, Clock::duration elapsed) {
+  // More would not help, because processes differ by more than this.
+  constexpr double kPreciseEnough = 0.0005;
+  constexpr std::chrono::milliseconds kLongest{300};
+  return (changes.size() >= 3 && elapsed > kLongest) ||
+         (changes.size() >= 6 && error_of_median(changes) <= kPreciseEnough) || changes.size() >= 30;
+}
+
+// The median ratio of the second player's slices to the first's. Nothing if one of them fails.
+std::optional<double> alternate(const std::vector<Player*>& players, std::mt19937& coin) {
+  const auto start = Clock::now();
+  std::vector<double> changes;
+  for (bool is_warm = false; !has_enough(changes, Clock::now() - start); is_warm = true) {
+    std::vector<double> seconds(players.size());
+    const std::size_t first = coin() % players.size();
+    for (std::size_t turn = 0; turn < players.size(); ++turn) {
+      const std::size_t i = (first + turn) % players.size();
+      const std::optional<std::string> answer = players[i]->ask(kSlice);
+      if (!answer) return std::nullopt;
+      seconds[i] = std::strtod(answer->c_str(), nullptr);
+    }
+    const double change = std::log(seconds.back() / seconds.front());
+    if (is_warm) changes.push_back(std::isfinite(change) ? change : 0);
+  }
+  return std::exp(median(changes));
+}
+
+// Measures the benchmark that the players have set up, and takes them to their next. Returns its ratio.
+std::optional<double> play(std::vector<Player*> players, bool check, std::mt19937& coin) {
+  std::map<Player*, std::size_t> positions;
+  for (Player* player : players) positions[player] = player->position();
+  const auto has_left = [&](Player* player) { return player->position() != positions.at(player); };
+  const std::optional<double> ratio = alternate(players, coin);
+  std::erase_if(players, has_left);
+  if (!ratio && !players.empty()) alternate(players, coin);
+  for (Player* player : players) {
+    if (check && !has_left(player)) player->ask(kCheck);
+  }
+  std::erase_if(players, has_left);
+  // References and set-ups are slow and not timed, so both sides do them at once.
+  for (Player* player : players) player->go_on();
+  for (Player* player : players) player->await_benchmark();
+  return ratio;
+}
+
+// Makes the base's time that which the slices say it had, beside the changed side's.
+void apply_ratios(Pair<Run>& runs, const std::map<std::string, double>& ratios) {
+  for (auto& [name, base] : runs.base.benchmarks) {
+    const auto changed = runs.changed.benchmarks.find(name);
+    if (!ratios.contains(name) || changed == runs.changed.benchmarks.end() ||
+        runs.base.benchmarks.contains(numbered(name, 2)))
+      continue;
+    if (!base.runs_us.empty() && !changed->second.runs_us.empty())
+      base.runs_us.front() = changed->second.runs_us.front() / ratios.at(name);
+  }
+}
+
+bool tells_of_no_room(const std::string& text) {
+  return std::ranges::any_of(std::array{"out of memory", "MemoryAllocation", "DevicesUnavailable",
+                                        "busy or unavailable", "bad_alloc", "ALLOC_FAILED"},
+                             [&](const char* words) { return text.find(words) != std::string::npos; });
+}
+
+bool lacked_room(const Run& run) {
+  return std::ranges::any_of(run.benchmarks, [](const auto& item) {
+    const Measured& measured = item.second;
+    return tells_of_no_room(measured.message) ||
+           (measured.ending == Ending::skipped && measured.message.find("memory") != std::string::npos);
+  });
+}
+
+}  // namespace
+
+SlicedPairs::SlicedPairs(ProgramSource& base, ProgramSource& changed, bool card_is_exclusive, unsigned seed)
+    : base_(base), changed_(changed), one_at_a_time_(base, changed, seed), coin_(seed) {
+  const std::optional<std::vector<std::string>> order = turn_takers(changed.program());
+  if (!order) {
+    obstacle_ = "only KERNELGATE_BENCHMARK can take turns";
+  } else if (!turn_takers(base.program())) {
+    obstacle_ = "the base's KernelGate cannot take turns";
+  } else if (card_is_exclusive) {
+    obstacle_ = "the card is in exclusive-process mode";
+  } else {
+    order_ = *order;
+  }
+}
+
+Pair<Run> SlicedPairs::measure(const Pair<Subset>& subsets) {
+  if (obstacle_.empty()) {
+    try {
+      Pair<Run> runs = measure_in_slices(subsets);
+      if (!lacked_room(runs.base) && !lacked_room(runs.changed)) return runs;
+    } catch (const Stop& stop) {
+      if (!tells_of_no_room(stop.what())) throw;
+    }
+    obstacle_ = "the card has no room for two";
+  }
+  return one_at_a_time_.measure(subsets);
+}
+
+std::string SlicedPairs::notice() const {
+  if (obstacle_.empty()) return "";
+  return fmt::format("{} was measured a process at a time, which is noisier than slices: {}.",
+                     changed_.program().name, obstacle_);
+}
+
+Pair<Run> SlicedPairs::measure_in_slices(const Pair<Subset>& subsets) {
+  // Which starts first may decide where its memory lies.
+  const bool base_first = coin_() % 2 == 0;
+  Player first{base_first ? base_ : changed_, base_first ? subsets.base : subsets.changed};
+  Player second{base_first ? changed_ : base_, base_first ? subsets.changed : subsets.base};
+  Player& base = base_first ? first : second;
+  Player& changed = base_first ? second : first;
+  base.await_benchmark();
+  changed.await_benchmark();
+
+  const bool check = std::exchange(is_first_pair_, false);
+  const auto place = [&](const Player& player) {
+    return player.benchmark() ? std::ranges::find(order_, player.benchmark()) : order_.end();
+  };
+  std::map<std::string, double> ratios;
+  while (base.benchmark() || changed.benchmark()) {
+    const std::string name = changed.benchmark().value_or("");
+    if (base.benchmark() == changed.benchmark()) {
+      if (const std::optional<double> ratio = play({&base, &changed}, check, coin_)) ratios[name] = *ratio;
+    } else {
+      // The base waits for the changed side only if that has its benchmark still to come.
+      const bool base_waits =
+          !base.benchmark() || (place(base) != order_.end() && place(base) > place(changed));
+      play({base_waits ? &changed : &base}, check, coin_);
+    }
+  }
+  Pair<Run> runs{.changed = changed.finish()};
+  runs.base = on_the_base([&] { return base.finish(); });
+  apply_ratios(runs, ratios);
+  return runs;
+}
+
+}  // namespace kg::gate

@@ -1,0 +1,174 @@
+// The tables of outcomes for a pull request in docs/verdicts.md, through `kernelgate ci`.
+#include "gate/commands/runner.hpp"
+
+namespace {
+
+using namespace kg::gate;
+using namespace support;
+
+// Two C programs that each report the time in a header of their own, and a test that is not the gate's.
+class PullRequest : public Project {
+ protected:
+  void SetUp() override {
+    write("project/main.c", R"(#include <stdio.h>
+#include <string.h>
+#include HEADER
+int main(int count, char** words) {
+  if (count < 2 || strncmp(words[1], "--benchmark_out=", 16)) return puts(NAME) < 0;
+  return fprintf(fopen(words[1] + 16, "w"), "{\"benchmarks\": [{\"name\": \"%s\", \"real_time\": %f, \"time_unit\": \"us\"}]}", NAME, TIME * SCALE) < 0;
+})");
+    set_time("one", "100.0");
+    set_time("two", "100.0");
+    write("project/baselines/policy.json", R"({"paired_tolerance": "1%"})");
+    write("project/README.md", "words");
+    write("project/input.dat", "1");
+    write("project/.gitignore", "build\n");
+    describe_programs();
+    ASSERT_THAT(in_project("git init -q -b main"), exits(0));
+    commit();
+  }
+
+  void describe_programs(const std::string& names = "one two",
+                         const std::string& more = "add_test(NAME plain COMMAND true)") {
+    const std::string rehearsal = read_file(source_path("tests/gate/rehearsal/CMakeLists.txt"));
+    write("project/CMakeLists.txt", rehearsal.substr(0, rehearsal.find("# times.json")) +
+                                        "enable_language(C)\nforeach(name " + names + R"()
+  add_executable(${name} main.c)
+  target_compile_definitions(${name} PRIVATE "HEADER=\"${name}.h\"" SCALE=1)
+  kernelgate_add_benchmark(${name} PROGRAM ${name})
+endforeach()
+)" + more + '\n');
+  }
+  void set_time(const std::string& program, const std::string& time, const std::string& name = "") {
+    write("project/" + program + ".h",
+          fmt::format("#define NAME \"{}\"\n#define TIME {}\n", name.empty() ? program + "/k" : name, time));
+  }
+  void commit() { ASSERT_THAT(in_project("git add -A && git commit -qm next"), exits(0)); }
+  void update(const std::string& options = "") {
+    ASSERT_THAT(
+        in_project("cmake -B build -G Ninja && ninja -C build && kernelgate update --build build --yes " +
+                   options),
+        exits(0));
+  }
+  [[nodiscard]] Exit ci(const std::string& options = "--base main") const {
+    return in_project("kernelgate ci " + options);
+  }
+};
+
+TEST_F(PullRequest, RunsOnlyWhatChangedAndNeedsNoBaseline) {
+  write("project/README.md", "more words");
+  EXPECT_THAT(ci(), exits(0, "Unchanged, so not run: perf.one, perf.two"));
+  EXPECT_THAT(in_project("kernelgate report build/kernelgate/verdict.json --expect h100"),
+              exits(0, "\nPASS: "));
+  EXPECT_THAT(ci("--base main --all"), AllOf(exits(0, "2 benchmarks to 1%"), exits(0, "To record one: ")));
+  set_time("two", "101.5");
+  EXPECT_THAT(ci("--base main --junit j.xml"),
+              AllOf(exits(1, "+1.5%"), exits(1, "Unchanged, so not run: perf.one\n")));
+  EXPECT_THAT(read("project/j.xml"), HasSubstr("<failure"));
+  EXPECT_THAT(in_project("KERNELGATE_BASE=main ctest --test-dir build"),
+              AllOf(exits(8, "+1.5%"), exits(8, "so not run: perf.one\n")));
+  EXPECT_THAT(ci(""), exits(3, "There is no baseline"));
+  EXPECT_THAT(ci("--base typo"), exits(2, "no such commit"));
+}
+
+TEST_F(PullRequest, AFlagOrAnUnknownFileMakesProgramsRun) {
+  describe_programs("one two", "target_compile_options(one PRIVATE -USCALE -DSCALE=2)");
+  EXPECT_THAT(
+      ci(), AllOf(exits(1, "+100.0%"), exits(1, "so not run: perf.two"), exits(1, "The test plain is gone")));
+  describe_programs();
+  write("project/input.dat", "2");
+  EXPECT_THAT(ci(), AllOf(exits(0, "Everything ran: input.dat changed"), exits(0, "2 ok")));
+  set_time("one", "not C");
+  EXPECT_THAT(ci(), exits(1, "The project does not build"));
+  EXPECT_EQ(summary().effect(), Effect::fail);
+}
+
+TEST_F(PullRequest, ASlowdownPassesWhenItIsRecordedWithAReason) {
+  update();
+  commit();
+  set_time("one", "101.5");
+  update("--reason 'bounds checks'");
+  EXPECT_THAT(ci(), exits(0, "accepted in this change: bounds checks"));
+  set_time("one", "108.0");
+  EXPECT_THAT(ci(), exits(1, "against its baseline, which this change edits"));
+}
+
+TEST_F(PullRequest, ASlowBaseIsANoticeUntilTheChangeEditsThePolicy) {
+  update();
+  set_time("one", "108.0");
+  commit();
+  EXPECT_THAT(ci("--base main --all"), exits(0, "the runner or the base has moved: one/k"));
+  write("project/baselines/policy.json", "{}");
+  EXPECT_THAT(ci(), exits(1, "+8.0%"));
+}
+
+TEST_F(PullRequest, TheBaselineDecidesWhenTheBaseDoesNotBuildOrRun) {
+  for (const std::string broken : {"not C", "(__builtin_trap(), 1.0)"}) {
+    set_time("one", broken);
+    fs::remove_all(path("project/baselines/h100"));
+    commit();
+    set_time("one", "100.0");
+    EXPECT_THAT(ci(), exits(3, "The base cannot judge"));
+    update();
+    EXPECT_THAT(ci(), exits(0, "The base cannot judge"));
+  }
+}
+
+TEST_F(PullRequest, WhatIsNewPassesAndWhatIsGoneNeedsAReason) {
+  set_time("three", "5.0");
+  describe_programs("one three");
+  EXPECT_THAT(ci(), AllOf(exits(1, "The program two is missing"), exits(1, "1 new")));
+  write(
+      "project/baselines/policy.json",
+      R"({"reasons": [{"match": "two", "reason": "folded into three"}, {"match": "one/k", "reason": "renamed"}]})");
+  EXPECT_THAT(ci(), exits(0, "Reason: folded into three"));
+  set_time("one", "200.0", "one/renamed");
+  EXPECT_THAT(ci(), exits(3, "No time of one was compared"));
+}
+
+TEST_F(PullRequest, TheCacheIsBoundedAndSurvivesAKillAndTwoJobs) {
+  ASSERT_THAT(in_project("cmake -B build -G Ninja && cmake -B other -G Ninja && ninja -C build && ninja -C "
+                         "other && echo other >>.gitignore"),
+              exits(0));
+  EXPECT_THAT(in_project("kernelgate ci --base main 2>log & until grep -q 'configuring commit' log; do sleep "
+                         "0.01; done; kill -KILL $!; "
+                         "kernelgate ci --base main & kernelgate ci --build other --base main && wait $!"),
+              exits(0, "2 unchanged"));
+  EXPECT_EQ(std::distance(fs::directory_iterator{path("cache/bases")}, {}), 1);
+  commit();
+  EXPECT_THAT(in_project("KERNELGATE_CACHE_BUILDS=1 kernelgate ci --base main"), exits(0));
+  EXPECT_EQ(std::distance(fs::directory_iterator{path("cache/bases")}, {}), 1);
+}
+
+TEST_F(Project, AnotherCardIsPairedWithTheBaselinesCommitAndCanBeTakenIn) {
+  start("");
+  const auto on_card = [&](int series, double factor) {
+    set_machine(h100_with("", fmt::format(R"("series": {}, "factors": {{"gemm": {}}},)", series, factor)));
+  };
+  const std::string run = "cmake build >/dev/null && kernelgate run --build build";
+  on_card(0xA0, 1);
+  ASSERT_THAT(in_project("kernelgate update --build build --yes && git add -A && git commit -qm baseline"),
+              exits(0));
+  on_card(0xA0, 1.03);
+  EXPECT_THAT(in_project(run), exits(1));
+  on_card(0xB0, 1.03);
+  EXPECT_THAT(in_project(run), exits(0, "beside the baseline's commit it reads +0.0%"));
+  EXPECT_THAT(in_project("mv .git hidden; " + run + "; code=$?; mv hidden .git; exit $code"),
+              exits(3, "nothing says whether the code changed"));
+  on_card(0xB0, 1);
+  EXPECT_THAT(in_project("sed -i s/200/206/ times.json; " + run), exits(1, "it reads +3.0%"));
+
+  on_card(0xB0, 1.03);
+  ASSERT_THAT(
+      in_project("git checkout -q times.json; git switch -q --detach HEAD~; git checkout -q main baselines; "
+                 "git reset -q; cmake build; kernelgate update --build build --yes --add-card"),
+      exits(0, "Wrote"));
+  EXPECT_THAT(in_project("kernelgate review --against main"), exits(0, "takes in the card"));
+  EXPECT_THAT(in_project(run), exits(0, "this card's own time is +3.0%"));
+  on_card(0xC0, 1.03);
+  EXPECT_THAT(in_project(run), exits(0, "cards of this model differ by 3.0%"));
+  on_card(0xA0, 1.03);
+  EXPECT_THAT(in_project(run), exits(1));
+}
+
+}  // namespace

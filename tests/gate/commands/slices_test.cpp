@@ -1,0 +1,61 @@
+// Two live processes that take turns.
+#include "gate/commands/runner.hpp"
+
+namespace {
+
+using namespace kg::gate;
+using namespace support;
+
+class Slices : public Runner {
+ protected:
+  Slices() { make_build("base"); }
+  void sides(const std::string& base, const std::string& changed,
+             const std::string& more = R"("turns": true)") {
+    write("base/plan", fmt::format(R"({{"times": {{{}}}, {}}})", base, more));
+    write("build/plan", fmt::format(R"({{"times": {{{}}}, "turns": true}})", changed));
+  }
+  [[nodiscard]] Exit pair() const { return gate("paired --base base --tolerance 1%"); }
+};
+
+TEST_F(Slices, AlternateInRandomOrderAndCancelAWarmingCard) {
+  sides(R"("a": [100], "b": [200])", R"("a": [102], "b": [200])");
+  const Exit exit = pair();
+  EXPECT_THAT(exit, AllOf(exits(1, "(1 slower, 1 ok)"), exits(1, "2 benchmarks to 1%")));
+  EXPECT_THAT(exit.output, Not(HasSubstr("a process at a time")));
+  const std::vector<std::string> turns = lines_of(read("machine.json.turns"));
+  EXPECT_EQ(std::ranges::count_if(turns, [](const std::string& line) { return line.starts_with("check"); }),
+            4);
+  std::set<std::string> leaders;
+  for (std::size_t i = 0; turns.at(i).starts_with("slice"); i += 2) {
+    EXPECT_NE(turns.at(i), turns.at(i + 1));
+  }
+  for (std::size_t i = 0; i < turns.size(); i += 2) {
+    if (turns.at(i).starts_with("slice a")) leaders.insert(turns.at(i));
+  }
+  EXPECT_EQ(leaders.size(), 2U);
+}
+
+TEST_F(Slices, KeepInStepPastNewAndMissingBenchmarks) {
+  sides(R"("a": [100], "b": [200], "d": [300])", R"("a": [100], "c": [50], "d": [300], "e": [9])");
+  EXPECT_THAT(pair(), exits(1, "(1 missing, 2 new, 2 ok)"));
+}
+
+TEST_F(Slices, GiveWayToAProcessAtATimeAndSayWhy) {
+  const std::string times = R"("a": [100])";
+  sides(times, times, R"("turns": false)");
+  EXPECT_THAT(pair(), exits(0, "the base's KernelGate cannot take turns"));
+  sides(times, times, R"("turns": true, "crowded": true)");
+  EXPECT_THAT(pair(), exits(0, "no room for two"));
+  sides(times, times);
+  set_machine(h100_with(R"(, "compute_mode": 3)"));
+  EXPECT_THAT(pair(), exits(0, "exclusive-process mode"));
+  EXPECT_FALSE(fs::exists(path("machine.json.turns")) &&
+               read("machine.json.turns").find("base/plan") != std::string::npos);
+}
+
+TEST_F(Slices, ABaseThatCrashesIsNotTheChangesFault) {
+  sides(R"("a": [100])", R"("a": [100])", R"("turns": true, "ending": "crash")");
+  EXPECT_THAT(pair(), exits(3, "In the base build"));
+}
+
+}  // namespace
