@@ -18,7 +18,7 @@ class BeginCommand : public Command {
 
   int run() override {
     if (hooks_are_needed())
-      begin_run(read_suite(build_), setting(kBaseVariable), !setting(kAllVariable).empty(), getppid());
+      begin_run(read_suite(build_), setting(kBaseVariable), all_is_asked_for(), getppid());
     return 0;
   }
 

@@ -87,7 +87,7 @@ class CiCommand : public Command {
   Project project_;
   std::string build_;
   std::string base_ = setting(kBaseVariable);
-  bool all_ = !setting(kAllVariable).empty();
+  bool all_ = all_is_asked_for();
   bool nightly_ = false;
   Outputs outputs_{.brief = true};
 };

@@ -14,7 +14,7 @@ class RunCommand : public Command {
  public:
   Usage usage() override {
     return {"run",
-            "Measure a build's benchmarks and judge them against their baselines",
+            "Measure a build's benchmarks and judge them against their baselines, or KERNELGATE_BASE",
             {selection_options(selection_), job_.options()}};
   }
 
@@ -35,7 +35,7 @@ class RunCommand : public Command {
     Verdict verdict;
     std::optional<Comparison> comparison = comparison_of_this_run(suite);
     if (!comparison && !setting(kBaseVariable).empty()) {
-      comparison = prepare_comparison(suite, setting(kBaseVariable), !setting(kAllVariable).empty(), verdict);
+      comparison = prepare_comparison(suite, setting(kBaseVariable), all_is_asked_for(), verdict);
     }
     std::optional<BaseJudge> base;
     if (comparison) base.emplace(*comparison);

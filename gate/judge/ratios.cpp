@@ -26,7 +26,8 @@ void set_status(RuleRow& row, RuleStatus status, Effect effect, const std::strin
   row.add_note(note);
 }
 
-void judge_ratio(RuleRow& row, const std::vector<double>& ratios, bool binds, const Conditions& conditions) {
+void judge_ratio(RuleRow& row, const std::vector<double>& ratios, bool binds, double must_see,
+                 const Conditions& conditions) {
   const Budget& budget = conditions.budget;
   const double ratio = estimate(ratios).mean;
   row.ratio = ratio;
@@ -38,7 +39,7 @@ void judge_ratio(RuleRow& row, const std::vector<double>& ratios, bool binds, co
   } else if (ratio + row.margin >= row.at_least || !enough_to_fail(ratios.size(), budget)) {
     row.open = !budget.spent && ratios.size() < budget.runs;
     // Once the budget is spent, noise costs sight and not the verdict, as it does for a time.
-    const bool passes = budget.runs != 0 && !row.open && ratio * (1 + Limits{}.must_see) >= row.at_least;
+    const bool passes = budget.runs != 0 && !row.open && ratio * (1 + must_see) >= row.at_least;
     set_status(row, RuleStatus::undecided, passes ? Effect::pass : Effect::undecided,
                fmt::format("noise of ±{:.3f} could explain it", row.margin));
   } else if (!conditions.disturbance.empty()) {
@@ -80,7 +81,7 @@ std::vector<RuleRow> judge_rules(const std::vector<Run>& runs, const Measurement
     };
     const bool binds = rule.binds_on(conditions.gpu);
     if (!ratios.empty()) {
-      judge_ratio(row, ratios, binds, conditions);
+      judge_ratio(row, ratios, binds, policy.limits(rule.benchmark, conditions.gpu).must_see, conditions);
     } else if (either_is(Ending::unmeasured)) {
       set_status(row, RuleStatus::undecided, binds ? Effect::undecided : Effect::pass,
                  "one side could not be measured");

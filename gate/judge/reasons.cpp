@@ -1,22 +1,38 @@
 #include "judge/reasons.hpp"
+#include "model/statistics.hpp"
+#include "model/units.hpp"
 
 namespace kg::gate {
 namespace {
 
+// A reason accepts the slowdown that was recorded with it, give or take what two cards or hosts differ by.
+bool records_as_much(const Row& row, const Baseline* old, double accepted_us, const Limits& limits) {
+  if (old == nullptr || !old->benchmarks.contains(row.name) ||
+      old->benchmarks.at(row.name).measured.runs_us.empty())
+    return true;
+  const double recorded =
+      accepted_us / round_for_storage(median(old->benchmarks.at(row.name).measured.runs_us));
+  return recorded > 1 &&
+         row.ratio <= recorded * (1 + (limits.gate_time ? 2 * limits.tolerance : limits.must_see));
+}
+
 std::string recorded_reason(const Row& row, const BaselineFolder& before, const BaselineFolder& after,
                             const std::string& program, const std::string& gpu) {
-  const auto covers = [&](const Acceptance& accepted) {
-    return accepted.times_us.contains(row.name) ||
-           (row.status != Status::slower && std::ranges::count(accepted.removed, row.name) != 0);
-  };
   // A card that has no baseline goes by what the others' say.
   const bool has_its_own = std::ranges::any_of(after.baselines, [&](const auto& item) {
     return program_of(item.first) == program && gpu_of(item.first) == gpu;
   });
   for (const auto& [path, baseline] : after.baselines) {
     if (program_of(path) != program || (has_its_own && gpu_of(path) != gpu)) continue;
-    const std::vector<Acceptance> earlier =
-        before.baselines.contains(path) ? before.baselines.at(path).history : std::vector<Acceptance>{};
+    const Baseline* old = before.baselines.contains(path) ? &before.baselines.at(path) : nullptr;
+    const auto covers = [&, &file = path](const Acceptance& accepted) {
+      if (row.status != Status::slower)
+        return accepted.times_us.contains(row.name) || std::ranges::count(accepted.removed, row.name) != 0;
+      return accepted.times_us.contains(row.name) &&
+             records_as_much(row, old, accepted.times_us.at(row.name),
+                             after.policy.limits(row.name, gpu_of(file)));
+    };
+    const std::vector<Acceptance> earlier = old == nullptr ? std::vector<Acceptance>{} : old->history;
     if (std::string reason = added_reason(earlier, baseline.history, covers); !reason.empty()) return reason;
   }
   return row.status == Status::slower ? "" : added_policy_reason(before.policy, after.policy, row.name, gpu);

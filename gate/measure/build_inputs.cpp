@@ -70,8 +70,7 @@ std::optional<std::string> BuildInputs::fingerprint(const std::string& target) {
   for (const std::string& command : lines_of(marked(*commands))) facts.insert(command);
   for (const std::string& line : lines_of(*inputs)) {
     const std::string input = unquoted(line);
-    // Objects and libraries hold their folder's name, so they are known by what went into them.
-    if (!compiled_.contains(input)) facts.insert(describe_file(input));
+    facts.insert(describe_file(input));
     if (headers_.contains(input)) {
       for (const std::string& header : headers_.at(input)) facts.insert(describe_file(header));
     } else if (compiled_.contains(input) && input.ends_with(".o") &&
@@ -86,8 +85,7 @@ std::string BuildInputs::fingerprint(const std::vector<std::string>& command) {
   std::string facts;
   for (const std::string& word : command) {
     const fs::path file = word.substr(word.starts_with('-') ? word.find('=') + 1 : 0);
-    const bool is_compiled = compiled_.contains(file.lexically_relative(own_.build).string());
-    facts += marked(word) + '\n' + (file.is_absolute() && !is_compiled ? describe_file(file) : "");
+    facts += marked(word) + '\n' + (file.is_absolute() ? describe_file(file) : "");
   }
   return digest(facts);
 }
@@ -98,6 +96,8 @@ const std::string& BuildInputs::describe_file(const std::string& name) {
   if (!is_new) return description;
   const fs::path file = (own_.build / name).lexically_normal();
   description = marked(file);
+  // Objects and libraries hold their folder's name, so they are known by what went into them.
+  if (compiled_.contains(file.lexically_relative(own_.build).string())) return description;
   constexpr std::string_view kInRepository = "<repository>/";
   if (description.starts_with(kInRepository)) files_used_.insert(description.substr(kInRepository.size()));
   // A file outside both builds is one and the same for them. The build context only names the commit.

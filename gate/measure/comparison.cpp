@@ -31,6 +31,7 @@ bool is_prose(const std::string& path) {
   const auto starts_it = [](const std::string& text) {
     return [&text](const char* start) { return text.starts_with(start); };
   };
+  if (may_declare_tests(path) || extension == ".c" || name == ".gitmodules") return false;
   return extension == ".md" || extension == ".rst" || extension == ".adoc" ||
          std::ranges::any_of(std::array{"docs/", "doc/", ".github/"}, starts_it(path)) ||
          std::ranges::any_of(std::array{"readme", "license", "changelog", ".git", ".clang-", ".editorconfig"},
@@ -167,6 +168,10 @@ Comparison prepare_comparison(const Suite& suite, const std::string& revision, b
   }
   comparison.suite_size = count_benchmarks(parts);
   return comparison;
+}
+
+bool all_is_asked_for() {
+  return !setting(kAllVariable).empty() && setting(kAllVariable) != "0";
 }
 
 void begin_run(const Suite& suite, const std::string& revision, bool run_all, int owner) {

@@ -12,6 +12,8 @@ namespace kg::gate {
 inline constexpr const char* kBaseVariable = "KERNELGATE_BASE";
 inline constexpr const char* kAllVariable = "KERNELGATE_ALL";
 
+bool all_is_asked_for();
+
 // What it learns of the change as a whole goes into `notes`. Throws InputError for an unknown revision.
 Comparison prepare_comparison(const Suite& suite, const std::string& revision, bool run_all, Verdict& notes);
 

@@ -89,8 +89,13 @@ TEST_F(PullRequest, ASlowdownPassesWhenItIsRecordedWithAReason) {
   set_time("one", "101.5");
   update("--reason 'bounds checks'");
   EXPECT_THAT(ci(), exits(0, "accepted in this change: bounds checks"));
-  set_time("one", "108.0");
+  set_time("one", "105.0");
   EXPECT_THAT(ci(), exits(1, "against its baseline, which this change edits"));
+  // A card without a baseline goes by the other's reason, as far as that was recorded.
+  set_machine(R"({"gpus": [{"name": "Tesla T4"}]})");
+  EXPECT_THAT(ci(), exits(0, "accepted in this change"));
+  set_time("one", "130.0");
+  EXPECT_THAT(ci(), exits(1, "+30.0%"));
 }
 
 TEST_F(PullRequest, ASlowBaseIsANoticeUntilTheChangeEditsThePolicy) {
