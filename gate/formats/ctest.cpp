@@ -39,6 +39,8 @@ std::vector<ListedTest> parse_test_list(std::string bytes) {
     ListedTest& listed = tests.emplace_back();
     listed.name = field<std::string>(test, "name");
     for (const Json& property : member(test, "properties")) {
+      if (field<std::string>(property, "name").starts_with("ENVIRONMENT"))
+        listed.environment += member(property, "value").dump();
       if (member(property, "name") == "DISABLED") listed.disabled = member(property, "value") == true;
       if (member(property, "name") == "LABELS")
         listed.labels = field<std::vector<std::string>>(property, "value");

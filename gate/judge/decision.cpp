@@ -13,7 +13,7 @@ namespace kg::gate {
 namespace {
 
 // The chance that noise alone passes the margin anywhere in the suite. Result files are judged once.
-// Measuring can fail at up to five looks, and the last look, which has the most to go on, gets most of the
+// Measuring can fail at a few looks, and the last look, which has the most to go on, gets most of the
 // risk.
 constexpr double kRiskOfFiles = 0.05;
 constexpr double kRiskOfLastLook = 0.002;

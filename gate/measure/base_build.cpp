@@ -26,8 +26,9 @@ std::string key_for(const Suite& suite, const std::string& commit,
     compilers += std::to_string(fs::last_write_time(path).time_since_epoch().count());
   }
   return commit.substr(0, 10) + '-' +
-         digest(join({commit, compilers, place_in_repository(suite.source_dir), suite.toolkit_version,
-                      suite.cmake, folders_of(suite).repository, join(arguments, "\n")},
+         digest(join({commit, compilers, bytes_if_present(suite.source_dir / kUserPresets),
+                      place_in_repository(suite.source_dir), suite.toolkit_version, suite.cmake,
+                      folders_of(suite).repository, join(arguments, "\n")},
                      "\n"));
 }
 
@@ -67,8 +68,10 @@ void BaseBuild::configure(const Suite& like, const std::vector<std::string>& arg
     run_step("fetching the submodules of",
              {"git", "-C", clone, "submodule", "update", "--init", "--recursive"});
   }
-  std::vector<std::string> command{
-      like.cmake, "-S", folders.repository / place_in_repository(like.source_dir), "-B", folders.build};
+  const fs::path sources = folders.repository / place_in_repository(like.source_dir);
+  if (fs::exists(like.source_dir / kUserPresets))
+    fs::copy_file(like.source_dir / kUserPresets, sources / kUserPresets, fs::copy_options::skip_existing);
+  std::vector<std::string> command{like.cmake, "-S", sources, "-B", folders.build};
   for (const std::string& argument : arguments) {
     // What lies in the work tree but not in the commit, such as an installed dependency, is shared.
     const auto exists_in = [&](const Folders& where) {

@@ -2,6 +2,8 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
+#include "measure/build_options.hpp"
 #include "measure/programs.hpp"
 #include "model/units.hpp"
 #include "store/baselines.hpp"
@@ -10,6 +12,25 @@
 #include "support/system.hpp"
 
 namespace kg::gate {
+namespace {
+
+// A base that ran in our folder, or with our search paths, would read the change's data and load its
+// libraries.
+void move_to_other_build(Placement& placement, const Folders& own, const Folders& other) {
+  const auto twin_of = [&](const std::string& path) {
+    const std::string twin = other.unmarked(own.marked(path));
+    std::error_code unknown;
+    return std::filesystem::exists(twin, unknown) ? twin : path;
+  };
+  placement.directory = twin_of(std::filesystem::current_path());
+  for (const char* name : {"PATH", "LD_LIBRARY_PATH", "LD_PRELOAD", "PYTHONPATH"}) {
+    std::vector<std::string> paths = lines_of(setting(name), ':');
+    std::ranges::transform(paths, paths.begin(), twin_of);
+    if (!paths.empty()) placement.variables[name] = join(paths, ":");
+  }
+}
+
+}  // namespace
 
 Environment environment_of(const Card& card, const Suite& suite) {
   Environment environment = card.identity;
@@ -26,12 +47,14 @@ Bench::Bench(const Suite& suite)
 ProgramSource Bench::source(const Suite& suite, const Program& program) {
   Environment environment = environment_of(card_, suite);
   environment["commit"] = describe_commit(suite.source_dir);
-  return {
-      program,
-      {.variables = lock_.child_environment(),
-       .environment = environment,
-       .doctor_command = command_line(suite_, "doctor"),
-       .keep_result = [this, name = program.name](const std::string& bytes) { keep_result(name, bytes); }}};
+  Placement placement{
+      .variables = lock_.child_environment(),
+      .environment = environment,
+      .doctor_command = command_line(suite_, "doctor"),
+      .keep_result = [this, name = program.name](const std::string& bytes) { keep_result(name, bytes); }};
+  if (suite.build_dir != suite_.build_dir)
+    move_to_other_build(placement, folders_of(suite_), folders_of(suite));
+  return {program, placement};
 }
 
 std::vector<std::vector<Run>> Bench::run_in_rounds(const std::vector<Part>& parts, std::size_t rounds,

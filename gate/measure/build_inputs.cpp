@@ -2,6 +2,7 @@
 
 #include <boost/algorithm/string/replace.hpp>
 
+#include <algorithm>
 #include "formats/cmake_cache.hpp"
 #include "model/text.hpp"
 #include "support/process.hpp"
@@ -44,6 +45,8 @@ BuildInputs::BuildInputs(const Suite& suite, const Suite& other)
       return line.find(rule, file.size()) != std::string::npos;
     };
     if (is_made_by("_COMPILER__") || is_made_by("_LINKER__") || is_made_by("SYMLINK")) compiled_.insert(file);
+    if (is_made_by("_SHARED_LIBRARY_LINKER__") || is_made_by("_EXECUTABLE_LINKER__"))
+      loadable_.push_back(file);
     // Any program may load one, and no build rule would say so.
     if (is_made_by("_MODULE_LIBRARY_LINKER__")) plugins_.push_back(file);
   }
@@ -56,16 +59,39 @@ std::optional<std::string> BuildInputs::ask_ninja(const std::vector<std::string>
   return exit.ok() ? std::optional{exit.output} : std::nullopt;
 }
 
+std::vector<std::string> BuildInputs::named_in(const std::string& text) const {
+  std::vector<std::string> files;
+  std::ranges::copy_if(loadable_, std::back_inserter(files), [&](const std::string& file) {
+    return text.find((own_.build / file).string()) != std::string::npos;
+  });
+  return files;
+}
+
 std::optional<std::string> BuildInputs::fingerprint(const std::string& target) {
+  std::vector<std::string> targets = plugins_;
+  targets.push_back(target);
+  return fingerprint_of(targets);
+}
+
+// NOLINTNEXTLINE(misc-no-recursion): each call has more of a finite number of targets
+std::optional<std::string> BuildInputs::fingerprint_of(const std::vector<std::string>& targets) {
   if (ninja_.empty()) return std::nullopt;
-  const auto about_it = [&](const char* tool) {
-    std::vector<std::string> arguments{tool, target};
-    arguments.insert(arguments.end(), plugins_.begin(), plugins_.end());
+  const auto about_them = [&](const char* tool) {
+    std::vector<std::string> arguments{tool};
+    arguments.insert(arguments.end(), targets.begin(), targets.end());
     return ask_ninja(arguments);
   };
-  const std::optional<std::string> commands = about_it("commands");
-  const std::optional<std::string> inputs = about_it("inputs");
-  if (!commands || !inputs) return std::nullopt;
+  const std::optional<std::string> commands = about_them("commands");
+  // Ninja does not show what it puts in a response file.
+  if (!commands || commands->find(".rsp ") != std::string::npos) return std::nullopt;
+  std::vector<std::string> more = named_in(*commands);
+  std::erase_if(more, [&](const std::string& file) { return std::ranges::count(targets, file) != 0; });
+  if (!more.empty()) {
+    more.insert(more.end(), targets.begin(), targets.end());
+    return fingerprint_of(more);
+  }
+  const std::optional<std::string> inputs = about_them("inputs");
+  if (!inputs) return std::nullopt;
   std::set<std::string> facts;
   for (const std::string& command : lines_of(marked(*commands))) facts.insert(command);
   for (const std::string& line : lines_of(*inputs)) {
@@ -81,13 +107,19 @@ std::optional<std::string> BuildInputs::fingerprint(const std::string& target) {
   return digest(join({facts.begin(), facts.end()}, "\n"));
 }
 
-std::string BuildInputs::fingerprint(const std::vector<std::string>& command) {
-  std::string facts;
+std::optional<std::string> BuildInputs::fingerprint(const std::vector<std::string>& command) {
+  std::string facts = marked(join(command, "\n"));
   for (const std::string& word : command) {
-    const fs::path file = word.substr(word.starts_with('-') ? word.find('=') + 1 : 0);
-    facts += marked(word) + '\n' + (file.is_absolute() ? describe_file(file) : "");
+    const fs::path path = word.substr(word.starts_with('-') ? word.find('=') + 1 : 0);
+    if (!path.is_absolute() || !marked(path).starts_with('<')) continue;
+    if (fs::exists(path / "CMakeCache.txt") || fs::exists(path / ".git"))
+      return std::nullopt;  // anything may lie there
+    for (const fs::path& file : fs::is_directory(path) ? files_in(path) : std::vector{path})
+      facts += describe_file(file);
   }
-  return digest(facts);
+  const std::vector<std::string> built = named_in(join({command.begin() + 1, command.end()}));
+  const std::optional<std::string> of_those = built.empty() ? "" : fingerprint_of(built);
+  return of_those ? std::optional{digest(facts + *of_those)} : std::nullopt;
 }
 
 const std::string& BuildInputs::describe_file(const std::string& name) {

@@ -19,7 +19,7 @@ class BuildInputs {
   // The same for two builds of a target if the same went into them. Nothing if that is not known.
   std::optional<std::string> fingerprint(const std::string& target);
   // The same for a command line and the files that it names.
-  std::string fingerprint(const std::vector<std::string>& command);
+  std::optional<std::string> fingerprint(const std::vector<std::string>& command);
 
   // Of the repository, from its top: the files that those targets were made from.
   [[nodiscard]] const std::set<std::string>& files_used() const { return files_used_; }
@@ -27,6 +27,9 @@ class BuildInputs {
  private:
   [[nodiscard]] std::optional<std::string> ask_ninja(const std::vector<std::string>& arguments) const;
   [[nodiscard]] std::string marked(const std::string& text) const { return other_.marked(own_.marked(text)); }
+  // The shared libraries and programs that `text` names by their path, and so may load or start.
+  [[nodiscard]] std::vector<std::string> named_in(const std::string& text) const;
+  std::optional<std::string> fingerprint_of(const std::vector<std::string>& targets);
   const std::string& describe_file(const std::string& name);
 
   Folders own_;
@@ -35,6 +38,7 @@ class BuildInputs {
   std::map<std::string, std::vector<std::string>> headers_;  // by the object
   std::set<std::string> compiled_;                           // all that a compiler or a linker makes
   std::vector<std::string> plugins_;
+  std::vector<std::string> loadable_;
   std::map<std::string, std::string> descriptions_;
   std::set<std::string> files_used_;
 };

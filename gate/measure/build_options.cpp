@@ -26,12 +26,21 @@ std::string definition(const std::string& name, const CacheEntry& entry) {
   return fmt::format("-D{}{}={}", name, entry.type == "UNINITIALIZED" ? "" : ':' + entry.type, entry.value);
 }
 
+// The base is built with its own copy of the preset, so that a change to the preset is judged too.
+bool has_preset(const Suite& suite, const Folders& own, const std::string& commit) {
+  const std::string name = '"' + suite.preset + '"';
+  if (suite.preset.empty()) return false;
+  if (bytes_if_present(suite.source_dir / kUserPresets).find(name) != std::string::npos) return true;
+  return any_file_holds(own.repository, commit, "*.json", {R"("configurePresets")", name});
+}
+
 // The toolchain, the preset and what the command line gave.
 std::vector<std::string> known_arguments(const Suite& suite, const Folders& own, const CmakeCache& cache,
                                          bool by_preset) {
   std::vector<std::string> arguments;
   if (by_preset) arguments.push_back("--preset=" + suite.preset);
   for (const std::string& argument : suite.configure) {
+    if (by_preset && !argument.starts_with("-G")) continue;
     // The project may choose these itself, and a change to them is then part of what is judged.
     const auto is_named = [&](const char* name) { return argument.find(name) != std::string::npos; };
     if (cache.empty() ||
@@ -115,17 +124,16 @@ Folders folders_of(const Suite& suite) {
   for (const fs::path& step : place_in_repository(suite.source_dir)) {
     if (!step.empty()) repository = repository.parent_path();
   }
-  return {repository, suite.build_dir};
+  std::error_code absent;
+  const fs::path resolved = repository_of(suite.source_dir);
+  return {resolved.empty() || fs::equivalent(repository, resolved, absent) ? repository : resolved,
+          suite.build_dir};
 }
 
 std::vector<std::string> configure_arguments(const Suite& suite, const std::string& commit) {
   const Folders own = folders_of(suite);
   const CmakeCache cache = marked_cache(own);
-  // With its own copy of the preset, so that a change to the preset is judged too.
-  const std::string presets =
-      file_at(own.repository, commit, place_in_repository(suite.source_dir) / "CMakePresets.json");
-  const bool by_preset = !suite.preset.empty() && presets.find('"' + suite.preset + '"') != std::string::npos;
-  std::vector<std::string> arguments = known_arguments(suite, own, cache, by_preset);
+  std::vector<std::string> arguments = known_arguments(suite, own, cache, has_preset(suite, own, commit));
   if (cache.empty()) return arguments;
 
   // That takes a whole run of CMake, so the answer is kept for as long as the question is the same.
@@ -138,6 +146,14 @@ std::vector<std::string> configure_arguments(const Suite& suite, const std::stri
   add_other_options(suite, own, cache, arguments);
   write_file(memory, digest(question) + '\n' + join(arguments, "\n"));
   return arguments;
+}
+
+std::vector<std::string> options_of_unknown_origin(const Suite& suite, const std::string& commit) {
+  const Folders own = folders_of(suite);
+  const std::vector<std::string> all = configure_arguments(suite, commit);
+  const std::size_t known =
+      known_arguments(suite, own, marked_cache(own), has_preset(suite, own, commit)).size();
+  return {all.begin() + static_cast<std::ptrdiff_t>(std::min(known, all.size())), all.end()};
 }
 
 std::vector<std::string> differing_options(const Suite& base, const Suite& changed) {

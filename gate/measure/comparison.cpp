@@ -40,16 +40,32 @@ bool is_prose(const std::string& path) {
 
 // What these do to a program shows in its commands and its generated files.
 bool is_cmake(const std::string& path) {
-  return path.ends_with("CMakeLists.txt") || path.ends_with(".cmake") || path.ends_with("CMakePresets.json");
+  return path.ends_with("CMakeLists.txt") || path.ends_with(".cmake");
+}
+
+// A test that CTest gives another environment than before, or "".
+std::string test_with_new_environment(const std::vector<ListedTest>& before,
+                                      const std::vector<ListedTest>& after, const Folders& base,
+                                      const Folders& own) {
+  for (const ListedTest& test : after) {
+    const auto old = std::ranges::find(before, test.name, &ListedTest::name);
+    if (old != before.end() && base.marked(old->environment) != own.marked(test.environment))
+      return test.name;
+  }
+  return "";
 }
 
 class Changes {
  public:
   Changes(const Suite& suite, Comparison& comparison)
       : suite_(suite), comparison_(comparison), repository_(folders_of(suite).repository) {
-    for (const std::string& path : files_changed_since(repository_, comparison.commit, Untracked::count))
-      note_edited_baselines(path);
     files_ = files_changed_since(repository_, comparison.commit, Untracked::ignore);
+    for (const std::string& path : files_changed_since(repository_, comparison.commit, Untracked::count)) {
+      note_edited_baselines(path);
+      // Without Ninja, nothing else says whether a new source was found by a glob.
+      if (!BuildInputs::can_read(suite) && may_declare_tests(path) && !is_within(path, suite.build_dir))
+        files_.push_back(path);
+    }
     std::erase_if(files_,
                   [&](const std::string& path) { return is_prose(path) || is_among_baselines(path); });
   }
@@ -59,21 +75,25 @@ class Changes {
     BuildInputs before{base, suite_};
     BuildInputs after{suite_, base};
     const bool same_options = differing_options(base, suite_).empty();
+    // A script can read anything, and so can a program whose build is not known.
+    const auto agree = [&](const std::optional<std::string>& now, const std::optional<std::string>& then) {
+      return now && then ? now == then : files_.empty() && same_options;
+    };
+    // Asking about each target takes seconds, which a change to docs alone need not wait for.
+    const bool whole_build_is_same =
+        files_.empty() && agree(after.fingerprint("all"), before.fingerprint("all"));
     const auto is_same = [&](const std::string& target) {
-      const std::optional<std::string> now = target.empty() ? std::nullopt : after.fingerprint(target);
-      const std::optional<std::string> then = target.empty() ? std::nullopt : before.fingerprint(target);
-      // A script can read anything, and so can a program whose build is not known.
-      return now && then
-                 ? now == then
-                 : files_.empty() && same_options && (target.empty() || !BuildInputs::can_read(suite_));
+      return target.empty()
+                 ? agree({}, {})
+                 : whole_build_is_same || agree(after.fingerprint(target), before.fingerprint(target));
     };
     std::set<std::string> programs;
     std::set<std::string> tests;
     for (const Program& program : suite_.programs) {
       const Program* twin = base.find_program(program.name);
       const bool same_target = is_same(program.target);
-      const std::string command = after.fingerprint(program.command);
-      if (twin != nullptr && same_target && before.fingerprint(twin->command) == command)
+      if (twin != nullptr && agree(after.fingerprint(program.command), before.fingerprint(twin->command)) &&
+          same_target)
         programs.insert(program.name);
     }
     for (const auto& [target, file] : suite_.test_programs) {
@@ -85,7 +105,7 @@ class Changes {
       const bool is_deleted_source = !fs::exists(repository_ / path) && may_declare_tests(path);
       if (!is_cmake(path) && !is_deleted_source && !before.files_used().contains(path) &&
           !after.files_used().contains(path)) {
-        return path + " changed, and goes into no test or benchmark program, so any of them may read it";
+        return path + " changed, and goes into no test or benchmark program, so it may matter to any of them";
       }
     }
     comparison_.unchanged_programs = programs;
@@ -148,12 +168,33 @@ Comparison prepare_comparison(const Suite& suite, const std::string& revision, b
     const BaseBuild base{suite, comparison.commit};
     base.build({});
     comparison.base_build = base.suite().build_dir;
-    if (const std::string doubt = run_all ? "" : changes.find_unchanged(base.suite()); !doubt.empty()) {
+    const std::vector<ListedTest> tests_before = list_tests(base.suite());
+    const std::vector<ListedTest> tests_now = list_tests(suite);
+    if (const std::string test =
+            test_with_new_environment(tests_before, tests_now, folders_of(base.suite()), folders_of(suite));
+        !test.empty()) {
+      notes
+          .add_finding(Effect::pass,
+                       fmt::format("The change gives {} another environment. Everything ran, and the base's "
+                                   "programs had that environment too, so what it costs is not judged.",
+                                   test))
+          .for_reviewers = true;
+    } else if (const std::string doubt = run_all ? "" : changes.find_unchanged(base.suite());
+               !doubt.empty()) {
       notes.add_finding(Effect::pass, fmt::format("Everything ran: {}.", doubt));
+    }
+    if (const std::vector<std::string> options = options_of_unknown_origin(suite, comparison.commit);
+        !options.empty()) {
+      notes.add_finding(
+          Effect::pass,
+          fmt::format(
+              "The base was given these settings of this build, so a change to them is not judged: {}. "
+              "If they are defaults that an earlier commit left, delete the build folder.",
+              shortened(join(options, " "), 600)));
     }
     note_differing_options(notes, base.suite(), suite);
     note_missing_programs(suite, base.suite(), comparison.commit, notes);
-    add_vanished_tests(notes, vanished(list_tests(base.suite()), list_tests(suite)));
+    add_vanished_tests(notes, vanished(tests_before, tests_now));
   } catch (const Stop& stop) {
     if (comparison.base_build.empty()) comparison.problem = stop.what();
     notes.add_finding(Effect::pass,

@@ -50,6 +50,7 @@ Command measuring_command(const Program& program, const Placement& placement, co
   // NVBench cannot be asked for single states, so it always runs whole.
   Command command = command_for(program, program.nvbench ? std::vector<std::string>{"--json", file} : flags);
   command.environment = placement.variables;
+  command.directory = placement.directory;
   command.environment["LC_ALL"] = "C";
   if (channel >= 0) {
     command.environment[kSlicesVariable] = std::to_string(channel);

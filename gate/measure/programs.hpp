@@ -23,6 +23,7 @@ std::optional<Subset> subset_for(const Program& program, const Selection& select
 // Where and how a program runs.
 struct Placement {
   std::map<std::string, std::string> variables;
+  std::filesystem::path directory;
   Environment environment;  // what its results are completed with
   std::string doctor_command;
   std::function<void(const std::string& bytes)> keep_result;

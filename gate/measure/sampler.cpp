@@ -9,29 +9,25 @@
 namespace kg::gate {
 
 Verdict settle(Trial& trial, Conditions conditions, const Surroundings& surroundings) {
-  constexpr std::size_t kFewestAffordable = 5;
-  const std::vector<std::size_t> looks = trial.looks();
-  const double deadline = surroundings.seconds() + surroundings.budget_seconds;
+  constexpr std::size_t kFewestRounds = 5;
+  constexpr double kOvertime = 4;
+  const double start = surroundings.seconds();
   Budget& budget = conditions.budget;
-  budget.runs = looks.back();
+  budget.runs = trial.looks().back();
   Verdict verdict;
   std::set<std::string> open;
   std::size_t rounds = 0;
-  for (const std::size_t look : looks) {
+  for (const std::size_t look : trial.looks()) {
     surroundings.tell(rounds == 0 ? "measuring"
                                   : fmt::format("measuring {} again, up to {} times in all",
                                                 count_of(open.size(), "benchmark"), look));
-    for (; rounds < std::min(look, budget.runs); ++rounds) {
-      const double start = surroundings.seconds();
-      trial.measure(open);
-      const double now = surroundings.seconds();
-      const double affordable =
-          static_cast<double>(rounds + 1) + std::max(deadline - now, 0.0) / std::max(now - start, 1e-9);
-      budget.runs =
-          std::max(kFewestAffordable,
-                   static_cast<std::size_t>(std::min(affordable, static_cast<double>(looks.back()))));
-    }
-    budget.spent = rounds >= budget.runs;
+    // To stop now would cost the verdict, and not only sight.
+    const bool is_at_stake = std::ranges::any_of(
+        verdict.benchmarks, [](const Row& row) { return row.open && row.effect != Effect::pass; });
+    const double deadline = start + surroundings.budget_seconds * (is_at_stake ? kOvertime : 1);
+    const auto has_time = [&] { return rounds < kFewestRounds || surroundings.seconds() < deadline; };
+    for (; rounds < look && has_time(); ++rounds) trial.measure(open);
+    budget.spent = rounds < look || rounds == budget.runs;
     verdict = trial.judge(conditions);
     open = unsettled(verdict);
     if (open.empty()) break;

@@ -21,6 +21,7 @@ struct TestCases {
 struct ListedTest {
   std::string name;
   std::vector<std::string> labels;
+  std::string environment;
   bool disabled = false;
 };
 

@@ -97,6 +97,14 @@ std::vector<std::string> files_changed_since(const fs::path& repository, const s
   return lines_of(names, '\0');
 }
 
+bool any_file_holds(const fs::path& repository, const std::string& commit, const std::string& pattern,
+                    const std::vector<std::string>& words) {
+  std::vector<std::string> arguments{"grep", "--quiet", "--fixed-strings", "--all-match"};
+  for (const std::string& word : words) arguments.insert(arguments.end(), {"-e", word});
+  arguments.insert(arguments.end(), {commit, "--", pattern});
+  return git(repository, arguments).ok();
+}
+
 std::string file_at(const fs::path& repository, const std::string& commit, const std::string& path) {
   const Exit exit = git(repository, {"cat-file", "blob", fmt::format("{}:{}", commit, path)});
   return exit.ok() ? exit.output : "";

@@ -36,6 +36,9 @@ enum class Untracked : std::uint8_t { count, ignore };
 // The files of the work tree that differ from a commit, new and deleted ones too, from the repository's top.
 std::vector<std::string> files_changed_since(const std::filesystem::path& repository,
                                              const std::string& commit, Untracked untracked);
+// Whether some file of a commit, among those that match `pattern`, holds all the words.
+bool any_file_holds(const std::filesystem::path& repository, const std::string& commit,
+                    const std::string& pattern, const std::vector<std::string>& words);
 // "" if the commit has no such file.
 std::string file_at(const std::filesystem::path& repository, const std::string& commit,
                     const std::string& path);

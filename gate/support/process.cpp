@@ -97,7 +97,8 @@ pid_t start(const Command& command, pid_t group, int output) {
   dup2(nowhere, STDIN_FILENO);
   dup2(output, STDOUT_FILENO);
   dup2(command.keep_errors ? output : nowhere, STDERR_FILENO);
-  execvpe(argv[0], argv.data(), envp.data());
+  if (command.directory.empty() || chdir(command.directory.c_str()) == 0)
+    execvpe(argv[0], argv.data(), envp.data());
   dprintf(STDERR_FILENO, "cannot start %s: %s\n", argv[0], std::strerror(errno));
   _exit(127);
 }

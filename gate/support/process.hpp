@@ -18,6 +18,7 @@ struct Command {
   std::map<std::string, std::string> environment;
   std::chrono::duration<double> limit = std::chrono::minutes{1};
   bool keep_errors = true;                          // standard error goes into the output, or nowhere
+  std::filesystem::path directory;                  // to run in, if not ours
   int shared_descriptor = -1;                       // stays open in it
   std::function<void(const std::string&)> on_line;  // sees its output as it comes
 };

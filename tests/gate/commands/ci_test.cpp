@@ -83,6 +83,65 @@ TEST_F(PullRequest, AFlagOrAnUnknownFileMakesProgramsRun) {
   EXPECT_EQ(summary().effect(), Effect::fail);
 }
 
+TEST_F(PullRequest, WhatArgumentsNameAndResponseFilesHideCounts) {
+  const auto with = [&](const std::string& value, const std::string& more = "") {
+    describe_programs(
+        "one",
+        "add_library(plugin SHARED plugin.c)\nadd_executable(two main.c)\nadd_executable(three main.c)\n"
+        "set_property(TARGET two three PROPERTY COMPILE_DEFINITIONS \"HEADER=\\\"two.h\\\"\" SCALE=1)\n"
+        "kernelgate_add_benchmark(two PROGRAM two ARGS $<TARGET_FILE:plugin>)\n"
+        "kernelgate_add_benchmark(three PROGRAM three ARGS --data=${CMAKE_BINARY_DIR}/data)\n"
+        "target_compile_definitions(plugin PRIVATE N=" +
+            value + ")\nfile(WRITE ${CMAKE_BINARY_DIR}/data/n " + value + ")\n" + more);
+  };
+  write("project/plugin.c", "int n = N;");
+  with("1");
+  commit();
+  with("2");
+  EXPECT_THAT(ci().output, HasSubstr("so not run: perf.one\n"));
+  with("1", "set_tests_properties(perf.one PROPERTIES ENVIRONMENT CUDA_MODULE_LOADING=EAGER)");
+  EXPECT_THAT(ci().output,
+              AllOf(HasSubstr("gives perf.one another environment"), Not(HasSubstr("so not run"))));
+
+  const std::string by_file =
+      "set(CMAKE_NINJA_FORCE_RESPONSE_FILE ON)\ntarget_compile_options(one PRIVATE -USCALE -DSCALE=";
+  describe_programs("one", by_file + "1)");
+  commit();
+  describe_programs("one", by_file + "2)");
+  EXPECT_THAT(ci(), exits(1, "+100.0%"));
+}
+
+TEST_F(PullRequest, TheBaseReadsItsOwnData) {
+  write("project/bench", R"(#!/bin/sh
+[ "${1%=*}" = --benchmark_out ] || exec echo a
+echo "{\"benchmarks\": [{\"name\": \"a\", \"real_time\": $(cat input.dat)}]}" >"${1#*=}"
+)");
+  fs::permissions(path("project/bench"), fs::perms::owner_all);
+  describe_programs(
+      "", "configure_file(input.dat input.dat COPYONLY)\nkernelgate_add_benchmark(script PROGRAM bench)");
+  commit();
+  write("project/input.dat", "2");
+  EXPECT_THAT(ci(), exits(1, "+100.0%"));
+}
+
+TEST_F(PullRequest, TheBaseHasItsOwnCopyOfAnIncludedOrInheritedPreset) {
+  const auto preset = [&](const char* flags) {
+    write(
+        "project/more.json",
+        fmt::format(
+            R"({{"version": 6, "configurePresets": [{{"name": "p", "generator": "Ninja", "binaryDir": "build", "cacheVariables": {{"CMAKE_C_FLAGS": "{}"}}}}]}})",
+            flags));
+  };
+  write("project/CMakePresets.json", R"({"version": 6, "include": ["more.json"]})");
+  set_time("one", "FROM_THE_PRESET");
+  preset("-DFROM_THE_PRESET=100.0");
+  commit();
+  preset("-DFROM_THE_PRESET=120.0");
+  write("project/CMakeUserPresets.json",
+        R"({"version": 6, "configurePresets": [{"name": "mine", "inherits": "p"}]})");
+  EXPECT_THAT(ci("--base main --preset mine"), exits(1, "+20.0%"));
+}
+
 TEST_F(PullRequest, ASlowdownPassesWhenItIsRecordedWithAReason) {
   update();
   commit();
