@@ -12,16 +12,16 @@ namespace kg::gate {
 namespace {
 
 // The parser keeps no positions, but the stream does.
-class Document : public JsonTree {
+class Document final : public JsonTree {
  public:
   Document(std::istringstream& text, Lines* lines) : JsonTree(false), text_(text), lines_(lines) {}
 
-  bool key(std::string& name) {
+  bool key(std::string& name) override {
     note(name);
     return JsonTree::key(name);
   }
 
-  bool start_object(std::size_t size) {
+  bool start_object(std::size_t size) override {
     if (depth() != 0 && innermost().is_array()) note(std::to_string(innermost().size()));
     return JsonTree::start_object(size);
   }

@@ -9,30 +9,30 @@
 
 namespace kg::gate {
 
-class JsonTree {
+class JsonTree : public nlohmann::json_sax<Json> {
  public:
   // With `keep_first`, a key that appears again is passed over. Without, it is an error.
   explicit JsonTree(bool keep_first) : keep_first_(keep_first) {}
   JsonTree(const JsonTree&) = delete;
   JsonTree& operator=(const JsonTree&) = delete;
-  ~JsonTree() = default;
+  ~JsonTree() override = default;
 
   Json take() { return std::move(root_); }
 
   // nlohmann/json's SAX interface. These throw InputError.
-  bool null() { return add(nullptr) != nullptr; }
-  bool boolean(bool value) { return add(value) != nullptr; }
-  bool number_integer(Json::number_integer_t value) { return add(value) != nullptr; }
-  bool number_unsigned(Json::number_unsigned_t value) { return add(value) != nullptr; }
-  bool number_float(double value, const std::string& /*text*/) { return add(value) != nullptr; }
-  bool string(std::string& value) { return add(value) != nullptr; }
-  static bool binary(Json::binary_t& /*value*/) { return false; }
-  bool key(std::string& name);
-  bool start_object(std::size_t /*size*/) { return open(Json::object()); }
-  bool start_array(std::size_t /*size*/) { return open(Json::array()); }
-  bool end_object() { return end_array(); }
-  bool end_array();
-  static bool parse_error(std::size_t position, const std::string& token, const Json::exception& error);
+  bool null() override { return add(nullptr) != nullptr; }
+  bool boolean(bool value) override { return add(value) != nullptr; }
+  bool number_integer(Json::number_integer_t value) override { return add(value) != nullptr; }
+  bool number_unsigned(Json::number_unsigned_t value) override { return add(value) != nullptr; }
+  bool number_float(double value, const std::string& /*text*/) override { return add(value) != nullptr; }
+  bool string(std::string& value) override { return add(value) != nullptr; }
+  bool binary(Json::binary_t& /*value*/) override { return false; }
+  bool key(std::string& name) override;
+  bool start_object(std::size_t /*size*/) override { return open(Json::object()); }
+  bool start_array(std::size_t /*size*/) override { return open(Json::array()); }
+  bool end_object() override { return end_array(); }
+  bool end_array() override;
+  bool parse_error(std::size_t position, const std::string& token, const Json::exception& error) override;
 
  protected:
   [[nodiscard]] std::size_t depth() const { return open_.size(); }

@@ -39,8 +39,14 @@ struct Starts {
 ProgramOutput::ProgramOutput(Pieces pieces) : pieces_(std::move(pieces)) {
   std::string text;
   Starts starts;
-  for (std::string lines; starts.known == kNowhere && !(lines = next_lines()).empty();) {
-    text = text.empty() ? std::move(lines) : std::move(text) + lines;
+  while (starts.known == kNowhere) {
+    std::string lines = next_lines();
+    if (lines.empty()) break;
+    if (text.empty()) {
+      text.swap(lines);  // one line can be the whole file
+    } else {
+      text += lines;
+    }
     starts.search(text);
   }
   const std::size_t start = starts.known != kNowhere ? starts.known : starts.first;

@@ -13,32 +13,32 @@ namespace {
 
 // Hands each of Google Benchmark's rows over without building a tree of it, and condenses each of NVBench's
 // states as it closes. All else goes into the tree.
-class ResultReader : public JsonTree {
+class ResultReader final : public JsonTree {
  public:
   ResultReader() : JsonTree(true) {}
 
-  bool null() { return in_row() ? number(std::nan("")) : check_place() && JsonTree::null(); }
-  bool number_integer(Json::number_integer_t value) {
+  bool null() override { return in_row() ? number(std::nan("")) : check_place() && JsonTree::null(); }
+  bool number_integer(Json::number_integer_t value) override {
     return in_row() ? number(static_cast<double>(value)) : check_place() && JsonTree::number_integer(value);
   }
-  bool number_unsigned(Json::number_unsigned_t value) {
+  bool number_unsigned(Json::number_unsigned_t value) override {
     return in_row() ? number(static_cast<double>(value)) : check_place() && JsonTree::number_unsigned(value);
   }
-  bool number_float(double value, const std::string& text) {
+  bool number_float(double value, const std::string& text) override {
     return in_row() ? number(value) : check_place() && JsonTree::number_float(value, text);
   }
-  bool boolean(bool value) {
+  bool boolean(bool value) override {
     if (!in_row()) return check_place() && JsonTree::boolean(value);
     row_.set_flag(key_, value);
     return true;
   }
-  bool string(std::string& value) {
+  bool string(std::string& value) override {
     if (!in_row()) return check_place() && JsonTree::string(value);
     row_.set_text(key_, value);
     return true;
   }
 
-  bool key(std::string& name) {
+  bool key(std::string& name) override {
     if (depth() == 1) {
       if (name == "benchmarks" && innermost().contains(name))
         throw InputError{R"(the key "benchmarks" appears twice)"};
@@ -49,19 +49,19 @@ class ResultReader : public JsonTree {
     return true;
   }
 
-  bool start_array(std::size_t size) {
+  bool start_array(std::size_t size) override {
     if (in_row()) JsonTree::key(key_);
     return check_place() && JsonTree::start_array(size);
   }
 
-  bool start_object(std::size_t size) {
+  bool start_object(std::size_t size) override {
     if (in_benchmarks_ && depth() == 1)
       throw InputError{R"("benchmarks" is no list; is this a baseline, given as a result?)"};
     if (in_row()) JsonTree::key(key_);
     return JsonTree::start_object(size);
   }
 
-  bool end_object() {
+  bool end_object() override {
     if (in_row()) {
       end_row();
     } else if (in_benchmarks_ && depth() == kStateDepth && key_ == "states") {

@@ -35,7 +35,7 @@ std::optional<std::string> Channel::receive(const std::function<bool()>& keep_wa
     if (count <= 0) return std::nullopt;
     received_.append(chunk.data(), static_cast<std::size_t>(count));
   }
-  const std::string line = received_.substr(0, received_.find('\n'));
+  std::string line = received_.substr(0, received_.find('\n'));
   received_.erase(0, line.size() + 1);
   return line;
 }

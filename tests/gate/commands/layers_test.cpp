@@ -1,4 +1,6 @@
 // The layout in docs/development.md.
+#include <fmt/format.h>
+
 #include "gate/support.hpp"
 
 namespace {
@@ -18,10 +20,10 @@ TEST_F(Layers, UseOnlyWhatLiesBelowThem) {
       {"store", "store|formats|support|model"},
       {"measure", "measure|judge|store|machine|formats|support|model"}};
   for (const auto& [layer, below] : may_use) {
-    EXPECT_THAT(
-        shell("cd $SOURCE/gate && grep -r '^#include \".*/' " + layer + " | grep -v -E '\"(" + below + ")/'")
-            .output,
-        "")
+    EXPECT_THAT(shell(fmt::format(R"(cd $SOURCE/gate && grep -r '^#include ".*/' {} | grep -v -E '"({})/')",
+                                  layer, below))
+                    .output,
+                "")
         << layer;
   }
 }

@@ -26,6 +26,11 @@ TEST(Format1, Baseline) {
                       format_baseline(parse_baseline(stored("baseline-1.json"), "")));
 }
 
+TEST(Format1, BaselineWithIdentitiesAndCards) {
+  const std::string text = stored("baseline-1-with-identities.json");
+  expect_nothing_lost(text, format_baseline(parse_baseline(text, "")));
+}
+
 TEST(Format1, Resources) {
   expect_nothing_lost(stored("resources-1.json"),
                       format_resources(parse_resources(stored("resources-1.json"), "")));
