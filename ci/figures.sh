@@ -35,15 +35,15 @@ recordings() {
   echo "unchanged runs red: $red of $unchanged; slowdowns caught: $(count_slower <"$scratch/rows") of $(wc -l <"$scratch/rows")"
 }
 
-# Google Benchmark's own layout: ten repetitions and four aggregates for each benchmark.
+# large_result COUNT SEED REPETITIONS, in Google Benchmark's own layout, which adds four aggregates.
 large_result() {
-  awk -v count="$1" -v seed="$2" 'BEGIN {
+  awk -v count="$1" -v seed="$2" -v repeats="$3" 'BEGIN {
     srand(seed); split("mean median stddev cv", aggregates); print "{\n  \"context\": {},\n  \"benchmarks\": ["
-    for (b = 0; b < count; ++b) for (r = -9; r <= 4; ++r) {
-      name = "kernel/" b "/iterations:10/repeats:10/manual_time"
-      printf "%s    {\n      \"name\": \"%s%s\",\n      \"family_index\": %d,\n      \"per_family_instance_index\": 0,\n", (b == 0 && r == -9 ? "" : ",\n"), name, (r > 0 ? "_" aggregates[r] : ""), b
-      printf "      \"run_name\": \"%s\",\n      \"run_type\": \"%s\",\n      \"repetitions\": 10,\n      \"threads\": 1,\n", name, (r > 0 ? "aggregate" : "iteration")
-      if (r > 0) printf "      \"aggregate_name\": \"%s\",\n", aggregates[r]; else printf "      \"repetition_index\": %d,\n", r + 9
+    for (b = 0; b < count; ++b) for (r = 1 - repeats; r <= 4; ++r) {
+      name = "kernel/" b "/iterations:10/repeats:" repeats "/manual_time"
+      printf "%s    {\n      \"name\": \"%s%s\",\n      \"family_index\": %d,\n      \"per_family_instance_index\": 0,\n", (b == 0 && r == 1 - repeats ? "" : ",\n"), name, (r > 0 ? "_" aggregates[r] : ""), b
+      printf "      \"run_name\": \"%s\",\n      \"run_type\": \"%s\",\n      \"repetitions\": %d,\n      \"threads\": 1,\n", name, (r > 0 ? "aggregate" : "iteration"), repeats
+      if (r > 0) printf "      \"aggregate_name\": \"%s\",\n", aggregates[r]; else printf "      \"repetition_index\": %d,\n", r + repeats - 1
       printf "      \"iterations\": 10,\n      \"real_time\": %.16e,\n      \"cpu_time\": %.16e,\n      \"time_unit\": \"us\"\n    }", 100 + rand() / 2, 100 + rand()
     }
     print "\n  ]\n}" }'
@@ -51,12 +51,16 @@ large_result() {
 
 scaling() {
   [[ -x /usr/bin/time ]] || apt_install time
-  local count run
-  for count in 2500 5000 10000 20000; do
-    for run in 0 1 2 3 4 5; do large_result "$count" "$run" >"$scratch/run-$run.json"; done
-    "$kernelgate" record --baseline "$scratch/$count.json" "$scratch"/run-[1-5].json >/dev/null
-    /usr/bin/time -f "$count benchmarks, $(du -m "$scratch/run-0.json" | cut -f 1) MiB: %e s, %M KiB" \
-      "$kernelgate" compare --baseline "$scratch/$count.json" "$scratch/run-0.json" --json "$scratch/verdict.json" >/dev/null
+  local size count repeats run
+  for size in 10000x3 10000x10 20000x10; do
+    count=${size%x*} repeats=${size#*x}
+    for run in 0 1 2 3 4 5; do large_result "$count" "$run" "$repeats" >"$scratch/run-$run.json"; done
+    "$kernelgate" record --baseline "$scratch/$size.json" "$scratch"/run-[1-5].json >/dev/null
+    sync
+    for run in 1 2 3; do
+      /usr/bin/time -f "$count benchmarks of $repeats repetitions, $(du -m "$scratch/run-0.json" | cut -f 1) MiB: %e s, %M KiB" \
+        "$kernelgate" compare --baseline "$scratch/$size.json" "$scratch/run-0.json" --json "$scratch/verdict.json" >/dev/null
+    done
   done
 }
 

@@ -71,7 +71,7 @@ bool may_need_mending(std::string_view text) {
 
 bool is_unused(std::string_view line, std::span<const std::string_view> keys) {
   const auto opens_it = [&](std::string_view key) {
-    return line.size() > key.size() && line[1] == key[1] && line.starts_with(key);
+    return line.size() >= key.size() && line[1] == key[1] && line.starts_with(key);
   };
   return line.ends_with(',') && std::ranges::any_of(keys, opens_it) && line.find(',') == line.size() - 1 &&
          std::ranges::none_of("{[}",

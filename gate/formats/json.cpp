@@ -48,15 +48,21 @@ class Document final : public JsonTree {
   std::size_t line_ = 1;
 };
 
-std::string scalar_text(const Json& value) {
-  return value.dump(-1, ' ', false, Json::error_handler_t::replace);
+// Most texts are ours and need no escaping. The library's writer is slow to set up for each value.
+bool needs_no_escape(const std::string& text) {
+  return std::ranges::all_of(
+      text, [](char letter) { return letter >= ' ' && letter <= '~' && letter != '"' && letter != '\\'; });
 }
 
-// Most keys are ours and need no escaping, which is slow to set up.
+std::string scalar_text(const Json& value) {
+  if (value.is_string() && needs_no_escape(value.get_ref<const std::string&>()))
+    return '"' + value.get<std::string>() + '"';
+  if (value.is_boolean()) return value == true ? "true" : "false";
+  return value.is_null() ? "null" : value.dump(-1, ' ', false, Json::error_handler_t::replace);
+}
+
 std::string key_text(const std::string& key) {
-  const bool is_plain =
-      std::ranges::all_of(key, [](char letter) { return letter == '_' || (letter >= 'a' && letter <= 'z'); });
-  return is_plain ? '"' + key + '"' : scalar_text(key);
+  return needs_no_escape(key) ? '"' + key + '"' : scalar_text(key);
 }
 
 // NOLINTNEXTLINE(misc-no-recursion): as deep as the document, which we built

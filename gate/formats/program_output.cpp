@@ -95,9 +95,10 @@ std::string ProgramOutput::next_lines() {
 }
 
 void ProgramOutput::serve(std::string lines) {
-  // Every row of Google Benchmark's has these.
-  constexpr std::array<std::string_view, 4> kUnused{R"("cpu_time":)", R"("run_name":)",
-                                                    R"("repetition_index":)", R"("aggregate_unit":)"};
+  // Every row of Google Benchmark's has these. The last two say only what is assumed without them.
+  constexpr std::array<std::string_view, 6> kUnused{
+      R"("cpu_time":)",       R"("run_name":)",   R"("repetition_index":)",
+      R"("aggregate_unit":)", R"("threads": 1,)", R"("per_family_instance_index": 0,)"};
   served_ = mend_json(std::move(lines), kUnused);
   setg(served_.data(), served_.data(), served_.data() + served_.size());
 }

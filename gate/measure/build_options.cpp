@@ -103,7 +103,7 @@ std::string Folders::marked(std::string text) const {
   for (const auto& [folder, mark] : marks) {
     if (folder.empty()) continue;
     for (std::size_t at = text.find(folder); at != std::string::npos; at = text.find(folder, at + 1)) {
-      // /work/repo is no part of /work/repo-tools.
+      // "repo" is no part of "repo-tools".
       const auto next = static_cast<unsigned char>(text[at + folder.size()]);
       if (std::isalnum(next) == 0 && next != '-' && next != '_' && next != '.')
         text.replace(at, folder.size(), mark);
