@@ -26,16 +26,19 @@ gate() {
 }
 
 gates() {
-  local try
+  local try with without
   enter_clone
+  with=$(git rev-parse HEAD)
+  git rm --quiet -r "baselines/$preset"
+  git commit --quiet --message "Remove the baselines"
+  without=$(git rev-parse HEAD)
   for ((try = 1; try <= $1; ++try)); do
     if ((try % 2 == 1)); then
+      git checkout --quiet --detach "$with"
       gate "run $try, with the baselines" --all
     else
-      git rm --quiet -r "baselines/$preset"
-      git commit --quiet --message "Remove the baselines"
+      git checkout --quiet --detach "$without"
       gate "run $try, without the baselines" --all
-      git reset --quiet --hard HEAD^
     fi
   done
 }
@@ -57,6 +60,12 @@ edits() {
   try_edit "a 65th tile of keys in attention" kernels/attention/mma.cu 's/work.key_tiles()/(work.key_tiles() + 1)/'
   try_edit "2,000 more cycles in a graph's kernel" kernels/graphs/filter_steps.cu \
     '/ mean_kernel(Arguments/a for (const long long start = clock64(); clock64() - start < 2000;) {}'
+}
+
+faults() {
+  enter_clone
+  try_edit "a guard that is off by one" kernels/fusion/gelu_chain.cu 's/column >= chain.columns/column > chain.columns/'
+  try_edit "no barrier after a tile's product" kernels/streams/product.cu '/sum = fmaf/{n;d}'
 }
 
 bisect() {
