@@ -66,6 +66,7 @@ faults() {
   enter_clone
   try_edit "a guard that is off by one" kernels/fusion/gelu_chain.cu 's/column >= chain.columns/column > chain.columns/'
   try_edit "no barrier after a tile's product" kernels/streams/product.cu '/sum = fmaf/{n;d}'
+  try_edit "a pool that keeps nothing" kernels/transfers/memory.cpp 's/keep_everything = .*/keep_everything = 0;/'
 }
 
 bisect() {

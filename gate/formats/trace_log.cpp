@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <span>
 #include <unordered_map>
+#include <utility>
 
 #include "formats/json.hpp"
 #include "formats/kernel.hpp"
@@ -134,8 +135,16 @@ void add_up_memory(std::span<Event> log) {
   }
   std::ranges::stable_sort(changes, {}, [](const Event* event) { return event->time; });
   std::unordered_map<std::uint64_t, std::uint64_t> sizes;
+  std::unordered_map<std::uint64_t, std::uint64_t> pool_sizes;
   std::uint64_t held = 0;
   for (Event* event : changes) {
+    if (event->kind == EventKind::pool_size) {
+      // A pool that grows goes to the driver. Its memory is held only once it is handed out.
+      if (std::exchange(pool_sizes[event->start], event->amount) < event->amount)
+        event->kind = EventKind::allocation;
+      event->end = held;
+      continue;
+    }
     if (const auto earlier = sizes.extract(event->start)) held -= earlier.mapped();
     if (event->kind == EventKind::allocation || event->kind == EventKind::pool_allocation)
       held += sizes[event->start] = event->amount;

@@ -49,6 +49,7 @@ enum class EventKind : std::uint8_t {
   pool_allocation,
   pinned_allocation,
   release,
+  pool_size,  // what that pool holds now, used or not
 };
 
 // Times are nanoseconds of the monotonic clock.

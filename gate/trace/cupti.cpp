@@ -94,10 +94,10 @@ std::optional<EventKind> kind_of_call(std::string_view name) {
   if (starts("cuCtxSynchronize", "cuStreamSynchronize", "cuEventSynchronize")) return EventKind::wait_call;
   if (starts("cuMemcpy") && !holds("Async", "DtoD", "Peer")) return EventKind::blocking_copy_call;
   if (starts("cuMemcpy", "cuMemset")) return EventKind::copy_call;
-  if (starts("cuMemCreate")) return EventKind::virtual_memory_call;
+  if (name == "cuMemMap") return EventKind::virtual_memory_call;
   if (starts("cuStreamBeginCapture")) return EventKind::capture_began;
   if (starts("cuStreamEndCapture")) return EventKind::capture_ended;
-  if (starts("cuMemAlloc", "cuMemHostAlloc", "cuMemFree")) return EventKind::other_call;
+  if (starts("cuMemAlloc", "cuMemHostAlloc", "cuMemFree", "cuMemUnmap")) return EventKind::other_call;
   return std::nullopt;
 }
 
@@ -151,6 +151,21 @@ void log_memory(const cupti::Memory& memory) {
        .amount = memory.bytes,
        .id = memory.correlation,
        .kind = memory.operation == cupti::kAllocation ? kind : EventKind::release});
+  if (memory.is_stream_ordered == 0 || memory.operation != cupti::kAllocation) return;
+  log({.time = memory.time + clock_offset,
+       .start = memory.pool,
+       .amount = memory.pool_bytes,
+       .id = memory.correlation,
+       .kind = EventKind::pool_size});
+}
+
+// A pool grows only in an allocation, whose own record tells of that.
+void log_shrinking(const cupti::Pool& pool) {
+  if (pool.operation == cupti::kPoolCreated) return;
+  log({.time = pool.time + clock_offset,
+       .start = pool.address,
+       .amount = pool.operation == cupti::kPoolTrimmed ? pool.bytes : 0,
+       .kind = EventKind::pool_size});
 }
 
 void log_record(const void* record) {
@@ -160,6 +175,7 @@ void log_record(const void* record) {
   if (kind == cupti::kCopy) log_copy(*copy);
   if (kind == cupti::kFill) log(work(EventKind::fill, *copy, copy->correlation, copy->bytes));
   if (kind == cupti::kMemory) log_memory(*static_cast<const cupti::Memory*>(record));
+  if (kind == cupti::kPool) log_shrinking(*static_cast<const cupti::Pool*>(record));
   if (kind == cupti::kPeerCopy) {
     log(work(EventKind::copy_on_device, *copy, static_cast<const cupti::PeerCopy*>(record)->correlation,
              copy->bytes));
@@ -225,7 +241,7 @@ void start() {
   call("cuptiEnableCallback", kOn, subscriber, cupti::kResourceDomain, cupti::kModuleLoaded);
   call("cuptiActivityRegisterCallbacks", &give_buffer, &take_buffer);
   for (const std::uint32_t kind :
-       {cupti::kKernel, cupti::kCopy, cupti::kPeerCopy, cupti::kFill, cupti::kMemory})
+       {cupti::kKernel, cupti::kCopy, cupti::kPeerCopy, cupti::kFill, cupti::kMemory, cupti::kPool})
     call("cuptiActivityEnable", kind);
   before_the_end(stop);
 }

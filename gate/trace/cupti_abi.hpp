@@ -48,6 +48,7 @@ inline constexpr std::uint32_t kFill = 2;
 inline constexpr std::uint32_t kKernel = 10;  // the kind that leaves kernels concurrent
 inline constexpr std::uint32_t kPeerCopy = 22;
 inline constexpr std::uint32_t kMemory = 49;
+inline constexpr std::uint32_t kPool = 50;
 
 struct Kernel {
   std::uint32_t kind;
@@ -111,6 +112,24 @@ struct Memory {
   std::array<std::uint32_t, 4> process_device_context_and_stream;
   const char* name;
   std::uint32_t is_stream_ordered;
+  std::uint64_t pool_type;
+  std::uint64_t pool;
+  std::uint64_t release_threshold;
+  std::uint64_t pool_bytes;
+};
+
+inline constexpr std::uint32_t kPoolCreated = 1;
+inline constexpr std::uint32_t kPoolTrimmed = 3;
+
+struct Pool {
+  std::uint32_t kind;
+  std::uint32_t operation;
+  std::array<std::uint32_t, 4> type_correlation_process_and_device;
+  std::uint64_t bytes_to_keep;
+  std::uint64_t address;
+  std::uint64_t bytes;
+  std::uint64_t release_threshold;
+  std::uint64_t time;
 };
 
 }  // namespace kg::trace::cupti

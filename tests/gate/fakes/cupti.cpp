@@ -3,7 +3,8 @@
 //
 //   launch NAME US [BLOCK [STREAM]]    graph NAME US COUNT    unfinished NAME      sync      load CUBIN
 //   to_host BYTES    to_device BYTES    blocking_copy BYTES    peer BYTES    fill BYTES
-//   malloc ADDRESS BYTES    pool ADDRESS BYTES    pinned ADDRESS BYTES    free ADDRESS    create
+//   malloc ADDRESS BYTES    pinned ADDRESS BYTES    map ADDRESS BYTES    free ADDRESS    unrecorded_map
+//   pool ADDRESS BYTES POOL_BYTES    trim POOL_BYTES
 //   to_pageable BYTES    empty_graph    capture    end_capture    drop    take_buffers    mute    finalize
 //
 // Any other word only starts CUDA. FAKE_CUPTI_HELD in the environment makes it belong to another profiler.
@@ -36,7 +37,7 @@ constexpr std::array<const char*, 18> kFunctions{"",
                                                  "cuMemAllocAsync",
                                                  "cuMemHostAlloc",
                                                  "cuMemFree_v2",
-                                                 "cuMemCreate",
+                                                 "cuMemMap",
                                                  "cuStreamBeginCapture_v2",
                                                  "cuStreamEndCapture",
                                                  "cuLaunchHostFunc",
@@ -130,7 +131,11 @@ double copy(CUpti_ActivityMemcpyKind direction, std::uint64_t bytes,
   return move_bytes(record, CUPTI_ACTIVITY_KIND_MEMCPY, bytes);
 }
 
-void change_memory(const std::string& verb, std::uint64_t address, std::uint64_t bytes) {
+// A real pool has the address of its first allocation too.
+constexpr std::uint64_t kPoolAddress = 3;
+
+void change_memory(const std::string& verb, std::uint64_t address, std::uint64_t bytes,
+                   std::uint64_t pool_bytes) {
   CUpti_ActivityMemory3 record{};
   record.memoryOperationType = verb == "free" ? CUPTI_ACTIVITY_MEMORY_OPERATION_TYPE_RELEASE
                                               : CUPTI_ACTIVITY_MEMORY_OPERATION_TYPE_ALLOCATION;
@@ -140,7 +145,18 @@ void change_memory(const std::string& verb, std::uint64_t address, std::uint64_t
   record.address = address;
   record.bytes = bytes;
   record.timestamp = now();
+  record.memoryPoolConfig.address = kPoolAddress;
+  record.memoryPoolConfig.pool.size = pool_bytes;
   add(record, CUPTI_ACTIVITY_KIND_MEMORY2);
+}
+
+void trim_pool(std::uint64_t bytes) {
+  CUpti_ActivityMemoryPool2 record{};
+  record.memoryPoolOperationType = CUPTI_ACTIVITY_MEMORY_POOL_OPERATION_TYPE_TRIMMED;
+  record.address = kPoolAddress;
+  record.size = bytes;
+  record.timestamp = now();
+  add(record, CUPTI_ACTIVITY_KIND_MEMORY_POOL);
 }
 
 void call_back(CUpti_CallbackDomain domain, CUpti_CallbackId id, const void* data) {
@@ -168,10 +184,10 @@ void load(const std::string& file) {
 
 double play(const std::string& verb, std::istream& words) {
   static const std::map<std::string, std::size_t> functions{
-      {"launch", 1},       {"unfinished", 1},    {"graph", 2},      {"sync", 3},    {"to_host", 4},
-      {"to_device", 5},    {"blocking_copy", 6}, {"peer", 7},       {"fill", 8},    {"malloc", 9},
-      {"pool", 10},        {"pinned", 11},       {"free", 12},      {"create", 13}, {"capture", 14},
-      {"end_capture", 15}, {"empty_graph", 2},   {"to_pageable", 4}};
+      {"launch", 1},    {"unfinished", 1},    {"graph", 2},       {"sync", 3},       {"to_host", 4},
+      {"to_device", 5}, {"blocking_copy", 6}, {"peer", 7},        {"fill", 8},       {"malloc", 9},
+      {"pool", 10},     {"pinned", 11},       {"free", 12},       {"map", 13},       {"unrecorded_map", 13},
+      {"capture", 14},  {"end_capture", 15},  {"empty_graph", 2}, {"to_pageable", 4}};
   State& all = state();
   std::string first;
   std::array<double, 3> more{0, 256, 0};
@@ -195,8 +211,9 @@ double play(const std::string& verb, std::istream& words) {
   if (verb == "to_device") return copy(CUPTI_ACTIVITY_MEMCPY_KIND_HTOD, amount);
   if (verb == "peer") return move_bytes(CUpti_ActivityMemcpyPtoP4{}, CUPTI_ACTIVITY_KIND_MEMCPY2, amount);
   if (verb == "fill") return move_bytes(CUpti_ActivityMemset4{}, CUPTI_ACTIVITY_KIND_MEMSET, amount);
-  if (verb == "malloc" || verb == "pool" || verb == "pinned" || verb == "free")
-    change_memory(verb, amount, static_cast<std::uint64_t>(more[0]));
+  if (verb == "malloc" || verb == "pool" || verb == "pinned" || verb == "map" || verb == "free")
+    change_memory(verb, amount, static_cast<std::uint64_t>(more[0]), static_cast<std::uint64_t>(more[1]));
+  if (verb == "trim") trim_pool(amount);
   if (verb == "unfinished") add(kernel(first, 256), CUPTI_ACTIVITY_KIND_CONCURRENT_KERNEL);
   if (verb == "load") load(first);
   if (verb == "capture" || verb == "end_capture") all.is_capturing = verb == "capture";

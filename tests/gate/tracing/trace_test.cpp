@@ -12,7 +12,7 @@ using testing::Key;
 
 TEST_F(Tracing, CountsAProgramWithoutRangesAsOne) {
   const Measurements all = traced(
-      "malloc 1 3000; pinned 2 50; pool 3 500; free 1; malloc 4 100; to_device 50000; fill 100000; peer "
+      "malloc 1 3000; pinned 2 50; pool 3 500 800; free 1; malloc 4 100; to_device 50000; fill 100000; peer "
       "150000;"
       "launch _Z5scalePf 10 128; launch _Z5scalePf 10 128; graph node 2 5; to_host 4; sync; blocking_copy "
       "49996");
@@ -22,7 +22,7 @@ TEST_F(Tracing, CountsAProgramWithoutRangesAsOne) {
                                         {"launches", 7},
                                         {"graph_launches", 1},
                                         {"waits", 2},
-                                        {"allocations", 3},
+                                        {"allocations", 4},
                                         {"pool_allocations", 1},
                                         {"peak_device_bytes", 3500},
                                         {"copies_to_device", 1},
@@ -139,9 +139,21 @@ TEST_F(Tracing, NeverReadsAGapAsZero) {
                 AllOf(exits(3, cause), exits(3, "1 budget (1 undecided)")));
     EXPECT_THAT(shell("kernelgate record --baseline base.json trace.json"), exits(3, cause));
   }
-  const Counters unseen = traced("create; launch k 5").at("program").counters;
+  const Counters unseen = traced("unrecorded_map; launch k 5").at("program").counters;
   EXPECT_THAT(unseen, AllOf(Contains(Counters::value_type{"allocations", 1}),
                             Not(Contains(Key("peak_device_bytes")))));
+}
+
+TEST_F(Tracing, CountsAPoolsGrowthAndMappedMemoryAsAllocations) {
+  const auto counters_after = [&](const std::string& pass) {
+    return traced("repeat 3 { push step; " + pass + "; pop }").at("step").counters;
+  };
+  const auto have = [](double allocations) {
+    return IsSupersetOf(Counters{{"allocations", allocations}, {"peak_device_bytes", 500}});
+  };
+  EXPECT_THAT(counters_after("pool 3 500 800; launch k 5; free 3; sync; trim 800"), have(0));
+  EXPECT_THAT(counters_after("pool 3 500 800; launch k 5; free 3; sync; trim 0"), have(1));
+  EXPECT_THAT(counters_after("map 7 500; launch k 5; free 7"), have(1));
 }
 
 TEST_F(Tracing, LeavesNoResultOfAProgramThatFailsAndOverwritesNoBaseline) {
