@@ -1,6 +1,7 @@
 #include "bench/turns.hpp"
 
 #include <fmt/format.h>
+#include <sched.h>
 #include <sys/socket.h>
 #include <unistd.h>
 
@@ -40,6 +41,17 @@ std::string hear() {
   return line;
 }
 
+// A shared host's cores differ in speed, and each process tends to stay on its own. The thread is not left
+// pinned, because threads that it starts would be too. If it cannot move, the slice is only noisier.
+void move_to_core(std::size_t core) {
+  cpu_set_t allowed{};
+  if (sched_getaffinity(0, sizeof allowed, &allowed) != 0 || !CPU_ISSET(core, &allowed)) return;
+  cpu_set_t only{};
+  CPU_SET(core, &only);
+  sched_setaffinity(0, sizeof only, &only);
+  sched_setaffinity(0, sizeof allowed, &allowed);
+}
+
 std::vector<double> slice(const std::function<double()>& sample, const std::function<double()>& now) {
   constexpr double kSliceSeconds = 0.003;
   constexpr std::size_t kMostSamples = 40;
@@ -76,6 +88,7 @@ Sampled take_turns(const std::string& name, const std::function<double()>& sampl
       launch_for_check();
       say(std::string{gate::kDone});
     } else {
+      if (request != gate::kSlice) move_to_core(std::stoul(request.substr(gate::kSlice.size())));
       const std::vector<double> samples = slice(sample, now);
       sampled.samples.insert(sampled.samples.end(), samples.begin(), samples.end());
       slices.push_back(gate::median(samples));

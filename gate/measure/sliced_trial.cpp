@@ -37,11 +37,11 @@ void SlicedTrial::measure(const std::set<std::string>& names) {
   if (names.empty() || !in_slices.empty()) sliced_.measure(in_slices);
   if (std::ranges::count(looks(), ++rounds_) == 0) return;
 
-  std::set<std::string> scattered;
-  for (const auto& [name, measured] : sliced_.changed_runs().back().benchmarks) {
-    if (differs_by_process(name) && tried_alone_.insert(name).second) scattered.insert(name);
-  }
-  if (!scattered.empty()) try_alone(scattered);
+  if (scattered_beyond(1).empty()) return;
+  // Starting the processes is most of the cost, so the borderline cases go along.
+  const std::set<std::string> scattered = scattered_beyond(0.5);
+  tried_alone_.insert(scattered.begin(), scattered.end());
+  try_alone(scattered);
 }
 
 // A ratio needs its two sides from one process.
@@ -50,11 +50,18 @@ bool SlicedTrial::is_in_a_rule(const std::string& name) const {
       policy_.rules, [&](const RatioRule& rule) { return rule.benchmark == name || rule.against == name; });
 }
 
-bool SlicedTrial::differs_by_process(const std::string& name) const {
+// Those not yet tried alone, whose pairs differ by more than so many tolerances and far more than their
+// slices.
+std::set<std::string> SlicedTrial::scattered_beyond(double tolerances) const {
   constexpr double kFarBeyond = 5;
-  const std::optional<double> inside = slices_.error_inside_a_pair(name);
-  const std::optional<double> between = sliced_.scatter(name);
-  return inside && between && *between > std::max(kFarBeyond * *inside, tolerance_of_(name));
+  std::set<std::string> names;
+  for (const auto& [name, measured] : sliced_.changed_runs().back().benchmarks) {
+    const std::optional<double> inside = slices_.error_inside_a_pair(name);
+    if (inside && !tried_alone_.contains(name) &&
+        sliced_.scatter(name) > std::max(kFarBeyond * *inside, tolerances * tolerance_of_(name)))
+      names.insert(name);
+  }
+  return names;
 }
 
 void SlicedTrial::try_alone(const std::set<std::string>& names) {

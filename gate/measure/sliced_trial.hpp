@@ -27,7 +27,7 @@ class SlicedTrial : public Trial {
   };
 
   [[nodiscard]] bool is_in_a_rule(const std::string& name) const;
-  [[nodiscard]] bool differs_by_process(const std::string& name) const;
+  [[nodiscard]] std::set<std::string> scattered_beyond(double tolerances) const;
   void try_alone(const std::set<std::string>& names);
 
   const Policy& policy_;

@@ -1,6 +1,7 @@
 #include "measure/slices.hpp"
 
 #include <fmt/format.h>
+#include <sched.h>
 
 #include <algorithm>
 #include <cmath>
@@ -102,13 +103,14 @@ bool has_enough(const std::vector<double>& changes, Clock::duration elapsed, dou
 // Nothing if one of the players fails.
 std::optional<Change> alternate(const std::vector<Player*>& players, double tolerance, std::mt19937& coin) {
   const auto start = Clock::now();
+  const std::string request = fmt::format("{} {}", kSlice, sched_getcpu());
   std::vector<double> changes;
   for (bool is_warm = false; !has_enough(changes, Clock::now() - start, tolerance); is_warm = true) {
     std::vector<double> seconds(players.size());
     const std::size_t first = coin() % players.size();
     for (std::size_t turn = 0; turn < players.size(); ++turn) {
       const std::size_t i = (first + turn) % players.size();
-      const std::optional<std::string> answer = players[i]->ask(kSlice);
+      const std::optional<std::string> answer = players[i]->ask(request);
       if (!answer) return std::nullopt;
       seconds[i] = std::strtod(answer->c_str(), nullptr);
     }

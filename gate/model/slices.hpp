@@ -2,7 +2,7 @@
 //
 //   program            kernelgate
 //   ready NAME                       its benchmark is set up, and it waits
-//                      slice         time it for about 3 ms
+//                      slice CORE    time it for about 3 ms, starting on that core of the host
 //   SECONDS
 //                      check         launch it once more for the check of its results
 //   done

@@ -94,7 +94,8 @@ std::optional<EventKind> kind_of_call(std::string_view name) {
   if (starts("cuCtxSynchronize", "cuStreamSynchronize", "cuEventSynchronize")) return EventKind::wait_call;
   if (starts("cuMemcpy") && !holds("Async", "DtoD", "Peer")) return EventKind::blocking_copy_call;
   if (starts("cuMemcpy", "cuMemset")) return EventKind::copy_call;
-  if (name == "cuMemMap") return EventKind::virtual_memory_call;
+  // CUPTI tells of mapped memory when that is made accessible.
+  if (starts("cuMemSetAccess")) return EventKind::virtual_memory_call;
   if (starts("cuStreamBeginCapture")) return EventKind::capture_began;
   if (starts("cuStreamEndCapture")) return EventKind::capture_ended;
   if (starts("cuMemAlloc", "cuMemHostAlloc", "cuMemFree", "cuMemUnmap")) return EventKind::other_call;
