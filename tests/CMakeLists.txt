@@ -29,7 +29,7 @@ endif()
 
 # A minimal toolkit has no cuBLAS. Its benchmarks are then declared skips.
 if(TARGET gemm_perf AND TARGET CUDA::cublas)
-  target_link_libraries(gemm_perf PRIVATE CUDA::cublas)
+  target_link_libraries(gemm_perf PRIVATE CUDA::cublas CUDA::cublasLt)
   target_compile_definitions(gemm_perf PRIVATE KERNELS_HAVE_CUBLAS)
 endif()
 

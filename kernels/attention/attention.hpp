@@ -4,7 +4,8 @@
 //   unfused  three kernels: scores, softmax, and the product with v. The scores go through memory, and there
 //            are tokens x tokens of them for each head.
 //   mma      one kernel walks over tiles of keys with an online softmax, and the scores stay in registers;
-//            it needs no scratch at all. From sm_75 up.
+//            it needs no scratch at all. Tiles arrive by cp.async from sm_80 up, and through registers on
+//            sm_75.
 //   wgmma    the same walk, fed by the copy engine, with the softmax hidden behind asynchronous products;
 //            sm_90a only
 //

@@ -1,5 +1,8 @@
+// Blocks are small, so that an SM holds two, and one multiplies while the other takes its exponentials.
 #include "attention/products.cuh"
+#include "common/compiled.hpp"
 #include "kernelgate/cuda/error.hpp"
+#include "kernelgate/resources.hpp"
 
 namespace kernels {
 namespace {
@@ -7,34 +10,58 @@ namespace {
 using namespace portable;
 
 template <int Width>
+struct Shared {
+  QueryRows<Width> queries;
+  Tile<Width> keys;
+  Tile<Width> values;
+};
+
+__host__ __device__ constexpr int shared_bytes_for(int architecture, int width) {
+  return (kQueries + 2 * keys_for(architecture, width)) * width * sizeof(__half);
+}
+
+template <int Width>
 __global__ void __launch_bounds__(kThreads) attend_by_mma(Attention problem, Sequence sequence) {
-  __shared__ Tile<Width> keys;
-  __shared__ Tile<Width> values;
+  static_assert(sizeof(Shared<Width>) == shared_bytes_for(kArchitecture, Width));
+  KERNELGATE_DYNAMIC_SHARED_BYTES(sizeof(Shared<Width>));
+  auto& [queries, keys, values] = dynamic_shared<Shared<Width>>();
   const WarpWork<Width> work{problem, sequence};
-  Fragment queries[Width / 16];
+  // The values are fetched during the product with the keys, and the next keys during that with the values.
+  Loader<Tile<Width>, kThreads> loader;
+  loader.fetch(keys, work.keys(), 0);
   work.load_queries(queries);
 
-  OnlineSoftmax<Width> softmax;
-  RowSums<Width> out{};
-  // The values are fetched during the product with the keys, and the next keys during that with the values.
-  TileInFlight<Tile<Width>, kThreads> next;
-  next.fetch(work.keys(), 0);
-  for (int first_key = 0; first_key < work.key_tiles() * kKeys; first_key += kKeys) {
-    next.store(keys);
-    next.fetch(work.values(), first_key);
+  OnlineSoftmax<Width> softmax[kStrips];
+  Strips<Width> out{};
+  for (int first_key = 0; first_key < work.key_tiles() * kKeys<Width>; first_key += kKeys<Width>) {
+    loader.land(keys);
     __syncthreads();
-    RowSums<kKeys> scores{};
+    loader.fetch(values, work.values(), first_key);
+    Strips<kKeys<Width>> scores{};
     add_scores<Width>(scores, queries, keys);
-    next.store(values);
-    next.fetch(work.keys(), first_key + kKeys);
-    __syncthreads();
 
-    sequence.mask(scores, work.first_query(), first_key);
-    softmax.weigh(scores);
-    softmax.correct(out);
+    work.mask(scores, first_key);
+    bool outgrown = false;
+#pragma unroll
+    for (int strip = 0; strip < kStrips; ++strip) outgrown |= softmax[strip].is_outgrown_by(scores[strip]);
+    if (__any_sync(kAllLanes, outgrown)) {
+#pragma unroll
+      for (int strip = 0; strip < kStrips; ++strip) {
+        softmax[strip].move_shift();
+        softmax[strip].correct(out[strip]);
+      }
+    }
+
+    loader.land(values);
+    __syncthreads();
+    loader.fetch(keys, work.keys(), first_key + kKeys<Width>);
+#pragma unroll
+    for (int strip = 0; strip < kStrips; ++strip) softmax[strip].weigh(scores[strip]);
     add_weighted_values<Width>(out, scores, values);
   }
-  softmax.normalise(out);
+  abandon_fetches();
+#pragma unroll
+  for (int strip = 0; strip < kStrips; ++strip) softmax[strip].normalise(out[strip]);
   work.write(out);
 }
 
@@ -43,7 +70,10 @@ __global__ void __launch_bounds__(kThreads) attend_by_mma(Attention problem, Seq
 void attention_mma(const Attention& problem, cudaStream_t stream) {
   if (!has_work(problem)) return;
   const auto kernel = problem.shape.width == 64 ? attend_by_mma<64> : attend_by_mma<128>;
-  kernel<<<query_tiles_of(problem.shape, kQueries), kThreads, 0, stream>>>(problem, Sequence{problem.shape});
+  const int shared_bytes = shared_bytes_for(compiled_architecture(), static_cast<int>(problem.shape.width));
+  KG_CUDA(cudaFuncSetAttribute(kernel, cudaFuncAttributeMaxDynamicSharedMemorySize, shared_bytes));
+  kernel<<<query_tiles_of(problem.shape, kQueries), kThreads, shared_bytes, stream>>>(
+      problem, Sequence{problem.shape});
   KG_CUDA(cudaGetLastError());
 }
 

@@ -1,6 +1,8 @@
 // What the rungs do with a warp's scores while they are in registers. They lie as common/mma.cuh describes.
 #pragma once
 
+#include <cfloat>
+
 #include "attention/checks.hpp"
 #include "common/mma.cuh"
 #include "common/reduce.cuh"
@@ -51,25 +53,35 @@ struct Sequence {
 };
 
 // A softmax over keys that arrive tile by tile. Each row's weights are taken relative to a shift near its
-// largest logit so far. When the shift moves, what has been summed is corrected. The first tile must leave
-// every row a key.
+// largest logit so far. Most tiles leave that alone, and then the lanes of a row need not talk to each other.
 template <int Width>
 class OnlineSoftmax {
  public:
-  // Turns scores into weights.
+  // Whether one of the lane's scores would get too large a weight. If so in any lane, move_shift() is due.
   template <int Count>
-  __device__ void weigh(float (&scores)[Count]) {
-    float most[2] = {scores[0], scores[2]};
+  __device__ bool is_outgrown_by(const float (&scores)[Count]) {
+    float most[4] = {scores[0], scores[1], scores[2], scores[3]};
 #pragma unroll
-    for (int i = 0; i < Count; ++i) most[half_of(i)] = fmaxf(most[half_of(i)], scores[i]);
+    for (int i = 4; i < Count; ++i) most[i % 4] = fmaxf(most[i % 4], scores[i]);
+#pragma unroll
+    for (int half = 0; half < 2; ++half)
+      largest_[half] = fmaxf(most[2 * half], most[2 * half + 1]) * kToExponent;
+    return largest_[0] > shift_[0] + kSlack || largest_[1] > shift_[1] + kSlack;
+  }
+
+  __device__ void move_shift() {
 #pragma unroll
     for (int half = 0; half < 2; ++half) {
-      const float largest = warp_reduce<kLanesPerRow>(most[half], Max{}) * kToExponent;
-      const float shift = largest > shift_[half] + kSlack ? largest : shift_[half];
+      const float shift = fmaxf(shift_[half], warp_reduce<kLanesPerRow>(largest_[half], Max{}));
       correction_[half] = power_of_two(shift_[half] - shift);
       sum_[half] *= correction_[half];
       shift_[half] = shift;
     }
+  }
+
+  // Turns scores into weights.
+  template <int Count>
+  __device__ void weigh(float (&scores)[Count]) {
 #pragma unroll
     for (int i = 0; i < Count; ++i) {
       scores[i] = power_of_two(fmaf(scores[i], kToExponent, -shift_[half_of(i)]));
@@ -77,10 +89,8 @@ class OnlineSoftmax {
     }
   }
 
-  // Brings the values that earlier tiles weighted to the shift of the last weigh().
-  __device__ void correct(RowSums<Width>& out) const {
-    if (__any_sync(kAllLanes, correction_[0] != 1 || correction_[1] != 1)) scale(out, correction_);
-  }
+  // After move_shift(), it brings the values that earlier tiles weighted to the new shift.
+  __device__ void correct(RowSums<Width>& out) const { scale(out, correction_); }
 
   __device__ void normalise(RowSums<Width>& out) const {
     const float shares[2] = {__fdividef(1, warp_reduce<kLanesPerRow>(sum_[0], Sum{})),
@@ -91,8 +101,7 @@ class OnlineSoftmax {
  private:
   static constexpr int kLanesPerRow = 4;
   static constexpr float kToExponent = kLogitScale<Width> * 1.4426950408889634F;  // log2(e)
-  // The shift stays until a weight would pass 2^8, which half holds with ease. Most tiles then need no
-  // correction.
+  // The shift stays until a weight would pass 2^8, which half holds with ease.
   static constexpr float kSlack = 8;
 
   // A lane has sums in two rows, one in each half of the fragment.
@@ -110,9 +119,11 @@ class OnlineSoftmax {
     for (int i = 0; i < Width / 2; ++i) out[i] *= factors[half_of(i)];
   }
 
-  float shift_[2] = {-INFINITY, -INFINITY};
+  // Finite, so that a row whose first keys are all masked gets weights of zero and no NaN.
+  float shift_[2] = {-FLT_MAX, -FLT_MAX};
   float sum_[2] = {};  // of this lane's columns
   float correction_[2];
+  float largest_[2];
 };
 
 }  // namespace kernels

@@ -8,40 +8,46 @@ namespace {
 
 using namespace portable;
 
-// Calls visit(i, place) for each of the lane's scores in a tile that has a place in the array of all scores.
+// Calls visit(score, place) for each of the lane's scores in a tile that has a place in the array of all
+// scores.
 template <int Width, class Visit>
-__device__ void for_each_place(const WarpWork<Width>& work, int tokens, int first_key, Visit visit) {
+__device__ void for_each_place(const WarpWork<Width>& work, Strips<kKeys<Width>>& scores, int tokens,
+                               int first_key, Visit visit) {
   const int own_key = first_key + own_column();
 #pragma unroll
-  for (int i = 0; i < kKeys / 2; ++i) {
-    const int query = work.first_query() + own_row(i);
-    const int further = own_column(i) - own_column();
-    const std::size_t own_place = (std::size_t(work.head()) * tokens + query) * tokens + own_key;
-    if (query < tokens && further < tokens - own_key) visit(i, own_place + further);
+  for (int strip = 0; strip < kStrips; ++strip) {
+#pragma unroll
+    for (int i = 0; i < kKeys<Width> / 2; ++i) {
+      const int query = work.first_query(strip) + own_row(i);
+      const int further = own_column(i) - own_column();
+      const std::size_t own_place = (std::size_t(work.head()) * tokens + query) * tokens + own_key;
+      if (query < tokens && further < tokens - own_key) visit(scores[strip][i], own_place + further);
+    }
   }
 }
 
 template <int Width>
 __global__ void __launch_bounds__(kThreads)
     write_logits(Attention problem, Sequence sequence, float* logits) {
+  __shared__ QueryRows<Width> queries;
   __shared__ Tile<Width> keys;
   const WarpWork<Width> work{problem, sequence};
-  Fragment queries[Width / 16];
+  Loader<Tile<Width>, kThreads> loader;
+  loader.fetch(keys, work.keys(), 0);
   work.load_queries(queries);
 
-  TileInFlight<Tile<Width>, kThreads> next;
-  next.fetch(work.keys(), 0);
-  for (int first_key = 0; first_key < sequence.tokens; first_key += kKeys) {
-    next.store(keys);
-    next.fetch(work.keys(), first_key + kKeys);
+  for (int first_key = 0; first_key < sequence.tokens; first_key += kKeys<Width>) {
+    loader.land(keys);
     __syncthreads();
-    RowSums<kKeys> scores{};
+    Strips<kKeys<Width>> scores{};
     add_scores<Width>(scores, queries, keys);
     __syncthreads();
-    sequence.mask(scores, work.first_query(), first_key);
-    for_each_place(work, sequence.tokens, first_key,
-                   [&](int i, std::size_t place) { logits[place] = scores[i] * kLogitScale<Width>; });
+    loader.fetch(keys, work.keys(), first_key + kKeys<Width>);
+    work.mask(scores, first_key);
+    for_each_place(work, scores, sequence.tokens, first_key,
+                   [&](float score, std::size_t place) { logits[place] = score * kLogitScale<Width>; });
   }
+  abandon_fetches();
 }
 
 template <int Width>
@@ -49,20 +55,21 @@ __global__ void __launch_bounds__(kThreads)
     weigh_values(Attention problem, Sequence sequence, const float* weights) {
   __shared__ Tile<Width> values;
   const WarpWork<Width> work{problem, sequence};
-  RowSums<Width> out{};
+  Strips<Width> out{};
 
-  TileInFlight<Tile<Width>, kThreads> next;
-  next.fetch(work.values(), 0);
-  for (int first_key = 0; first_key < work.key_tiles() * kKeys; first_key += kKeys) {
-    RowSums<kKeys> own{};
-    for_each_place(work, sequence.tokens, first_key,
-                   [&](int i, std::size_t place) { own[i] = __ldg(weights + place); });
-    next.store(values);
-    next.fetch(work.values(), first_key + kKeys);
+  Loader<Tile<Width>, kThreads> loader;
+  loader.fetch(values, work.values(), 0);
+  for (int first_key = 0; first_key < work.key_tiles() * kKeys<Width>; first_key += kKeys<Width>) {
+    Strips<kKeys<Width>> own{};
+    for_each_place(work, own, sequence.tokens, first_key,
+                   [&](float& weight, std::size_t place) { weight = __ldg(weights + place); });
+    loader.land(values);
     __syncthreads();
     add_weighted_values<Width>(out, own, values);
     __syncthreads();
+    loader.fetch(values, work.values(), first_key + kKeys<Width>);
   }
+  abandon_fetches();
   work.write(out);
 }
 

@@ -17,7 +17,6 @@ inline constexpr bool kCompilingForHopper = false;
 #pragma nv_diag_suppress declared_but_not_referenced  // what only those bodies call
 #endif
 
-inline constexpr int kHopperSharedBytes = 227 * 1024;
 // The swizzle is a function of the address, and repeats after eight rows.
 inline constexpr int kPanelAlignment = 8 * kPanelBytes;
 
@@ -26,13 +25,6 @@ using Panel = SharedTile<Rows, kPanelBytes / kVectorBytes>;
 
 template <class T>
 inline constexpr int kPanelColumns = kPanelBytes / sizeof(T);
-
-template <class Layout>
-__device__ Layout& dynamic_shared() {
-  static_assert(sizeof(Layout) <= kHopperSharedBytes);
-  extern __shared__ __align__(kPanelAlignment) uint4 panels[];
-  return *reinterpret_cast<Layout*>(panels);
-}
 
 // Completes a phase when it has had its count of arrivals, and the bytes that they announced.
 class Barrier {
@@ -163,26 +155,31 @@ __device__ void load_box(void* panel, const CUtensorMap& map, Corner corner, con
   }
 }
 
+template <class Out>
+using PanelParcel = Parcel<Out, Panel<kFragmentRows>>;
+
 // Takes one warp's 16 rows of results to global memory, a panel at a time, while the warp goes on.
 class Outbox {
  public:
+  // Panel number `index` of those at `corner`. They alternate between two buffers, so the one before may stay
+  // in flight unless a row has only one.
+  template <int Panels, class Out>
+  __device__ void send(const PanelParcel<Out>& parcel, int index, const CUtensorMap& map, Corner corner) {
+    static_assert(Panels == 1 || Panels % 2 == 0);
+    Panel<kFragmentRows>& panel = panels_[index % 2];
+    wait_until_read<Panels == 1 ? 0 : 1>();
+    parcel.store(panel);
+    store(panel, map, {corner.plane, corner.row, corner.column + index * kPanelColumns<Out>});
+  }
+
   template <class Out, class Sum, int Count>
   __device__ void send(const Sum (&sums)[Count], const CUtensorMap& map, Corner corner) {
-    constexpr int kPerPanel = kFragmentRows * kPanelColumns<Out> / kWarpSize;
-    constexpr int kPanels = Count / kPerPanel;
-    // Panels alternate between the buffers, so the last may stay in flight unless it is the only one.
-    static_assert(kPanels == 1 || kPanels % 2 == 0);
+    constexpr int kPanels = Count / PanelParcel<Out>::kSums;
 #pragma unroll
     for (int p = 0; p < kPanels; ++p) {
-      Panel<kFragmentRows>& panel = panels_[p % 2];
-      wait_until_read<kPanels == 1 ? 0 : 1>();
-#pragma unroll
-      for (int i = 0; i < kPerPanel; i += 2) {
-        auto* vector = reinterpret_cast<Pair<Out>*>(&panel.at(own_row(i), own_column(i) / kPerVector<Out>));
-        vector[own_column(i) % kPerVector<Out> / 2] =
-            round_pair<Out>(sums[p * kPerPanel + i], sums[p * kPerPanel + i + 1]);
-      }
-      store(panel, map, {corner.plane, corner.row, corner.column + p * kPanelColumns<Out>});
+      PanelParcel<Out> parcel;
+      parcel.pack(sums + p * parcel.kSums);
+      send<kPanels>(parcel, p, map, corner);
     }
   }
 

@@ -50,6 +50,10 @@ CUtensorMap tensor_map(const __nv_bfloat16* data, const Planes& planes, unsigned
   return encode(CU_TENSOR_MAP_DATA_TYPE_BFLOAT16, data, planes, box_rows);
 }
 
+CUtensorMap tensor_map(const __nv_fp8_e4m3* data, const Planes& planes, unsigned box_rows) {
+  return encode(CU_TENSOR_MAP_DATA_TYPE_UINT8, data, planes, box_rows);
+}
+
 CUtensorMap tensor_map(const std::int8_t* data, const Planes& planes, unsigned box_rows) {
   return encode(CU_TENSOR_MAP_DATA_TYPE_UINT8, data, planes, box_rows);
 }

@@ -4,6 +4,7 @@
 #include <cuda.h>
 #include <cuda_bf16.h>
 #include <cuda_fp16.h>
+#include <cuda_fp8.h>
 
 #include <cstddef>
 #include <cstdint>
@@ -24,6 +25,7 @@ CUtensorMap tensor_map(const float* data, const Planes& planes, unsigned box_row
 CUtensorMap tensor_map(float* data, const Planes& planes, unsigned box_rows);
 CUtensorMap tensor_map(const __half* data, const Planes& planes, unsigned box_rows);
 CUtensorMap tensor_map(const __nv_bfloat16* data, const Planes& planes, unsigned box_rows);
+CUtensorMap tensor_map(const __nv_fp8_e4m3* data, const Planes& planes, unsigned box_rows);
 CUtensorMap tensor_map(const std::int8_t* data, const Planes& planes, unsigned box_rows);
 CUtensorMap tensor_map(const std::int32_t* data, const Planes& planes, unsigned box_rows);
 

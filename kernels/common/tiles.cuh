@@ -1,4 +1,4 @@
-// Tiles of a row-major matrix, on their way from global memory through registers to shared memory.
+// Tiles of a row-major matrix, and their place in shared memory.
 #pragma once
 
 #include <cstdint>
@@ -8,6 +8,13 @@
 #include "common/index.cuh"
 
 namespace kernels {
+
+// What compiled_architecture() says on the host, for device code.
+#ifdef __CUDA_ARCH__
+inline constexpr int kArchitecture = __CUDA_ARCH__ / 10;
+#else
+inline constexpr int kArchitecture = 0;
+#endif
 
 template <class T>
 inline constexpr int kPerVector = kVectorBytes / sizeof(T);
@@ -53,6 +60,13 @@ class SharedTile {
   uint4 data_[Rows][Vectors];
 };
 
+// The block's dynamic shared memory. A swizzle is a function of the address, and repeats after 1,024 bytes.
+template <class Layout>
+__device__ Layout& dynamic_shared() {
+  extern __shared__ __align__(1024) uint4 vectors[];
+  return *reinterpret_cast<Layout*>(vectors);
+}
+
 template <class T>
 struct Matrix {
   const T* data;
@@ -61,65 +75,6 @@ struct Matrix {
 
   // Past the end it repeats the last row, which costs less than a guard. Callers discard what comes of it.
   __device__ const T* row(int index) const { return data + std::size_t(min(index, rows - 1)) * columns; }
-};
-
-// A block's next tile, held in registers so that its loads overlap the arithmetic on the tile before.
-// The matrix's rows must be aligned.
-template <class Tile, int Threads>
-class TileInFlight {
- public:
-  template <class T>
-  __device__ void fetch(const Matrix<T>& matrix, int first_row, int first_column = 0) {
-    const int column = first_column + own_vector() * kPerVector<T>;
-#pragma unroll
-    for (int i = 0; i < kPasses; ++i) {
-      vectors_[i] = load_vector<true>(matrix.row(first_row + own_row(i)) + column, matrix.columns - column);
-    }
-  }
-
-  __device__ void store(Tile& tile) const {
-#pragma unroll
-    for (int i = 0; i < kPasses; ++i) tile.at(own_row(0), own_vector(), i * kRowsPerPass) = vectors_[i];
-  }
-
- private:
-  static constexpr int kRowsPerPass = Threads / Tile::kVectors;
-  static constexpr int kPasses = Tile::kRows / kRowsPerPass;
-  static_assert(kPasses * Threads == Tile::kRows * Tile::kVectors && kRowsPerPass % 8 == 0);
-
-  __device__ static int own_row(int pass) { return pass * kRowsPerPass + threadIdx.x / Tile::kVectors; }
-  __device__ static int own_vector() { return threadIdx.x % Tile::kVectors; }
-
-  uint4 vectors_[kPasses];
-};
-
-// Stands in for TileInFlight where rows are not aligned. It copies element by element, and only when it is
-// asked to store: so many small loads in flight would take too many registers.
-template <class Tile, int Threads, class T>
-class TileByElements {
- public:
-  __device__ void fetch(const Matrix<T>& matrix, int first_row, int first_column = 0) {
-    matrix_ = matrix;
-    first_row_ = first_row;
-    first_column_ = first_column;
-  }
-
-  __device__ void store(Tile& tile) const {
-    constexpr int kColumns = Tile::kVectors * kPerVector<T>;
-    static_assert(Threads % kColumns == 0);
-    const int column = threadIdx.x % kColumns;
-    const bool inside = first_column_ + column < matrix_.columns;
-#pragma unroll 4
-    for (int row = threadIdx.x / kColumns; row < Tile::kRows; row += Threads / kColumns) {
-      reinterpret_cast<T*>(&tile.at(row, column / kPerVector<T>))[column % kPerVector<T>] =
-          inside ? __ldg(matrix_.row(first_row_ + row) + first_column_ + column) : T{};
-    }
-  }
-
- private:
-  Matrix<T> matrix_;
-  int first_row_;
-  int first_column_;
 };
 
 }  // namespace kernels

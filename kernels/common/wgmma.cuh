@@ -9,8 +9,23 @@ namespace kernels {
 inline constexpr int kWarpsPerGroup = 4;
 inline constexpr int kGroupThreads = kWarpsPerGroup * kWarpSize;
 inline constexpr int kGroupRows = kWarpsPerGroup * kFragmentRows;
-inline constexpr int kStepBytes = kFragmentVectors * kVectorBytes;
+inline constexpr int kStepBytes = 2 * kVectorBytes;
 inline constexpr int kStepsPerPanel = kPanelBytes / kStepBytes;
+
+// In a block of one loading warpgroup and two or three that compute, the first calls this and the others the
+// next.
+template <int ComputingGroups>
+__device__ void give_up_registers() {
+  asm volatile("setmaxnreg.dec.sync.aligned.u32 %0;" ::"n"(ComputingGroups == 2 ? 40 : 32));
+}
+
+template <int ComputingGroups>
+__device__ void take_registers() {
+  asm volatile("setmaxnreg.inc.sync.aligned.u32 %0;" ::"n"(ComputingGroups == 2 ? 232 : 160));
+}
+
+// A warp's share of a left operand in registers.
+using HeldOperand = Fragment<kFragmentRows, kStepBytes / kVectorBytes>;
 
 // Names an operand that lies in swizzled panels.
 class Operand {
@@ -97,31 +112,38 @@ __device__ void wgmma(Accumulator<T> (&sums)[128], std::uint64_t a, std::uint64_
     KERNELS_WGMMA("m64n256k16.f32.bf16.bf16", "+f", ", 1, 1, 0, 0");
   } else if constexpr (std::is_same_v<T, std::int8_t>) {
     KERNELS_WGMMA("m64n256k32.s32.s8.s8", "+r", "");
+  } else if constexpr (std::is_same_v<T, __nv_fp8_e4m3>) {
+    KERNELS_WGMMA("m64n256k32.f32.e4m3.e4m3", "+f", ", 1, 1");
   } else {
     KERNELS_WGMMA("m64n256k8.f32.tf32.tf32", "+f", ", 1, 1");
   }
 #undef KERNELS_WGMMA
 }
 
-// The same in half precision, 64 or 128 columns wide, with `a` in registers. With `Transposed` it is a * b.
-template <bool Transposed, int Count>
-__device__ void wgmma(float (&sums)[Count], const Fragment& a, std::uint64_t b, bool add) {
-#define KERNELS_INPUTS KERNELS_4("r", a.words, 0), "l"(b), "r"(int{add}), "n"(int{Transposed})
+// The same in half precision, 128 columns wide.
+__device__ inline void wgmma(float (&sums)[64], std::uint64_t a, std::uint64_t b, bool add) {
+  asm volatile(
+      "{ .reg .pred p; setp.ne.b32 p, %66, 0; wgmma.mma_async.sync.aligned.m64n128k16.f32.f16.f16 "
+      "{" KERNELS_FIRST_64 "}, %64, %65, p, 1, 1, 0, 0; }"
+      : KERNELS_64("+f", sums, 0)
+      : "l"(a), "l"(b), "r"(int{add}));
+}
+
+// sums += a * b in half precision, 64 or 128 columns wide, with `a` in registers.
+template <int Count>
+__device__ void wgmma(float (&sums)[Count], const HeldOperand& a, std::uint64_t b) {
   if constexpr (Count == 32) {
-    asm volatile(
-        "{ .reg .pred p; setp.ne.b32 p, %37, 0; wgmma.mma_async.sync.aligned.m64n64k16.f32.f16.f16 "
-        "{" KERNELS_FIRST_32 "}, {%32, %33, %34, %35}, %36, p, 1, 1, %38; }"
-        : KERNELS_32("+f", sums, 0)
-        : KERNELS_INPUTS);
+    asm volatile("wgmma.mma_async.sync.aligned.m64n64k16.f32.f16.f16 {" KERNELS_FIRST_32
+                 "}, {%32, %33, %34, %35}, %36, 1, 1, 1, 1;"
+                 : KERNELS_32("+f", sums, 0)
+                 : KERNELS_4("r", a.words, 0), "l"(b));
   } else {
     static_assert(Count == 64);
-    asm volatile(
-        "{ .reg .pred p; setp.ne.b32 p, %69, 0; wgmma.mma_async.sync.aligned.m64n128k16.f32.f16.f16 "
-        "{" KERNELS_FIRST_64 "}, {%64, %65, %66, %67}, %68, p, 1, 1, %70; }"
-        : KERNELS_64("+f", sums, 0)
-        : KERNELS_INPUTS);
+    asm volatile("wgmma.mma_async.sync.aligned.m64n128k16.f32.f16.f16 {" KERNELS_FIRST_64
+                 "}, {%64, %65, %66, %67}, %68, 1, 1, 1, 1;"
+                 : KERNELS_64("+f", sums, 0)
+                 : KERNELS_4("r", a.words, 0), "l"(b));
   }
-#undef KERNELS_INPUTS
 }
 
 #undef KERNELS_4

@@ -25,3 +25,5 @@ unsigned tiles_of(const GemmShape& shape, std::size_t tile_m, std::size_t tile_n
 
 #define KERNELS_FOR_TENSOR_CORE_TYPES(instantiate) \
   instantiate(__half) instantiate(__nv_bfloat16) instantiate(float) instantiate(std::int8_t)
+#define KERNELS_FOR_WGMMA_TYPES(instantiate) \
+  KERNELS_FOR_TENSOR_CORE_TYPES(instantiate) instantiate(__nv_fp8_e4m3)

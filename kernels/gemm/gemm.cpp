@@ -40,6 +40,7 @@ unsigned tiles_of(const GemmShape& shape, std::size_t tile_m, std::size_t tile_n
 
 template <class In>
 bool tensor_cores_take() {
+  if (std::is_same_v<In, __nv_fp8_e4m3>) return compiled_with_wgmma();
   return std::is_same_v<In, __half> || std::is_integral_v<In> || compiled_architecture() >= 80;
 }
 
@@ -72,8 +73,10 @@ void gemm_tensor_cores(const Gemm<In>& problem, cudaStream_t stream) {
 #define KERNELS_INSTANTIATE(In)                             \
   template bool has_tensor_core_work<In>(const GemmShape&); \
   template bool tensor_cores_take<In>();                    \
-  template bool wgmma_takes(const Gemm<In>&);               \
-  template void gemm_tensor_cores(const Gemm<In>&, cudaStream_t);
-KERNELS_FOR_TENSOR_CORE_TYPES(KERNELS_INSTANTIATE)
+  template bool wgmma_takes(const Gemm<In>&);
+KERNELS_FOR_WGMMA_TYPES(KERNELS_INSTANTIATE)
+
+#define KERNELS_INSTANTIATE_ENTRY(In) template void gemm_tensor_cores(const Gemm<In>&, cudaStream_t);
+KERNELS_FOR_TENSOR_CORE_TYPES(KERNELS_INSTANTIATE_ENTRY)
 
 }  // namespace kernels

@@ -7,8 +7,13 @@
 //   register_tiles  a thread keeps many sums, so that loads are rare, and fetches the next tile meanwhile
 //
 // On Tensor Cores, with FP32 or INT32 sums. The input is __half, __nv_bfloat16, float (as TF32) or int8_t:
-//   mma             each warp multiplies fragments of the block's tiles; from sm_75 up
-//   wgmma           the copy engine feeds asynchronous products, and two blocks share loads; sm_90a only
+//   mma             each warp multiplies fragments of the block's tiles, while later tiles and fragments are
+//                   on their way: by cp.async from sm_80 up, and through registers on sm_75
+//   wgmma           the copy engine feeds asynchronous products, two blocks share loads, and results leave
+//                   during the next tile; sm_90a only
+//
+// wgmma also takes __nv_fp8_e4m3, and then gives __nv_bfloat16. The Tensor Cores keep only 14 bits of those
+// sums, as in cuBLASLt's fast accumulation.
 //
 // Any shape and alignment works, except where wgmma_takes() says no. Bad arguments throw
 // std::invalid_argument, and a rung or type that the running code lacks throws kg::Unsupported.
@@ -16,6 +21,7 @@
 
 #include <cuda_bf16.h>
 #include <cuda_fp16.h>
+#include <cuda_fp8.h>
 #include <cuda_runtime_api.h>
 
 #include <cstddef>
@@ -31,7 +37,9 @@ struct GemmShape {
 };
 
 template <class In>
-using GemmOutput = std::conditional_t<std::is_integral_v<In>, std::int32_t, In>;
+using GemmOutput =
+    std::conditional_t<std::is_integral_v<In>, std::int32_t,
+                       std::conditional_t<std::is_same_v<In, __nv_fp8_e4m3>, __nv_bfloat16, In>>;
 
 template <class In>
 struct Gemm {
@@ -54,7 +62,7 @@ void gemm_mma(const Gemm<In>& problem, cudaStream_t stream);
 template <class In>
 void gemm_wgmma(const Gemm<In>& problem, cudaStream_t stream);
 
-// BF16 and TF32 need code for sm_80 or later.
+// BF16 and TF32 need code for sm_80 or later, and FP8 needs code for sm_90a.
 template <class In>
 bool tensor_cores_take();
 // The copy engine needs every row of all three matrices on a 16-byte boundary.
@@ -84,6 +92,9 @@ struct DotProduct {
 };
 template <class In>
 DotProduct dot_reference(const In* a_row, const In* b_row, std::size_t k);
+
+// The most that the short sums of FP8 products can lose, before the result is rounded.
+double fp8_error_bound(const __nv_fp8_e4m3* a_row, const __nv_fp8_e4m3* b_row, std::size_t k);
 
 // Exactly what quantize_rows gives.
 float scale_reference_of_row(const float* row, std::size_t columns);

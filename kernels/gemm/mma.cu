@@ -1,89 +1,156 @@
+// Loads run ahead at both levels: tiles are on their way to shared memory, and the next step's fragments on
+// their way to registers, while the Tensor Cores work on this step's.
+#include "common/compiled.hpp"
 #include "common/mma.cuh"
+#include "common/tile_loaders.cuh"
 #include "gemm/problem.cuh"
+#include "kernelgate/resources.hpp"
 
 namespace kernels {
 namespace {
 
-// Two stages take 48 KB, which a block may have on any card without asking.
 constexpr int kTileM = 128;
 constexpr int kTileN = 256;
 constexpr int kTileVectors = 4;
+constexpr int kSteps = kTileVectors / kStepVectors;
 constexpr int kWarpM = 64;
 constexpr int kWarpN = 64;
 constexpr int kWarpsAcross = kTileN / kWarpN;
-constexpr int kThreads = kTileM / kWarpM * kWarpsAcross * kWarpSize;
-constexpr int kFragments = kWarpM / kFragmentRows;
-constexpr int kSumsPerFragmentRow = kFragmentRows * kWarpN / kWarpSize;
+constexpr int kWarps = kTileM / kWarpM * kWarpsAcross;
+constexpr int kThreads = kWarps * kWarpSize;
+constexpr int kStrips = kWarpM / kFragmentRows;
 using TileOfA = SharedTile<kTileM, kTileVectors>;
 using TileOfB = SharedTile<kTileN, kTileVectors>;
 
-template <class Tile, class In, bool Aligned>
-using Next = std::conditional_t<Aligned, TileInFlight<Tile, kThreads>, TileByElements<Tile, kThreads, In>>;
-
 template <class In>
-using Sums = Accumulator<In>[kFragments][kSumsPerFragmentRow];
+using Sums = Accumulator<In>[kStrips][kFragmentRows * kWarpN / kWarpSize];
 
-template <class In>
-__device__ void multiply_tiles(Sums<In>& sums, const TileOfA& a, const TileOfB& b, Place own) {
-#pragma unroll
-  for (int vector = 0; vector < kTileVectors; vector += kFragmentVectors) {
-    Fragment left[kFragments];
-#pragma unroll
-    for (int i = 0; i < kFragments; ++i) {
-      left[i] = load_fragment<RowsAre::rows>(a, own.row + i * kFragmentRows, vector);
-    }
-#pragma unroll
-    for (int j = 0; j < kWarpN / kFragmentRows; ++j) {
-      const Fragment right = load_fragment<RowsAre::columns>(b, own.column + j * kFragmentRows, vector);
-#pragma unroll
-      for (int i = 0; i < kFragments; ++i) multiply_fragments<In>(&sums[i][8 * j], left[i], right);
-    }
-  }
+struct Stage {
+  TileOfA a;
+  TileOfB b;
+};
+
+// Four stages fit every card that has cp.async, and two fit a T4.
+__host__ __device__ constexpr int stages_for(int architecture, bool aligned) {
+  return aligned && has_async_copies(architecture) ? 4 : 2;
 }
 
+// Takes the block through the depth of the product, a stage at a time.
+template <class In, bool Aligned>
+class Pipeline {
+ public:
+  static constexpr int kStages = stages_for(kArchitecture, Aligned);
+  static constexpr int kTileK = kTileVectors * kPerVector<In>;
+
+  __device__ Pipeline(const Operands<In>& operands, Place tile) : operands_(operands), tile_(tile) {
+#pragma unroll
+    for (int index = 0; index < kStages - 1; ++index) fetch(index);
+  }
+
+  // The next stage. The warp must have loaded all that it needs of the last, whose buffer is filled anew.
+  __device__ const Stage& advance() {
+    const int last = current_;
+    current_ = (current_ + 1) % kStages;
+    constexpr int kLaterFetches = 2 * (kStages - 2);
+    a_.template land<kLaterFetches>(stage(current_).a);
+    b_.template land<kLaterFetches>(stage(current_).b);
+    __syncthreads();
+    fetch(last);
+    return stage(current_);
+  }
+
+  // After this, shared memory is free for other uses.
+  __device__ static void finish() {
+    abandon_fetches();
+    __syncthreads();
+  }
+
+ private:
+  template <class Tile>
+  using LoaderOf = std::conditional_t<Aligned, Loader<Tile, kThreads>, ElementLoader<Tile, kThreads, In>>;
+
+  __device__ static Stage& stage(int index) { return dynamic_shared<Stage[kStages]>()[index]; }
+
+  __device__ void fetch(int index) {
+    a_.fetch(stage(index).a, operands_.a, tile_.row, fetched_);
+    b_.fetch(stage(index).b, operands_.b, tile_.column, fetched_);
+    fetched_ += kTileK;
+  }
+
+  const Operands<In>& operands_;
+  Place tile_;
+  LoaderOf<TileOfA> a_;
+  LoaderOf<TileOfB> b_;
+  unsigned current_ = kStages - 1;
+  int fetched_ = 0;
+};
+
+// A warp's operands for one step.
+struct Step {
+  __device__ Step(const Stage& stage, Place own, int index)
+      : left(load_fragment<RowsAre::rows, kWarpM>(stage.a, own.row, index * kStepVectors)),
+        right(load_fragment<RowsAre::columns, kWarpN>(stage.b, own.column, index * kStepVectors)) {}
+
+  Fragment<kWarpM> left;
+  Fragment<kWarpN> right;
+};
+
+// A lane's sums lie in pairs. They go through shared memory, so that the warp writes whole lines.
 template <class In>
 __device__ void write(const Sums<In>& sums, const Operands<In>& operands, Place first, bool aligned) {
   using Out = GemmOutput<In>;
-  const int columns_left = operands.b.rows - first.column - own_column();
+  using Strip = SharedTile<kFragmentRows, kWarpN / kPerVector<Out>>;
+  static_assert(sizeof(Strip[kWarps]) <= sizeof(Stage[2]));
+  Strip& strip = dynamic_shared<Strip[kWarps]>()[threadIdx.x / kWarpSize];
+  const int vector = lane_index() % Strip::kVectors;
+  const int column = first.column + vector * kPerVector<Out>;
 #pragma unroll
-  for (int i = 0; i < 2 * kFragments; ++i) {
-    const int row = first.row + own_row() + 8 * i;
-    if (row >= operands.a.rows) return;
-    Out* out = &operands.at(row, first.column + own_column());
+  for (int i = 0; i < kStrips; ++i) {
+    Parcel<Out, Strip> parcel;
+    parcel.pack(sums[i]);
+    parcel.store(strip);
+    __syncwarp();
 #pragma unroll
-    for (int column = 0; column < kWarpN; column += 8) {
-      const auto* two = &sums[i / 2][column / 2 + i % 2 * 2];
-      const Pair<Out> pair = round_pair<Out>(two[0], two[1]);
-      if (aligned && column < columns_left) *reinterpret_cast<Pair<Out>*>(out + column) = pair;
-      if (!aligned && column < columns_left) out[column] = pair.first;
-      if (!aligned && column + 1 < columns_left) out[column + 1] = pair.second;
+    for (int down = 0; down < kFragmentRows; down += kWarpSize / Strip::kVectors) {
+      const uint4& results = strip.at(down + lane_index() / Strip::kVectors, vector);
+      const int row = first.row + i * kFragmentRows + down + lane_index() / Strip::kVectors;
+      if (aligned && operands.contains(row, column))
+        *reinterpret_cast<uint4*>(&operands.at(row, column)) = results;
+#pragma unroll 1
+      for (int j = 0; !aligned && j < kPerVector<Out> && operands.contains(row, column + j); ++j)
+        operands.at(row, column + j) = reinterpret_cast<const Out*>(&results)[j];
     }
+    __syncwarp();
   }
 }
 
 template <class In, bool Aligned>
 __global__ void __launch_bounds__(kThreads, 1) multiply_by_mma(Operands<In> operands, bool c_aligned) {
-  constexpr int kTileK = kTileVectors * kPerVector<In>;
-  __shared__ TileOfA a[2];
-  __shared__ TileOfB b[2];
+  KERNELGATE_DYNAMIC_SHARED_BYTES(stages_for(kArchitecture, Aligned) * sizeof(Stage));
   const Place tile = place_of_block<kTileM, kTileN>(operands);
   const int warp = threadIdx.x / kWarpSize;
   const Place own{warp / kWarpsAcross * kWarpM, warp % kWarpsAcross * kWarpN};
 
-  Next<TileOfA, In, Aligned> next_a;
-  Next<TileOfB, In, Aligned> next_b;
-  next_a.fetch(operands.a, tile.row);
-  next_b.fetch(operands.b, tile.column);
+  Pipeline<In, Aligned> pipeline{operands, tile};
+  const Stage* stage = &pipeline.advance();
+  Step next{*stage, own, 0};
   Sums<In> sums{};
-  // One barrier a step is enough: a warp that fills a stage has seen every warp leave it, a step ago.
-  for (int first = 0, stage = 0; first < operands.depth(); first += kTileK, stage ^= 1) {
-    next_a.store(a[stage]);
-    next_b.store(b[stage]);
-    next_a.fetch(operands.a, tile.row, first + kTileK);
-    next_b.fetch(operands.b, tile.column, first + kTileK);
-    __syncthreads();
-    multiply_tiles<In>(sums, a[stage], b[stage], own);
+  // With a whole lap of the stages unrolled, their addresses are constants. A tile that waits in registers
+  // does better without that, because the compiler then loads it too late.
+  constexpr int kUnrolled = pipeline.kStages > 2 ? pipeline.kStages : 1;
+  for (int first = 0; first < operands.depth();) {
+#pragma unroll
+    for (int i = 0; i < kUnrolled && first < operands.depth(); ++i, first += pipeline.kTileK) {
+#pragma unroll
+      for (int index = 1; index <= kSteps; ++index) {
+        const Step step = next;
+        if (index == kSteps) stage = &pipeline.advance();
+        next = Step{*stage, own, index % kSteps};
+        multiply_fragments<In>(sums, step.left, step.right);
+      }
+    }
   }
+  pipeline.finish();
   write(sums, operands, {tile.row + own.row, tile.column + own.column}, c_aligned);
 }
 
@@ -92,8 +159,11 @@ __global__ void __launch_bounds__(kThreads, 1) multiply_by_mma(Operands<In> oper
 template <class In>
 void gemm_mma(const Gemm<In>& problem, cudaStream_t stream) {
   if (!has_tensor_core_work<In>(problem.shape)) return;
-  const auto kernel = inputs_are_aligned(problem) ? multiply_by_mma<In, true> : multiply_by_mma<In, false>;
-  kernel<<<tiles_of(problem.shape, kTileM, kTileN), kThreads, 0, stream>>>(
+  const bool aligned = inputs_are_aligned(problem);
+  const auto kernel = aligned ? multiply_by_mma<In, true> : multiply_by_mma<In, false>;
+  const int shared_bytes = stages_for(compiled_architecture(), aligned) * sizeof(Stage);
+  KG_CUDA(cudaFuncSetAttribute(kernel, cudaFuncAttributeMaxDynamicSharedMemorySize, shared_bytes));
+  kernel<<<tiles_of(problem.shape, kTileM, kTileN), kThreads, shared_bytes, stream>>>(
       Operands{problem}, rows_are_aligned(problem.c, problem.shape.n));
   KG_CUDA(cudaGetLastError());
 }

@@ -17,8 +17,9 @@ constexpr int kTileM = kGroups * kGroupRows;
 constexpr int kTileN = 256;
 constexpr int kStages = 4;
 constexpr int kCluster = 2;
+constexpr int kPanelsPerSend = 4;  // spreads the results that were kept back over the next tile
 constexpr int kMultiplyingWarps = kGroups * kWarpsPerGroup;
-constexpr int kThreads = (kMultiplyingWarps + 1) * kWarpSize;
+constexpr int kThreads = (kGroups + 1) * kGroupThreads;
 
 struct Stage {
   Panel<kGroupRows> a[kGroups];
@@ -65,9 +66,58 @@ __device__ void load_tiles(const Plan& plan, Shared& shared) {
   for (int i = 0; i < kStages; ++i) shared.ring.wait_until_free(turn + i);
 }
 
+// All SMs end their tiles together, and memory cannot take so much at once. So a warp keeps back what its
+// spare registers hold, and sends that during its next tile.
+template <class Out>
+class Sender {
+ public:
+  __device__ Sender(Outbox& outbox, const CUtensorMap& map) : outbox_(outbox), map_(map) {}
+
+  template <class Sum, int Count>
+  __device__ void take(const Sum (&sums)[Count], Corner corner) {
+    static_assert(Count == kPanels * PanelParcel<Out>::kSums);
+    send_all();
+    corner_ = corner;
+    sent_ = 0;
+#pragma unroll
+    for (int p = 0; p < kPanels; ++p) {
+      PanelParcel<Out>& parcel = held_[max(p - kAtOnce, 0)];
+      parcel.pack(sums + p * parcel.kSums);
+      if (p < kAtOnce) outbox_.send<kPanels>(parcel, p, map_, corner);
+    }
+  }
+
+  __device__ void send_one() {
+    if (sent_ == kHeld) return;
+    // Registers have no index that varies.
+#pragma unroll
+    for (int p = 0; p < kHeld; ++p) {
+      if (p == sent_) outbox_.send<kPanels>(held_[p], kAtOnce + p, map_, corner_);
+    }
+    ++sent_;
+  }
+
+  __device__ void send_all() {
+    while (sent_ != kHeld) send_one();
+  }
+
+ private:
+  static constexpr int kPanels = kTileN / kPanelColumns<Out>;
+  // A parcel takes 16 registers.
+  static constexpr int kHeld = kPanels < 5 ? kPanels : 5;
+  static constexpr int kAtOnce = kPanels - kHeld;
+
+  Outbox& outbox_;
+  const CUtensorMap& map_;
+  PanelParcel<Out> held_[kHeld]{};
+  Corner corner_{};
+  int sent_ = kHeld;
+};
+
 template <class In>
 __device__ void multiply_tiles(const Plan& plan, Shared& shared, int warp) {
   Accumulator<In> sums[kGroupRows * kTileN / kGroupThreads]{};
+  Sender<GemmOutput<In>> sender{shared.outboxes[warp], plan.c};
   unsigned turn = 0;
   for (unsigned tile = blockIdx.x / kCluster; tile < plan.tiles; tile += gridDim.x / kCluster) {
     const Place place = plan.place_of(tile);
@@ -85,13 +135,14 @@ __device__ void multiply_tiles(const Plan& plan, Shared& shared, int warp) {
       // This panel's products stay queued, so the Tensor Cores never wait for the next to be issued.
       wait_for_products<1>();
       if (panel != 0) shared.ring.release<kCluster>(turn - 1);
+      if (panel % kPanelsPerSend == kPanelsPerSend - 1) sender.send_one();
     }
     wait_for_products<0>();
     pin(sums);
     shared.ring.release<kCluster>(turn - 1);
-    shared.outboxes[warp].send<GemmOutput<In>>(sums, plan.c,
-                                               {0, place.row + warp * kFragmentRows, place.column});
+    sender.take(sums, {0, place.row + warp * kFragmentRows, place.column});
   }
+  sender.send_all();
   Outbox::wait_until_read();
 }
 
@@ -102,10 +153,12 @@ __global__ void __launch_bounds__(kThreads, 1) multiply_by_wgmma(const __grid_co
     Shared& shared = dynamic_shared<Shared>();
     if (threadIdx.x == 0) shared.ring.initialise(kCluster * kMultiplyingWarps);
     synchronise_cluster();
-    if (const int warp = warp_index(); warp < kMultiplyingWarps) {
+    if (const int warp = warp_index(); warp >= kMultiplyingWarps) {
+      give_up_registers<kGroups>();
+      if (warp == kMultiplyingWarps && lane_index() == 0) load_tiles<In>(plan, shared);
+    } else {
+      take_registers<kGroups>();
       multiply_tiles<In>(plan, shared, warp);
-    } else if (lane_index() == 0) {
-      load_tiles<In>(plan, shared);
     }
   } else {
     __trap();
@@ -147,6 +200,6 @@ void gemm_wgmma(const Gemm<In>& problem, cudaStream_t stream) {
 }
 
 #define KERNELS_INSTANTIATE(In) template void gemm_wgmma(const Gemm<In>&, cudaStream_t);
-KERNELS_FOR_TENSOR_CORE_TYPES(KERNELS_INSTANTIATE)
+KERNELS_FOR_WGMMA_TYPES(KERNELS_INSTANTIATE)
 
 }  // namespace kernels

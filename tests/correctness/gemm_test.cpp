@@ -47,7 +47,8 @@ const auto kPortableRungs =
                     rung("mma_tf32", workloads::mma<float>), rung("mma_int8", workloads::mma<std::int8_t>));
 const auto kHopperRungs = testing::Values(
     rung("wgmma_fp16", workloads::wgmma<__half>), rung("wgmma_bf16", workloads::wgmma<__nv_bfloat16>),
-    rung("wgmma_tf32", workloads::wgmma<float>), rung("wgmma_int8", workloads::wgmma<std::int8_t>));
+    rung("wgmma_tf32", workloads::wgmma<float>), rung("wgmma_int8", workloads::wgmma<std::int8_t>),
+    rung("wgmma_fp8", workloads::wgmma<__nv_fp8_e4m3>));
 const auto kNameOf = [](const auto& rung) { return rung.param.name; };
 
 class GemmTest : public kg::GpuTestWithParam<Rung> {
@@ -89,6 +90,8 @@ TEST_P(GemmTest, IsExactOnWholeNumbersAndWithinItsBoundOnOthers) {
   EXPECT_THAT(GetParam().check(kg::check_all, {130, 72, 80}, Values::random, {}), kg::IsCorrect());
   // More tiles than a card has SMs, in more than one band, so that a block that stays takes several.
   EXPECT_THAT(GetParam().check(kg::run, {2305, 2056, 80}, Values::whole, {}), kg::IsCorrect());
+  // And deep ones, during which the results of the tile before are sent.
+  EXPECT_THAT(GetParam().check(kg::run, {2, 17416, 1040}, Values::whole, {}), kg::IsCorrect());
 }
 
 using GemmNightly = GemmTest;

@@ -1,6 +1,7 @@
 #include "perf/gemm_peers.hpp"
 
 #ifdef KERNELS_HAVE_CUBLAS
+#include <cublasLt.h>
 #include <cublas_v2.h>
 
 #include <cstdio>
@@ -33,6 +34,34 @@ cublasComputeType_t compute_type(Unit unit) {
                                                                  : CUBLAS_COMPUTE_32F;
 }
 
+template <auto Destroy>
+struct Destroyer {
+  void operator()(auto* object) const {
+    if (Destroy(object) != CUBLAS_STATUS_SUCCESS)
+      std::fputs("cuBLASLt could not release a descriptor\n", stderr);
+  }
+};
+
+auto layout(cudaDataType type, std::size_t rows, std::size_t columns) {
+  cublasLtMatrixLayout_t made = nullptr;
+  check(cublasLtMatrixLayoutCreate(&made, type, rows, columns, static_cast<std::int64_t>(rows)),
+        "cublasLtMatrixLayoutCreate");
+  return std::unique_ptr<cublasLtMatrixLayoutOpaque_t, Destroyer<cublasLtMatrixLayoutDestroy>>{made};
+}
+
+auto fast_product_with_transposed_left() {
+  cublasLtMatmulDesc_t made = nullptr;
+  check(cublasLtMatmulDescCreate(&made, CUBLAS_COMPUTE_32F, CUDA_R_32F), "cublasLtMatmulDescCreate");
+  std::unique_ptr<cublasLtMatmulDescOpaque_t, Destroyer<cublasLtMatmulDescDestroy>> product{made};
+  const auto set = [&](cublasLtMatmulDescAttributes_t attribute, auto value) {
+    check(cublasLtMatmulDescSetAttribute(made, attribute, &value, sizeof value),
+          "cublasLtMatmulDescSetAttribute");
+  };
+  set(CUBLASLT_MATMUL_DESC_TRANSA, CUBLAS_OP_T);
+  set(CUBLASLT_MATMUL_DESC_FAST_ACCUM, std::int8_t{1});
+  return product;
+}
+
 class Cublas {
  public:
   Cublas() { check(cublasCreate(&handle_), "cublasCreate"); }
@@ -59,6 +88,20 @@ class Cublas {
           "cublasGemmEx");
   }
 
+  void multiply_fp8(const kernels::Gemm<__nv_fp8_e4m3>& problem, cudaStream_t stream) {
+    const auto [m, n, k] = problem.shape;
+    const float one = 1;
+    const float zero = 0;
+    const auto c = layout(CUDA_R_16BF, n, m);
+    // A cuBLAS handle holds one for cuBLASLt, and may stand for it.
+    check(
+        cublasLtMatmul(reinterpret_cast<cublasLtHandle_t>(handle_), fast_product_with_transposed_left().get(),
+                       &one, problem.b, layout(CUDA_R_8F_E4M3, k, n).get(), problem.a,
+                       layout(CUDA_R_8F_E4M3, k, m).get(), &zero, problem.c, c.get(), problem.c, c.get(),
+                       nullptr, workspace_.data(), workspace_.bytes(), stream),
+        "cublasLtMatmul");
+  }
+
  private:
   // What cuBLAS wants on Hopper to choose among all its kernels.
   kg::DeviceBuffer<std::byte> workspace_{std::size_t{32} << 20U};
@@ -77,9 +120,18 @@ workloads::Multiplier<In> cublas(Unit unit) {
       unit};
 }
 
+workloads::Multiplier<__nv_fp8_e4m3> cublas_fp8() {
+  kg::require(kernels::tensor_cores_take<__nv_fp8_e4m3>(), kernels::kNeedsSm90a);
+  return {std::bind_front(&Cublas::multiply_fp8, std::make_shared<Cublas>()), Unit::tensor_cores};
+}
+
 }  // namespace peers
 
 #else
+
+workloads::Multiplier<__nv_fp8_e4m3> peers::cublas_fp8() {
+  throw kg::Unsupported{"this toolkit came without cuBLAS"};
+}
 
 template <class In>
 workloads::Multiplier<In> peers::cublas(workloads::Unit /*unit*/) {

@@ -9,4 +9,7 @@ namespace peers {
 template <class In>
 workloads::Multiplier<In> cublas(workloads::Unit unit = workloads::Unit::tensor_cores);
 
+// cuBLASLt with fast accumulation, which is its faster way and sums as our kernel does.
+workloads::Multiplier<__nv_fp8_e4m3> cublas_fp8();
+
 }  // namespace peers

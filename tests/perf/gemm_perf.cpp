@@ -34,6 +34,8 @@ KERNELGATE_BENCHMARK("gemm/tf32_cublas/4096", gemm(cublas<float>()));
 KERNELGATE_BENCHMARK("gemm/int8_mma/4096", gemm(mma<std::int8_t>()));
 KERNELGATE_BENCHMARK("gemm/int8_wgmma/4096", gemm(wgmma<std::int8_t>()));
 KERNELGATE_BENCHMARK("gemm/int8_cublas/4096", gemm(cublas<std::int8_t>()));
+KERNELGATE_BENCHMARK("gemm/fp8_wgmma/4096", gemm(wgmma<__nv_fp8_e4m3>()));
+KERNELGATE_BENCHMARK("gemm/fp8_cublas/4096", gemm(peers::cublas_fp8()));
 KERNELGATE_BENCHMARK("gemm/int8_from_floats/4096", workloads::QuantizedGemm{kShape});
 
 }  // namespace

@@ -63,6 +63,8 @@ struct Offsets {
 
 template <class In>
 struct Gemm {
+  static constexpr bool kIsFp8 = std::is_same_v<In, __nv_fp8_e4m3>;
+
   Multiplier<In> multiplier;
   kernels::GemmShape shape;
   Values values = Values::random;
@@ -78,8 +80,15 @@ struct Gemm {
     const std::vector<In> left = a.download();
     const std::vector<In> right = b.download();
     const auto reference = [&](std::size_t i) {
-      const auto [value, magnitude] = kernels::dot_reference(left.data() + i / shape.n * shape.k,
-                                                             right.data() + i % shape.n * shape.k, shape.k);
+      const In* a_row = left.data() + i / shape.n * shape.k;
+      const In* b_row = right.data() + i % shape.n * shape.k;
+      const auto [value, magnitude] = kernels::dot_reference(a_row, b_row, shape.k);
+      if constexpr (kIsFp8) {
+        if (values == Values::random) {
+          const double bound = kernels::fp8_error_bound(a_row, b_row, shape.k);
+          return kg::Reference{value, bound + kg::unit_roundoff<__nv_bfloat16>() * (std::abs(value) + bound)};
+        }
+      }
       return kg::Reference{value, magnitude};
     };
     return kg::compare(c, reference, tolerance(), samples_for(shape));
@@ -90,6 +99,7 @@ struct Gemm {
   [[nodiscard]] kg::Tolerance tolerance() const {
     if (std::is_integral_v<In> || values == Values::whole) return kg::Ulps{0};
     if (multiplier.unit == Unit::fp32) return kg::SumBound{shape.k};
+    if (kIsFp8) return kg::Scaled{1};
     // Tensor Cores multiply exactly, but cut their sums off where other units round.
     constexpr double kStep = 0x1p-23;
     if (!std::is_same_v<In, float>) return kg::SumBound{shape.k, kStep};
