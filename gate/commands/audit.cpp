@@ -30,7 +30,8 @@ std::optional<Listing> names_that_just_ran(const Suite& suite, const Program& pr
   const fs::path file = RunFiles{suite}.verdict_of(program.test_name());
   if (!fs::exists(file)) return std::nullopt;
   const Verdict verdict = merge_verdict_files({file.string()});
-  if (verdict.fate() != Fate::checked || verdict.benchmarks.empty()) return std::nullopt;
+  const bool ran = verdict.fate() == Fate::checked || verdict.fate() == Fate::failed;
+  if (!ran || verdict.benchmarks.empty()) return std::nullopt;
   Listing listing{.ran_on = verdict.gpu()};
   for (const Row& row : verdict.benchmarks) listing.names.insert(row.name);
   return listing;

@@ -125,6 +125,8 @@ TEST_F(TracedGate, HasItsPolicysNamesCheckedAgainstTheRangesThatRan) {
   const std::string policy = R"({"budgets": [{"match": "step", "counter": "waits", "at_most": 0}]})";
   start_with(loop_of("launch k 100"), policy);
   const std::string whole_gate = "KERNELGATE_BASE=HEAD ctest --test-dir build -j 4";
+  write("project/script", loop_of("launch k 100; sync"));
+  EXPECT_THAT(in_project(whole_gate), AllOf(exits(8, "broken"), Not(exits(8, "the pattern"))));
   write("project/script", loop_of("launch k 100;"));
   EXPECT_THAT(in_project(whole_gate), AllOf(exits(0), Not(exits(0, "the pattern"))));
   EXPECT_THAT(in_project("kernelgate audit --build build"),
