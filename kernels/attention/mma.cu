@@ -1,4 +1,5 @@
-// Blocks are small, so that an SM holds two, and one multiplies while the other takes its exponentials.
+// Blocks are small, so that an SM holds two, and one multiplies while the other takes its exponentials. A T4
+// has the shared memory for two only with heads of width 64.
 #include "attention/products.cuh"
 #include "common/compiled.hpp"
 #include "kernelgate/cuda/error.hpp"
@@ -24,21 +25,28 @@ template <int Width>
 __global__ void __launch_bounds__(kThreads) attend_by_mma(Attention problem, Sequence sequence) {
   static_assert(sizeof(Shared<Width>) == shared_bytes_for(kArchitecture, Width));
   KERNELGATE_DYNAMIC_SHARED_BYTES(sizeof(Shared<Width>));
-  auto& [queries, keys, values] = dynamic_shared<Shared<Width>>();
+  Shared<Width>& shared = dynamic_shared<Shared<Width>>();
   const WarpWork<Width> work{problem, sequence};
   // The values are fetched during the product with the keys, and the next keys during that with the values.
   Loader<Tile<Width>, kThreads> loader;
-  loader.fetch(keys, work.keys(), 0);
-  work.load_queries(queries);
+  loader.fetch(shared.keys, work.keys(), 0);
+  work.load_queries(shared.queries);
 
   OnlineSoftmax<Width> softmax[kStrips];
   Strips<Width> out{};
   for (int first_key = 0; first_key < work.key_tiles() * kKeys<Width>; first_key += kKeys<Width>) {
-    loader.land(keys);
+    loader.land(shared.keys);
     __syncthreads();
-    loader.fetch(values, work.values(), first_key);
+    loader.fetch(shared.values, work.values(), first_key);
     Strips<kKeys<Width>> scores{};
-    add_scores<Width>(scores, queries, keys);
+    add_scores<Width>(scores, shared.queries, shared.keys);
+    // Through registers this stalls until the values have come, so there it is left as late as it can be.
+    const auto turn_to_values = [&] {
+      loader.land(shared.values);
+      __syncthreads();
+      loader.fetch(shared.keys, work.keys(), first_key + kKeys<Width>);
+    };
+    if constexpr (has_async_copies(kArchitecture)) turn_to_values();
 
     work.mask(scores, first_key);
     bool outgrown = false;
@@ -52,12 +60,10 @@ __global__ void __launch_bounds__(kThreads) attend_by_mma(Attention problem, Seq
       }
     }
 
-    loader.land(values);
-    __syncthreads();
-    loader.fetch(keys, work.keys(), first_key + kKeys<Width>);
+    if constexpr (!has_async_copies(kArchitecture)) turn_to_values();
 #pragma unroll
     for (int strip = 0; strip < kStrips; ++strip) softmax[strip].weigh(scores[strip]);
-    add_weighted_values<Width>(out, scores, values);
+    add_weighted_values<Width>(out, scores, shared.values);
   }
   abandon_fetches();
 #pragma unroll

@@ -95,13 +95,14 @@ __device__ void add_scores(Strips<kKeys<Width>>& scores, const QueryRows<Width>&
   }
 }
 
-template <int Width>
-__device__ void add_weighted_values(Strips<Width>& out, const Strips<kKeys<Width>>& weights,
-                                    const Tile<Width>& values) {
+// For so many keys, from that row of the tile on.
+template <int Width, int Keys = kKeys<Width>>
+__device__ void add_weighted_values(Strips<Width>& out, const Strips<Keys>& weights,
+                                    const Tile<Width>& values, int first_row = 0) {
   constexpr int kColumnsAtOnce = 32;
   constexpr int kStripWords = Fragment<kFragmentRows>::kWords;
 #pragma unroll
-  for (int key = 0; key < kKeys<Width>; key += kStepVectors * kPerVector<__half>) {
+  for (int key = 0; key < Keys; key += kStepVectors * kPerVector<__half>) {
     Fragment<kWarpQueries> left;
 #pragma unroll
     for (int strip = 0; strip < kStrips; ++strip)
@@ -109,7 +110,7 @@ __device__ void add_weighted_values(Strips<Width>& out, const Strips<kKeys<Width
 #pragma unroll
     for (int column = 0; column < Width; column += kColumnsAtOnce) {
       const auto right =
-          load_fragment<RowsAre::depth, kColumnsAtOnce>(values, key, column / kPerVector<__half>);
+          load_fragment<RowsAre::depth, kColumnsAtOnce>(values, first_row + key, column / kPerVector<__half>);
       multiply_fragments<__half>(out, left, right, column);
     }
   }

@@ -44,7 +44,8 @@ struct Sequence {
     if (first_key + Count * kWarpSize / kFragmentRows <= keys_seen_by(first_query)) return;
 #pragma unroll
     for (int i = 0; i < Count; ++i) {
-      if (first_key + own_column(i) >= keys_seen_by(first_query + own_row(i))) scores[i] = -INFINITY;
+      const int seen = keys_seen_by(first_query + own_row(i)) - first_key - own_column();
+      if (own_column(i) - own_column() >= seen) scores[i] = -INFINITY;
     }
   }
 

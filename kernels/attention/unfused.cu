@@ -10,14 +10,14 @@ using namespace portable;
 
 // Calls visit(score, place) for each of the lane's scores in a tile that has a place in the array of all
 // scores.
-template <int Width, class Visit>
-__device__ void for_each_place(const WarpWork<Width>& work, Strips<kKeys<Width>>& scores, int tokens,
+template <int Width, int Count, class Visit>
+__device__ void for_each_place(const WarpWork<Width>& work, float (&scores)[kStrips][Count], int tokens,
                                int first_key, Visit visit) {
   const int own_key = first_key + own_column();
 #pragma unroll
   for (int strip = 0; strip < kStrips; ++strip) {
 #pragma unroll
-    for (int i = 0; i < kKeys<Width> / 2; ++i) {
+    for (int i = 0; i < Count; ++i) {
       const int query = work.first_query(strip) + own_row(i);
       const int further = own_column(i) - own_column();
       const std::size_t own_place = (std::size_t(work.head()) * tokens + query) * tokens + own_key;
@@ -60,12 +60,17 @@ __global__ void __launch_bounds__(kThreads)
   Loader<Tile<Width>, kThreads> loader;
   loader.fetch(values, work.values(), 0);
   for (int first_key = 0; first_key < work.key_tiles() * kKeys<Width>; first_key += kKeys<Width>) {
-    Strips<kKeys<Width>> own{};
-    for_each_place(work, own, sequence.tokens, first_key,
-                   [&](float& weight, std::size_t place) { weight = __ldg(weights + place); });
     loader.land(values);
     __syncthreads();
-    add_weighted_values<Width>(out, own, values);
+    // More weights at once would not fit the registers.
+    constexpr int kAtOnce = 32;
+#pragma unroll 1
+    for (int row = 0; row < kKeys<Width>; row += kAtOnce) {
+      Strips<kAtOnce> own{};
+      for_each_place(work, own, sequence.tokens, first_key + row,
+                     [&](float& weight, std::size_t place) { weight = __ldg(weights + place); });
+      add_weighted_values<Width, kAtOnce>(out, own, values, row);
+    }
     __syncthreads();
     loader.fetch(values, work.values(), first_key + kKeys<Width>);
   }
