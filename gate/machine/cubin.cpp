@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 #include <gelf.h>
 
+#include <algorithm>
 #include <array>
 #include <boost/algorithm/string/erase.hpp>
 #include <boost/core/demangle.hpp>
@@ -78,8 +79,8 @@ int max_threads_in(std::string_view info) {
 }
 
 // The first values of the image's variables of four bytes, by symbol.
-std::map<std::string_view, int> variables_of(Elf* elf) {
-  std::map<std::string_view, int> variables;
+std::map<std::string_view, unsigned> variables_of(Elf* elf) {
+  std::map<std::string_view, unsigned> variables;
   for (Elf_Scn* section = elf_nextscn(elf, nullptr); section != nullptr;
        section = elf_nextscn(elf, section)) {
     GElf_Shdr header{};
@@ -89,17 +90,25 @@ std::map<std::string_view, int> variables_of(Elf* elf) {
     for (int i = 0; gelf_getsym(symbols, i, &symbol) != nullptr; ++i) {
       const char* name = elf_strptr(elf, header.sh_link, symbol.st_name);
       if (name == nullptr || symbol.st_size != sizeof(int)) continue;
-      if (const auto value = read_at<int>(contents_of(elf_getscn(elf, symbol.st_shndx)), symbol.st_value))
+      if (const auto value =
+              read_at<unsigned>(contents_of(elf_getscn(elf, symbol.st_shndx)), symbol.st_value))
         variables[name] = *value;
     }
   }
   return variables;
 }
 
-// The symbol of the variable that KERNELGATE_DYNAMIC_SHARED_BYTES declares in a kernel.
-std::string declaration_in(const std::string& kernel) {
-  return fmt::format("_ZZ{}E31kernelgate_dynamic_shared_bytes",
-                     kernel.starts_with("_Z") ? kernel.substr(2) : std::to_string(kernel.size()) + kernel);
+// What KERNELGATE_DYNAMIC_SHARED_BYTES declares in a kernel. A later declaration's symbol has a suffix.
+int bytes_declared_in(const std::string& kernel, const std::map<std::string_view, unsigned>& variables) {
+  constexpr unsigned kBeyondAnySm = 1U << 30U;  // for a size that has wrapped round
+  const std::string stem =
+      fmt::format("_ZZ{}E31kernelgate_dynamic_shared_bytes",
+                  kernel.starts_with("_Z") ? kernel.substr(2) : std::to_string(kernel.size()) + kernel);
+  unsigned most = 0;
+  for (auto each = variables.lower_bound(stem); each != variables.end() && each->first.starts_with(stem);
+       ++each)
+    most = std::max(most, each->second);
+  return static_cast<int>(std::min(most, kBeyondAnySm));
 }
 
 // FNV-1a, because the value is stored and must not depend on a library's version.
@@ -129,10 +138,9 @@ std::vector<KernelCode> kernels_in(std::string_view bytes) {
       if (!name.starts_with(kText)) continue;
       const std::string symbol{name.substr(kText.size())};
       const auto info = sections.find(".nv.info." + symbol);
-      const auto declared = variables.find(declaration_in(symbol));
       kernels.push_back({symbol, architecture_of(header),
                          info == sections.end() ? 0 : max_threads_in(info->second), hash_of(code),
-                         declared == variables.end() ? 0 : declared->second});
+                         bytes_declared_in(symbol, variables)});
     }
   }
   return kernels;

@@ -14,8 +14,9 @@ namespace {
 namespace fs = std::filesystem;
 
 // The block's size and its dynamic shared memory are not in the compiler's log, and may differ by
-// architecture.
-void add_declarations(CompiledKernel& kernel, const std::vector<machine::KernelCode>& all_code) {
+// architecture. Code for sm_90 and sm_90a has one number, but is in the log's order, so each is taken only
+// once.
+void take_declarations(CompiledKernel& kernel, std::vector<machine::KernelCode>& all_code) {
   constexpr int kUsualThreads = 256;
   kernel.resources.threads = kUsualThreads;
   const auto code = std::ranges::find_if(all_code, [&](const machine::KernelCode& found) {
@@ -24,6 +25,7 @@ void add_declarations(CompiledKernel& kernel, const std::vector<machine::KernelC
   if (code == all_code.end()) return;
   if (code->max_threads != 0) kernel.resources.threads = code->max_threads;
   kernel.resources.shared_bytes += code->dynamic_shared_bytes;
+  all_code.erase(code);
 }
 
 }  // namespace
@@ -36,9 +38,9 @@ std::map<std::string, KernelResources> compiled_kernels(const Suite& suite) {
     if (!fs::exists(log) && object.ends_with(".cu.o")) {
       throw InputError{log, "no such file; delete the object and build again"};
     }
-    const std::vector<machine::KernelCode> code = machine::kernels_in_file(object);
+    std::vector<machine::KernelCode> code = machine::kernels_in_file(object);
     for (CompiledKernel& kernel : parse_ptxas_log(bytes_if_present(log))) {
-      add_declarations(kernel, code);
+      take_declarations(kernel, code);
       kernel.resources.resident_warps = resident_warps(kernel.resources, kernel.architecture);
       kernel.name = machine::kernel_name(kernel.symbol);
       compiled[kernel.architecture].push_back(kernel);

@@ -13,7 +13,9 @@ class CompiledResources : public support::CommandTest {
   void compile(int kib_from_sm_80) {
     write("k.cu", R"(
       #include <kernelgate/resources.hpp>
-      #if __CUDA_ARCH__ >= 800
+      #ifdef __CUDA_ARCH_FEAT_SM90_ALL
+      constexpr int kThreads = 32, kBytes = 2048;
+      #elif __CUDA_ARCH__ >= 800
       constexpr int kThreads = 64, kBytes = KIB * 1024;
       #else
       constexpr int kThreads = 128, kBytes = 1024;
@@ -24,11 +26,16 @@ class CompiledResources : public support::CommandTest {
       }
       extern "C" __global__ void plain() { KERNELGATE_DYNAMIC_SHARED_BYTES(100); }
       __global__ void undeclared() {}
+      __global__ void twice() {
+        { KERNELGATE_DYNAMIC_SHARED_BYTES(8); }
+        KERNELGATE_DYNAMIC_SHARED_BYTES(KIB == 48 ? 16 : ~0U);
+      }
       void launch() { tiles<1><<<1, 1>>>(); tiles<2><<<1, 1>>>(); })");
     ASSERT_THAT(
         shell(fmt::format(
             "'" NVCC "' -ccbin c++ -std=c++17 -c k.cu -o k.cu.o -DKIB={} -I '{}' -Xptxas=-v --no-compress "
-            "-gencode arch=compute_75,code=sm_75 -gencode arch=compute_89,code=sm_89 2> k.cu.o.ptxas",
+            "-gencode arch=compute_75,code=sm_75 -gencode arch=compute_89,code=sm_89 "
+            "-gencode arch=compute_90,code=sm_90 -gencode arch=compute_90a,code=sm_90a 2> k.cu.o.ptxas",
             kib_from_sm_80, support::source_path("gate/include").string())),
         exits(0));
     write("build/kernelgate/suite.json",
@@ -54,11 +61,14 @@ TEST_F(CompiledResources, HoldEachArchitecturesBlockAndDeclaredSharedMemory) {
   EXPECT_EQ(newer.at("tiles<2>").shared_bytes, 24576);
   EXPECT_EQ(newer.at("plain").shared_bytes, 100);
   EXPECT_EQ(newer.at("undeclared").shared_bytes, 0);
+  EXPECT_EQ(recorded("sm_90").at("tiles<1>").shared_bytes, 49152);
+  EXPECT_EQ(recorded("sm_90a").at("tiles<1>").shared_bytes, 2048);
 
   compile(100);
   const auto outcome = shell("kernelgate resources --build build");
   EXPECT_THAT(outcome, exits(1, "102400 shared bytes does not fit an SM"));
   EXPECT_THAT(outcome, exits(1, "tiles<2> on sm_89: it lost occupancy"));
+  EXPECT_THAT(outcome, exits(1, "twice on sm_75: a block of"));
 }
 
 }  // namespace
