@@ -63,7 +63,9 @@ void gemm_fp32(const Gemm<float>& problem, cudaStream_t stream) {
 
 template <class In>
 void gemm_tensor_cores(const Gemm<In>& problem, cudaStream_t stream) {
-  if (compiled_with_wgmma() && wgmma_takes(problem)) {
+  if constexpr (std::is_same_v<In, __nv_fp8_e4m3>) {
+    gemm_wgmma(problem, stream);  // no other rung takes it
+  } else if (compiled_with_wgmma() && wgmma_takes(problem)) {
     gemm_wgmma(problem, stream);
   } else {
     gemm_mma(problem, stream);
@@ -73,10 +75,8 @@ void gemm_tensor_cores(const Gemm<In>& problem, cudaStream_t stream) {
 #define KERNELS_INSTANTIATE(In)                             \
   template bool has_tensor_core_work<In>(const GemmShape&); \
   template bool tensor_cores_take<In>();                    \
-  template bool wgmma_takes(const Gemm<In>&);
+  template bool wgmma_takes(const Gemm<In>&);               \
+  template void gemm_tensor_cores(const Gemm<In>&, cudaStream_t);
 KERNELS_FOR_WGMMA_TYPES(KERNELS_INSTANTIATE)
-
-#define KERNELS_INSTANTIATE_ENTRY(In) template void gemm_tensor_cores(const Gemm<In>&, cudaStream_t);
-KERNELS_FOR_TENSOR_CORE_TYPES(KERNELS_INSTANTIATE_ENTRY)
 
 }  // namespace kernels

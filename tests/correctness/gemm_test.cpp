@@ -129,6 +129,11 @@ TEST_F(GemmEntryNoInitcheck, PicksTheRungByTheShapeAndTheRunningCode) {
   EXPECT_THAT(kernel_of(Gemm<__half>{fp16, {64, 65, 64}}), HasSubstr("by_mma"));
   EXPECT_THAT(kernel_of(Gemm<__half>{fp16, {64, 64, 65}}), HasSubstr("by_mma"));
   EXPECT_THAT(kernel_of(Gemm<__half>{fp16, {64, 64, 64}, Values::random, {0, 1, 0}}), HasSubstr("by_mma"));
+  if (kernels::tensor_cores_take<__nv_fp8_e4m3>()) {
+    const workloads::Multiplier<__nv_fp8_e4m3> fp8{kernels::gemm_tensor_cores<__nv_fp8_e4m3>,
+                                                   Unit::tensor_cores};
+    EXPECT_THAT(kernel_of(Gemm<__nv_fp8_e4m3>{fp8, {65, 64, 64}}), HasSubstr("by_wgmma"));
+  }
 }
 
 TEST_F(GemmEntryNoInitcheck, RefusesWhatItCannotCompute) {
