@@ -84,10 +84,15 @@ std::vector<Call> calls_in(std::span<const Event> log) {
 // `last_id` is that of the last call whose work has a record.
 void note_lost_records(Trace& trace, std::span<Event> log, const std::vector<Call>& calls,
                        std::uint32_t last_id) {
+  // A CUPTI that tells of mapped memory at all is silent only where the access to old memory changes.
+  const bool tells_of_mappings = std::ranges::any_of(calls, [&](const Call& call) {
+    return log[call.place].kind == EventKind::virtual_memory_call && call.silence == Silence::nothing;
+  });
   std::size_t lost = 0;
   for (const Call& call : calls) {
     Event& event = log[call.place];
     if (call.silence == Silence::a_loss && event.kind == EventKind::virtual_memory_call) {
+      if (tells_of_mappings) continue;
       event.kind = EventKind::allocation;  // of unknown size
       trace.saw_all_memory = false;
     } else if (call.silence == Silence::a_loss ||

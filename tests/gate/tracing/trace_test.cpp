@@ -154,6 +154,24 @@ TEST_F(Tracing, CountsAPoolsGrowthAndMappedMemoryAsAllocations) {
   EXPECT_THAT(counters_after("pool 3 500 800; launch k 5; free 3; sync; trim 800"), have(0));
   EXPECT_THAT(counters_after("pool 3 500 800; launch k 5; free 3; sync; trim 0"), have(1));
   EXPECT_THAT(counters_after("map 7 500; launch k 5; free 7"), have(1));
+  EXPECT_THAT(counters_after("map 7 500; unrecorded_map; launch k 5; free 7"), have(1));
+}
+
+TEST_F(Tracing, NamesThePlantedFaultInEachRecordingAndPassesItsTwin) {
+  const auto judge = [&](const std::string& program, const std::string& variant) {
+    return shell(
+        fmt::format("kernelgate compare --policy '{0}' --baseline '{1}-baseline.json' '{1}-{2}.json'",
+                    source_path("tests/gate/planted/traced/policy.json").string(),
+                    source_path("tests/gate/data/recordings/h200-traces/" + program).string(), variant));
+  };
+  EXPECT_THAT(judge("library", "twin"), exits(0, "1 budget (1 held)"));
+  EXPECT_THAT(judge("library", "copy"), exits(1, "20 more waits, 20 more copies to the host"));
+  EXPECT_THAT(judge("python", "twin"),
+              AllOf(exits(0, "2 budgets (2 held)"), exits(0, "torch 2.11.0, triton 3.6.0")));
+  EXPECT_THAT(judge("python", "item"), exits(1, "1 more wait, 1 more copy to the host"));
+  EXPECT_THAT(judge("python", "block"),
+              AllOf(exits(1, "double_kernel: time +889"), exits(1, "grid 65536x1x1 -> 2097152x1x1")));
+  EXPECT_THAT(judge("python", "memory"), exits(1, "536.9 MB more peak device memory"));
 }
 
 TEST_F(Tracing, LeavesNoResultOfAProgramThatFailsAndOverwritesNoBaseline) {
