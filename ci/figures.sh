@@ -6,7 +6,6 @@
 #   recordings                    verdicts on the recorded runs of two cards          (no GPU)
 #   scaling                       time and memory of compare on large files           (no GPU)
 #   history                       time, memory and size of a history's report         (no GPU)
-#   trace                         time and memory of a million simulated launches     (no GPU)
 #   unchanged TRIES [PROGRAM...]  red runs of unchanged code, and the time that measuring takes
 #   planted TRIES                 catches of 5% more work, against the stored baselines
 #   paired TRIES                  catches of 1% more work, and red tries of none, at a tolerance of 0.5%
@@ -38,7 +37,7 @@ source ci/figures/timing.sh
 source ci/figures/traces.sh
 
 case $2 in
-  recordings | scaling | history | trace | unchanged | planted | paired | gates | edits | faults | bisect | traced | launches)
+  recordings | scaling | history | unchanged | planted | paired | gates | edits | faults | bisect | traced | launches)
     "$2" "${3:-10}" "${@:4}"
     ;;
   *) stop 2 "no such figure: $2" ;;

@@ -31,24 +31,11 @@ traced() {
   twins_and_faults "$1" 'item block memory' python3 "$subjects/steps.py"
 }
 
-# cost_of_tracing COMMAND...
-cost_of_tracing() {
-  [[ -x /usr/bin/time ]] || apt_install time
-  /usr/bin/time --format 'untraced: %e s, %M KiB' "$@"
-  /usr/bin/time --format 'traced, with the reading of the trace: %e s, %M KiB' "$kernelgate" trace -- \
-    /usr/bin/time --format 'traced, the program alone: %e s, %M KiB' "$@"
-}
-
 launches() {
+  local program=("$folder/bin/planted_traced" million)
+  [[ -x /usr/bin/time ]] || apt_install time
   cd "$scratch" || exit
-  cost_of_tracing "$folder/bin/planted_traced" million
-}
-
-# On the stand-in for CUPTI, so it measures KernelGate's share of the cost and not CUPTI's.
-trace() {
-  cd "$scratch" || exit
-  echo '{"gpus": [{"name": "Tesla T4"}]}' >machine.json
-  echo 'repeat 1000 { push step; repeat 1000 { launch kernel 2 }; sync; pop }' >script
-  export FAKE_MACHINE=$PWD/machine.json LD_LIBRARY_PATH=$folder/fake_driver
-  cost_of_tracing "$folder/bin/fake_cuda_program" script
+  /usr/bin/time --format 'untraced: %e s, %M KiB' "${program[@]}"
+  /usr/bin/time --format 'traced, with the reading of the trace: %e s, %M KiB' "$kernelgate" trace -- \
+    /usr/bin/time --format 'traced, the program alone: %e s, %M KiB' "${program[@]}"
 }
