@@ -31,8 +31,10 @@ void SlicedTrial::measure(const std::set<std::string>& names) {
   for (Alone& alone : alone_) {
     const std::set<std::string> wanted = common(alone.names, names);
     if (!wanted.empty()) alone.trial.measure(wanted);
-    std::erase_if(in_slices,
-                  [&](const std::string& name) { return wanted.contains(name) && !is_in_a_rule(name); });
+    // A ratio needs its two sides from one process.
+    std::erase_if(in_slices, [&](const std::string& name) {
+      return wanted.contains(name) && !in_open_rules_.contains(name);
+    });
   }
   if (names.empty() || !in_slices.empty()) sliced_.measure(in_slices);
   if (std::ranges::count(looks(), ++rounds_) == 0) return;
@@ -42,12 +44,6 @@ void SlicedTrial::measure(const std::set<std::string>& names) {
   const std::set<std::string> scattered = scattered_beyond(0.5);
   tried_alone_.insert(scattered.begin(), scattered.end());
   try_alone(scattered);
-}
-
-// A ratio needs its two sides from one process.
-bool SlicedTrial::is_in_a_rule(const std::string& name) const {
-  return std::ranges::any_of(
-      policy_.rules, [&](const RatioRule& rule) { return rule.benchmark == name || rule.against == name; });
 }
 
 // Those not yet tried alone, whose pairs differ by more than so many tolerances and far more than their
@@ -83,6 +79,7 @@ void SlicedTrial::try_alone(const std::set<std::string>& names) {
 
 Verdict SlicedTrial::judge(const Conditions& conditions) const {
   Verdict verdict = sliced_.judge(conditions);
+  in_open_rules_ = unsettled({.rules = verdict.rules});
   for (const Alone& alone : alone_) {
     const Verdict steadier = alone.trial.judge(conditions);
     for (const Row& row : steadier.benchmarks) {

@@ -26,7 +26,6 @@ class SlicedTrial : public Trial {
     std::set<std::string> names;  // that it judges
   };
 
-  [[nodiscard]] bool is_in_a_rule(const std::string& name) const;
   [[nodiscard]] std::set<std::string> scattered_beyond(double tolerances) const;
   void try_alone(const std::set<std::string>& names);
 
@@ -38,6 +37,7 @@ class SlicedTrial : public Trial {
   PairedTrial sliced_;
   std::list<Alone> alone_;
   std::set<std::string> tried_alone_;
+  mutable std::set<std::string> in_open_rules_;  // as last judged
   std::size_t rounds_ = 0;
 };
 

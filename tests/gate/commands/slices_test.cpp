@@ -1,4 +1,6 @@
 // Two live processes that take turns.
+#include <sched.h>
+
 #include "gate/commands/runner.hpp"
 
 namespace {
@@ -59,6 +61,25 @@ TEST_F(Slices, GiveWayForABenchmarkThatIsSteadierAlone) {
   EXPECT_THAT(pair(), exits(0, "1 benchmark to 1%"));
   sides(R"("a": [100])", R"("a": [102])", placed);
   EXPECT_THAT(pair(), AllOf(exits(1, "+2.0%"), exits(1, "which was steadier than slices")));
+}
+
+TEST_F(Slices, EndForABenchmarkThatIsMeasuredAloneOnceItsRuleIsSettled) {
+  write("baselines/policy.json",
+        R"({"rules": [{"name": "r", "benchmark": "a", "against": "b", "at_least": 1, "gpus": ["*"]}]})");
+  sides(R"("a": [100], "b": [900])", R"("a": [102], "b": [900])",
+        R"("turns": true, "placement": [1, 1.15, 0.9])");
+  EXPECT_THAT(gate("paired --base base --tolerance 1%"), exits(1, "1 rule (1 held)"));
+  const auto sliced = [](const std::string& line) { return line.starts_with("slice a"); };
+  constexpr int kThreePairsOfSixSlices = 3 * 2 * 6;
+  EXPECT_EQ(std::ranges::count_if(lines_of(read("machine.json.turns")), sliced), kThreePairsOfSixSlices);
+}
+
+TEST_F(Slices, LeaveNoThreadPinnedToTheirCore) {
+  cpu_set_t allowed{};
+  ASSERT_EQ(sched_getaffinity(0, sizeof allowed, &allowed), 0);
+  sides(R"("a": [100])", R"("a": [100])");
+  ASSERT_THAT(pair(), exits(0));
+  EXPECT_THAT(lines_of(read("machine.json.cores")), testing::Each(std::to_string(CPU_COUNT(&allowed))));
 }
 
 TEST_F(Slices, StayForABenchmarkThatIsNoSteadierAlone) {

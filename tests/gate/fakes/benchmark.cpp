@@ -3,10 +3,11 @@
 //
 //   {"times": {"name": [µs in run 1, in run 2, ... the last repeats]}, "ending": "crash" | "hang" | "silent"}
 //
-// With "turns": true it takes turns as the kit does, and logs them beside the fake machine's file.
-// "crowded": true makes it run out of memory when it does, and "placement": [factors] scales its times then,
-// by each factor in turn.
-// The fake machine's "factors" scale a benchmark's time, as a driver would.
+// With "turns": true it takes turns as the kit does, and logs them, and how many cores it may use, beside the
+// fake machine's file. "crowded": true makes it run out of memory when it does, and "placement": [factors]
+// scales its times then, by each factor in turn. The fake machine's "factors" scale a benchmark's time, as a
+// driver would.
+#include <sched.h>
 #include <unistd.h>
 
 #include <algorithm>
@@ -42,6 +43,9 @@ double time_in_turns(const std::string& name, double time, const std::string& pl
   };
   const auto sample = [&] {
     note("slice");
+    cpu_set_t allowed{};
+    sched_getaffinity(0, sizeof allowed, &allowed);
+    std::ofstream{setting("FAKE_MACHINE", "") + ".cores", std::ios::app} << CPU_COUNT(&allowed) << '\n';
     return time * (1 + 0.0005 * static_cast<double>(count_lines(log)));
   };
   double clock = 0;
