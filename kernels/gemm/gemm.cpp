@@ -63,13 +63,13 @@ void gemm_fp32(const Gemm<float>& problem, cudaStream_t stream) {
 
 template <class In>
 void gemm_tensor_cores(const Gemm<In>& problem, cudaStream_t stream) {
-  if constexpr (std::is_same_v<In, __nv_fp8_e4m3>) {
-    gemm_wgmma(problem, stream);  // no other rung takes it
-  } else if (compiled_with_wgmma() && wgmma_takes(problem)) {
-    gemm_wgmma(problem, stream);
-  } else {
-    gemm_mma(problem, stream);
+  if constexpr (!std::is_same_v<In, __nv_fp8_e4m3>) {  // which mma does not take
+    if (!compiled_with_wgmma() || !wgmma_takes(problem)) {
+      gemm_mma(problem, stream);
+      return;
+    }
   }
+  gemm_wgmma(problem, stream);
 }
 
 #define KERNELS_INSTANTIATE(In)                             \
