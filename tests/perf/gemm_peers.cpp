@@ -37,22 +37,31 @@ cublasComputeType_t compute_type(Unit unit) {
 template <auto Destroy>
 struct Destroyer {
   void operator()(auto* object) const {
-    if (Destroy(object) != CUBLAS_STATUS_SUCCESS)
-      std::fputs("cuBLASLt could not release a descriptor\n", stderr);
+    if (Destroy(object) != CUBLAS_STATUS_SUCCESS) std::fputs("releasing a cuBLAS resource failed\n", stderr);
   }
 };
+
+// kg::Owner takes only functions that return a cudaError_t.
+template <class Handle, auto Destroy>
+using Owner = std::unique_ptr<std::remove_pointer_t<Handle>, Destroyer<Destroy>>;
+
+auto new_handle() {
+  cublasHandle_t made = nullptr;
+  check(cublasCreate(&made), "cublasCreate");
+  return Owner<cublasHandle_t, cublasDestroy>{made};
+}
 
 auto layout(cudaDataType type, std::size_t rows, std::size_t columns) {
   cublasLtMatrixLayout_t made = nullptr;
   check(cublasLtMatrixLayoutCreate(&made, type, rows, columns, static_cast<std::int64_t>(rows)),
         "cublasLtMatrixLayoutCreate");
-  return std::unique_ptr<cublasLtMatrixLayoutOpaque_t, Destroyer<cublasLtMatrixLayoutDestroy>>{made};
+  return Owner<cublasLtMatrixLayout_t, cublasLtMatrixLayoutDestroy>{made};
 }
 
 auto fast_product_with_transposed_left() {
   cublasLtMatmulDesc_t made = nullptr;
   check(cublasLtMatmulDescCreate(&made, CUBLAS_COMPUTE_32F, CUDA_R_32F), "cublasLtMatmulDescCreate");
-  std::unique_ptr<cublasLtMatmulDescOpaque_t, Destroyer<cublasLtMatmulDescDestroy>> product{made};
+  Owner<cublasLtMatmulDesc_t, cublasLtMatmulDescDestroy> product{made};
   const auto set = [&](cublasLtMatmulDescAttributes_t attribute, auto value) {
     check(cublasLtMatmulDescSetAttribute(made, attribute, &value, sizeof value),
           "cublasLtMatmulDescSetAttribute");
@@ -64,13 +73,6 @@ auto fast_product_with_transposed_left() {
 
 class Cublas {
  public:
-  Cublas() { check(cublasCreate(&handle_), "cublasCreate"); }
-  ~Cublas() {
-    if (cublasDestroy(handle_) != CUBLAS_STATUS_SUCCESS) std::fputs("cublasDestroy failed\n", stderr);
-  }
-  Cublas(const Cublas&) = delete;
-  Cublas& operator=(const Cublas&) = delete;
-
   // cuBLAS is column-major, in which our c = a * b' reads c = b' * a.
   template <class In>
   void multiply(const kernels::Gemm<In>& problem, Unit unit, cudaStream_t stream) {
@@ -80,9 +82,9 @@ class Cublas {
     const auto m = static_cast<int>(problem.shape.m);
     const auto n = static_cast<int>(problem.shape.n);
     const auto k = static_cast<int>(problem.shape.k);
-    check(cublasSetStream(handle_, stream), "cublasSetStream");
-    check(cublasSetWorkspace(handle_, workspace_.data(), workspace_.bytes()), "cublasSetWorkspace");
-    check(cublasGemmEx(handle_, CUBLAS_OP_T, CUBLAS_OP_N, n, m, k, &one, problem.b, data_type<In>(), k,
+    check(cublasSetStream(handle_.get(), stream), "cublasSetStream");
+    check(cublasSetWorkspace(handle_.get(), workspace_.data(), workspace_.bytes()), "cublasSetWorkspace");
+    check(cublasGemmEx(handle_.get(), CUBLAS_OP_T, CUBLAS_OP_N, n, m, k, &one, problem.b, data_type<In>(), k,
                        problem.a, data_type<In>(), k, &zero, problem.c, data_type<kernels::GemmOutput<In>>(),
                        n, compute_type<In>(unit), CUBLAS_GEMM_DEFAULT),
           "cublasGemmEx");
@@ -94,18 +96,18 @@ class Cublas {
     const float zero = 0;
     const auto c = layout(CUDA_R_16BF, n, m);
     // A cuBLAS handle holds one for cuBLASLt, and may stand for it.
-    check(
-        cublasLtMatmul(reinterpret_cast<cublasLtHandle_t>(handle_), fast_product_with_transposed_left().get(),
-                       &one, problem.b, layout(CUDA_R_8F_E4M3, k, n).get(), problem.a,
-                       layout(CUDA_R_8F_E4M3, k, m).get(), &zero, problem.c, c.get(), problem.c, c.get(),
-                       nullptr, workspace_.data(), workspace_.bytes(), stream),
-        "cublasLtMatmul");
+    check(cublasLtMatmul(reinterpret_cast<cublasLtHandle_t>(handle_.get()),
+                         fast_product_with_transposed_left().get(), &one, problem.b,
+                         layout(CUDA_R_8F_E4M3, k, n).get(), problem.a, layout(CUDA_R_8F_E4M3, k, m).get(),
+                         &zero, problem.c, c.get(), problem.c, c.get(), nullptr, workspace_.data(),
+                         workspace_.bytes(), stream),
+          "cublasLtMatmul");
   }
 
  private:
   // What cuBLAS wants on Hopper to choose among all its kernels.
   kg::DeviceBuffer<std::byte> workspace_{std::size_t{32} << 20U};
-  cublasHandle_t handle_ = nullptr;
+  Owner<cublasHandle_t, cublasDestroy> handle_ = new_handle();
 };
 
 }  // namespace
