@@ -11,7 +11,7 @@
 #   paired TRIES                  catches of 1% more work, and red tries of none, at a tolerance of 0.5%
 #   gates TRIES                   whole gates of the unchanged commit, with the baselines and without in turn
 #   edits                         verdicts, causes and times of the gate on real edits
-#   faults                        verdicts of the gate on three edits that still give right answers
+#   faults                        verdicts of the gate on a bad guard, a missing barrier and a pool that keeps nothing
 #   bisect                        the search for 3% more work among the last 16 commits
 #   traced TRIES                  planted faults in traced programs, and their twins  (needs PyTorch and Triton)
 #   launches                      time and memory of a million traced launches
