@@ -210,16 +210,17 @@ std::optional<double> SlicedPairs::error_inside_a_pair(const std::string& name) 
 }
 
 Pair<Run> SlicedPairs::measure_in_slices(const Pair<Subset>& subsets) {
-  // Which starts first may decide where its memory lies.
-  const bool base_first = coin_() % 2 == 0;
-  Player first{base_first ? base_ : changed_, base_first ? subsets.base : subsets.changed};
-  Player second{base_first ? changed_ : base_, base_first ? subsets.changed : subsets.base};
-  Player& base = base_first ? first : second;
-  Player& changed = base_first ? second : first;
+  // The side that starts, frees and allocates first gets other addresses, so each leads one of any two pairs.
+  // A coin for each pair would often let one side lead all of the first three, which then agree too well.
+  base_leads_ = pairs_ % 2 == 0 ? coin_() % 2 == 0 : !base_leads_;
+  Player first{base_leads_ ? base_ : changed_, base_leads_ ? subsets.base : subsets.changed};
+  Player second{base_leads_ ? changed_ : base_, base_leads_ ? subsets.changed : subsets.base};
+  Player& base = base_leads_ ? first : second;
+  Player& changed = base_leads_ ? second : first;
   base.await_benchmark();
   changed.await_benchmark();
 
-  const bool check = std::exchange(is_first_pair_, false);
+  const bool check = pairs_++ == 0;
   const auto place = [&](const Player& player) {
     return player.benchmark() ? std::ranges::find(order_, player.benchmark()) : order_.end();
   };
@@ -227,8 +228,8 @@ Pair<Run> SlicedPairs::measure_in_slices(const Pair<Subset>& subsets) {
   while (base.benchmark() || changed.benchmark()) {
     const std::string name = changed.benchmark().value_or("");
     if (base.benchmark() == changed.benchmark()) {
-      if (const std::optional<Change> change = play({&base, &changed}, check, tolerance_of_(name), coin_)) {
-        ratios[name] = std::exp(change->median);
+      if (const std::optional<Change> change = play({&first, &second}, check, tolerance_of_(name), coin_)) {
+        ratios[name] = std::exp(base_leads_ ? change->median : -change->median);
         errors_[name].push_back(change->error);
       }
     } else {

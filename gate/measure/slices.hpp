@@ -31,7 +31,8 @@ class SlicedPairs : public PairSource {
   std::vector<std::string> order_;  // of the changed side's benchmarks
   std::map<std::string, std::vector<double>> errors_;
   std::string obstacle_;
-  bool is_first_pair_ = true;
+  std::size_t pairs_ = 0;
+  bool base_leads_ = false;
 };
 
 }  // namespace kg::gate

@@ -16,6 +16,12 @@ class Slices : public Runner {
     write("base/plan", fmt::format(R"({{"times": {{{}}}, {}}})", base, more));
     write("build/plan", fmt::format(R"({{"times": {{{}}}, "turns": true}})", changed));
   }
+  // Times that differ from process to process, so that many pairs are measured.
+  static std::string wandering() {
+    std::string times = "100";
+    for (int i = 0; i < 20; ++i) times += ", 104, 97, 100";
+    return R"("a": [)" + times + "]";
+  }
   [[nodiscard]] Exit pair() const { return gate("paired --base base --tolerance 1%"); }
 };
 
@@ -83,11 +89,23 @@ TEST_F(Slices, LeaveNoThreadPinnedToTheirCore) {
 }
 
 TEST_F(Slices, StayForABenchmarkThatIsNoSteadierAlone) {
-  std::string times = "100";
-  for (int i = 0; i < 20; ++i) times += ", 104, 97, 100";
-  sides(R"("a": [100])", R"("a": [)" + times + "]");
+  sides(R"("a": [100])", wandering());
   EXPECT_THAT(gate("paired --base base --tolerance 1% --json out.json"), exits(0));
   EXPECT_THAT(read("out.json"), Not(HasSubstr("a process at a time")));
+}
+
+TEST_F(Slices, LetEachSideStartOneOfEveryTwoPairs) {
+  sides(R"("a": [100])", wandering());
+  ASSERT_THAT(pair(), exits(0));
+  const std::vector<std::string> base = lines_of(read("base/plan.pids"));
+  const std::vector<std::string> changed = lines_of(read("build/plan.pids"));
+  const auto base_led = [&](std::size_t i) {
+    const int later_by = std::stoi(changed.at(i)) - std::stoi(base.at(i));
+    const bool numbers_wrapped = std::abs(later_by) > 10'000;
+    return (later_by > 0) != numbers_wrapped;
+  };
+  ASSERT_GE(base.size(), 16U);
+  for (std::size_t i = 1; i < base.size(); i += 2) EXPECT_NE(base_led(i - 1), base_led(i)) << "pair " << i;
 }
 
 TEST_F(Slices, ABaseThatCrashesIsNotTheChangesFault) {

@@ -4,9 +4,9 @@
 //   {"times": {"name": [µs in run 1, in run 2, ... the last repeats]}, "ending": "crash" | "hang" | "silent"}
 //
 // With "turns": true it takes turns as the kit does, and logs them, and how many cores it may use, beside the
-// fake machine's file. "crowded": true makes it run out of memory when it does, and "placement": [factors]
-// scales its times then, by each factor in turn. The fake machine's "factors" scale a benchmark's time, as a
-// driver would.
+// fake machine's file, and its process's number to PLAN.pids. "crowded": true makes it run out of memory when
+// it does, and "placement": [factors] scales its times then, by each factor in turn. The fake machine's
+// "factors" scale a benchmark's time, as a driver would.
 #include <sched.h>
 #include <unistd.h>
 
@@ -48,6 +48,7 @@ double time_in_turns(const std::string& name, double time, const std::string& pl
     std::ofstream{setting("FAKE_MACHINE", "") + ".cores", std::ios::app} << CPU_COUNT(&allowed) << '\n';
     return time * (1 + 0.0005 * static_cast<double>(count_lines(log)));
   };
+  std::ofstream{plan_file + ".pids", std::ios::app} << getpid() << '\n';
   double clock = 0;
   return kg::detail::take_turns(
              name, sample, [&] { return ++clock; }, [&] { note("check"); })
