@@ -3,6 +3,7 @@
 #include <boost/algorithm/string/replace.hpp>
 
 #include <algorithm>
+#include <unordered_set>
 #include "formats/cmake_cache.hpp"
 #include "model/text.hpp"
 #include "support/process.hpp"
@@ -113,16 +114,18 @@ std::optional<std::string> BuildInputs::fingerprint_of(const std::vector<std::st
   std::set<std::string> facts;
   for (const std::string& command : lines_of(marked(*commands)))
     facts.insert(without_quotes_around_folders(command));
+  std::unordered_set<std::string_view> headers;  // most are in every object
   for (const std::string& line : lines_of(*inputs)) {
     const std::string input = unquoted(line);
     facts.insert(describe_file(input));
     if (headers_.contains(input)) {
-      for (const std::string& header : headers_.at(input)) facts.insert(describe_file(header));
+      headers.insert(headers_.at(input).begin(), headers_.at(input).end());
     } else if (compiled_.contains(input) && input.ends_with(".o") &&
                !input.ends_with("cmake_device_link.o")) {
       return std::nullopt;  // not built, so its headers are unknown
     }
   }
+  for (const std::string_view header : headers) facts.insert(describe_file(std::string{header}));
   return digest(join({facts.begin(), facts.end()}, "\n"));
 }
 

@@ -4,6 +4,7 @@
 #include <unistd.h>
 
 #include <algorithm>
+#include <future>
 
 #include "formats/comparison.hpp"
 #include "formats/test_sources.hpp"
@@ -21,6 +22,14 @@ namespace kg::gate {
 namespace {
 
 namespace fs = std::filesystem;
+
+// Asking Ninja and CTest about a build is most of what a small change waits for, so both are asked at once.
+template <class Side, class Question>
+auto ask_both(Side& base, Side& changed, const Question& ask) {
+  auto of_base = std::async(std::launch::async, ask, std::ref(base));
+  auto of_changed = ask(changed);
+  return std::pair{of_base.get(), std::move(of_changed)};
+}
 
 // A test that CTest gives another environment than before, or "".
 std::string test_with_new_environment(const std::vector<ListedTest>& before,
@@ -55,16 +64,17 @@ class Changes {
     BuildInputs after{suite_, base};
     const bool same_options = differing_options(base, suite_).empty();
     // A script can read anything, and so can a program whose build is not known.
-    const auto agree = [&](const std::optional<std::string>& now, const std::optional<std::string>& then) {
+    const auto agree = [&](const std::optional<std::string>& then, const std::optional<std::string>& now) {
       return now && then ? now == then : files_.empty() && same_options;
     };
-    // Asking about each target takes seconds, which a change to docs alone need not wait for.
-    const bool whole_build_is_same =
-        files_.empty() && agree(after.fingerprint("all"), before.fingerprint("all"));
+    const auto has_same_inputs = [&](const std::string& target) {
+      return std::apply(agree,
+                        ask_both(before, after, [&](BuildInputs& side) { return side.fingerprint(target); }));
+    };
+    // A change to docs alone need not wait for a question about each target.
+    const bool whole_build_is_same = files_.empty() && has_same_inputs("all");
     const auto is_same = [&](const std::string& target) {
-      return target.empty()
-                 ? agree({}, {})
-                 : whole_build_is_same || agree(after.fingerprint(target), before.fingerprint(target));
+      return target.empty() ? agree({}, {}) : whole_build_is_same || has_same_inputs(target);
     };
     std::set<std::string> programs;
     std::set<std::string> tests;
@@ -72,7 +82,7 @@ class Changes {
       const Program* twin = base.find_program(program.name);
       const bool same_target = is_same(program.target);
       if (twin != nullptr && program.trace == twin->trace &&
-          agree(after.fingerprint(program.command), before.fingerprint(twin->command)) && same_target)
+          agree(before.fingerprint(twin->command), after.fingerprint(program.command)) && same_target)
         programs.insert(program.name);
     }
     for (const auto& [target, file] : suite_.test_programs) {
@@ -151,8 +161,7 @@ Comparison prepare_comparison(const Suite& suite, const std::string& revision, b
     const BaseBuild base{suite, comparison.commit};
     base.build({});
     comparison.base_build = base.suite().build_dir;
-    const std::vector<ListedTest> tests_before = list_tests(base.suite());
-    const std::vector<ListedTest> tests_now = list_tests(suite);
+    const auto [tests_before, tests_now] = ask_both(base.suite(), suite, &list_tests);
     if (const std::string test =
             test_with_new_environment(tests_before, tests_now, folders_of(base.suite()), folders_of(suite));
         !test.empty()) {
