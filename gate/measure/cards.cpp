@@ -42,6 +42,13 @@ int leading_number(const std::string& text) {
   return static_cast<int>(std::strtol(text.c_str(), nullptr, 10));
 }
 
+// A test spends most of its time on the host, so the card's memory is the limit.
+int tests_at_once(const Card& card) {
+  constexpr int kMibPerTest = 9000;
+  const int room = leading_number(value_of(card.identity, "gpu_memory_mib")) / kMibPerTest;
+  return card.exclusive ? 1 : std::clamp(room, 4, 8);
+}
+
 bool suits(const Card& card, const Suite& suite, Purpose purpose) {
   if (suite.gpu == "native" || suite.gpu == "none" || names_card(suite.gpu, card.identity)) return true;
   const GpuModel* model = find_gpu_model(suite.gpu);
@@ -158,14 +165,13 @@ std::string label_for(const Card& card, const Suite& suite) {
 }
 
 std::string resource_specification(const Suite& suite) {
-  constexpr int kTestsPerCard = 4;
   std::vector<std::pair<std::string, int>> slots;
   try {
     for (const Card& card : find_cards(suite, Purpose::correctness)) {
       std::string id = (card.uuid().starts_with("MIG") ? "mig" : "gpu") + card.uuid().substr(3);
       std::ranges::replace(id, '-', '_');
       if (card.exclusive) id += kExclusiveMark;
-      slots.emplace_back(id, card.exclusive ? 1 : kTestsPerCard);
+      slots.emplace_back(id, tests_at_once(card));
     }
   } catch (const Stop&) {
     slots.emplace_back("none", 1);  // so that the preflight test runs, and says what is wrong

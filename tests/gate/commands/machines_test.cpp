@@ -33,6 +33,13 @@ TEST_F(Runner, ADriverTooOldForTheKitIsNamed) {
   EXPECT_THAT(doctor(false), exits(0));
 }
 
+TEST_F(Runner, ACardWithMoreMemoryTakesMoreTestsAtOnce) {
+  for (const auto& [gib, slots] : {std::pair{15, 4}, {48, 5}, {140, 8}}) {
+    set_machine(h100_with(fmt::format(R"(, "memory_gib": {})", gib)));
+    EXPECT_THAT(gate("list-gpus"), exits(0, fmt::format(R"("slots": {})", slots)));
+  }
+}
+
 TEST_F(Runner, AnExclusiveCardTakesOneTestAtATime) {
   set_machine(h100_with(R"(, "compute_mode": 3)"));
   EXPECT_THAT(gate("list-gpus"), exits(0, R"(a0a0_exclusive", "slots": 1)"));

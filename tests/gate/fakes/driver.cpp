@@ -83,8 +83,8 @@ int cuDeviceGetUuid_v2(unsigned char* uuid, int device) {
   std::fill_n(uuid, 16, static_cast<unsigned char>(machine().value("series", 0xA0) + device));
   return 0;
 }
-int cuDeviceTotalMem_v2(std::size_t* bytes, int /*device*/) {
-  *bytes = std::size_t{80} << 30U;
+int cuDeviceTotalMem_v2(std::size_t* bytes, int device) {
+  *bytes = gpu(device).value("memory_gib", std::size_t{80}) << 30U;
   return 0;
 }
 
