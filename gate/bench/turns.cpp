@@ -92,7 +92,7 @@ Sampled take_turns(const std::string& name, const std::function<double()>& sampl
       const std::vector<double> samples = slice(sample, now);
       sampled.samples.insert(sampled.samples.end(), samples.begin(), samples.end());
       slices.push_back(gate::median(samples));
-      say(fmt::format("{}", slices.back()));
+      say(fmt::format("{} {}", slices.back(), samples.size()));
     }
   }
   for (std::size_t i = 0; i < kRepetitions; ++i)

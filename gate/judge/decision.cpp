@@ -62,6 +62,8 @@ struct Evidence {
   std::size_t degrees;
   double final_error_us;  // the same two, if the whole budget were spent
   std::size_t final_degrees;
+  std::size_t outliers;
+  double with_outliers_us;  // what `new_us` would be
 };
 
 Decision classify(const Evidence& evidence, const Slack& slack, const Limits& limits,
@@ -107,7 +109,10 @@ Decision classify(const Evidence& evidence, const Slack& slack, const Limits& li
         critical_t(evidence.degrees, share_of(kRiskOfFiles, conditions)) * evidence.error_us;
     decision.status =
         -most > std::max(allowance, std::min(faster_margin, sight + doubt)) ? Status::faster : Status::ok;
-    decision.open = !is_clear && !is_last;
+    // Only more runs can tell a disturbed process from a slowdown that comes and goes.
+    const bool rests_on_trimming =
+        evidence.outliers > 0 && evidence.with_outliers_us - time > std::max(sight, evidence.new_us - time);
+    decision.open = !is_last && (!is_clear || (rests_on_trimming && evidence.runs < kRunsToBeSure));
     if (is_clear) {
       decision.margin_us = doubt;
       decision.detectable_us = with_slack(sight);
@@ -117,6 +122,11 @@ Decision classify(const Evidence& evidence, const Slack& slack, const Limits& li
                                   percent(std::min(margin, sight)));
     } else if (evidence.new_us - time > allowance || most > allowance) {
       decision.note = slack.cause;
+    } else if (rests_on_trimming) {
+      decision.note =
+          fmt::format("{} {} left out of {}; with all, the change is {}",
+                      count_of(evidence.outliers, "far slower run"), evidence.outliers == 1 ? "was" : "were",
+                      evidence.runs, format_change(evidence.with_outliers_us / time));
     }
   }
   return decision;
@@ -153,9 +163,7 @@ double blur_us(const Measured& baseline) {
 }
 
 bool enough_to_fail(std::size_t runs, const Budget& budget) {
-  // A card that is slow in one process of four is so in all of five too often, however well they agree.
-  constexpr std::size_t kFewestRuns = 10;
-  return budget.spent || runs >= std::min(kFewestRuns, budget.runs);
+  return budget.spent || runs >= std::min(kRunsToBeSure, budget.runs);
 }
 
 Decision decide(const Measured& baseline, const Measured& now, const Limits& limits,
@@ -173,7 +181,8 @@ Decision decide(const Measured& baseline, const Measured& now, const Limits& lim
   };
   const std::size_t all = std::max(conditions.budget.runs, new_runs.count);
   return classify({old_runs.mean, new_runs.mean, allowance_us(old_runs.mean, limits), now.runs_us.size(),
-                   error(new_runs.count), degrees(new_runs.count), error(all), degrees(all)},
+                   error(new_runs.count), degrees(new_runs.count), error(all), degrees(all),
+                   now.runs_us.size() - new_runs.count, mean(now.runs_us)},
                   slack, limits, conditions);
 }
 
@@ -191,7 +200,8 @@ Decision decide_paired(const std::vector<double>& base_us, const std::vector<dou
   };
   const std::size_t all = std::max(conditions.budget.runs, change.count);
   return classify({time, time * std::exp(change.mean), paired_allowance_us(time, limits), changes.size(),
-                   error(change.count), change.count - 1, error(all), all - 1},
+                   error(change.count), change.count - 1, error(all), all - 1, changes.size() - change.count,
+                   time * std::exp(mean(changes))},
                   {}, limits, conditions);
 }
 

@@ -47,6 +47,8 @@ Decision decide_paired(const std::vector<double>& base_us, const std::vector<dou
 
 // The half-width of an interval around the mean of `values`, by the same standard. 0 for one value.
 double margin_of_mean(const std::vector<double>& values, const Conditions& conditions);
+// A card that is slow in one process of four is so in all of five too often, however well they agree.
+inline constexpr std::size_t kRunsToBeSure = 10;
 // Whether so many runs may call something slower.
 bool enough_to_fail(std::size_t runs, const Budget& budget);
 

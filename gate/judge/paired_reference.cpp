@@ -32,7 +32,7 @@ void PairedReference::excuse(RuleRow& row, const RatioRule& rule, const std::vec
                              const Limits& limits, const Conditions& conditions) const {
   const std::vector<double> before = ratios_in(runs_, rule);
   const std::vector<double> after = ratios_in(runs, rule);
-  if (before.size() != after.size()) return;
+  if (before.size() != after.size() || estimate(before).mean >= rule.at_least) return;
   // A ratio that falls is like a time that grows, so the sides change places.
   Limits without_floor = limits;
   without_floor.floor_us = 0;
@@ -40,6 +40,10 @@ void PairedReference::excuse(RuleRow& row, const RatioRule& rule, const std::vec
   if (decision.status == Status::slower) return;
   row.open = decision.open;
   row.effect = effect_of(decision.status);
+  if (row.ratio.value_or(0) + row.margin < rule.at_least) {
+    row.status = RuleStatus::broken;
+    row.note.clear();
+  }
   row.add_note(fmt::format("the base build's ratio on this card is {:.3f}", estimate(before).mean));
 }
 
@@ -71,7 +75,8 @@ void PairedReference::advise(Verdict& verdict, const Conditions& /*conditions*/)
   }
   std::vector<std::string> broken;
   for (const auto& [name, entry] : times_.benchmarks) {
-    if (entry.measured.ending > Ending::skipped) broken.push_back(name);
+    if (entry.measured.ending > Ending::skipped)
+      broken.push_back(fmt::format("{} ({})", name, shortened(entry.measured.message, 200)));
   }
   if (!broken.empty()) {
     verdict.add_finding(Effect::undecided, std::string{kBaseGaveNoTime} + join(broken));

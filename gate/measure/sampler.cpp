@@ -7,6 +7,23 @@
 #include "model/units.hpp"
 
 namespace kg::gate {
+namespace {
+
+// The benchmarks that fail only because the budget is spent.
+std::set<std::string> blamed_in_haste(const Verdict& spent, Verdict unhurried) {
+  const auto keep_those_that_fail = [](auto& rows, const auto& judged) {
+    std::erase_if(rows, [&](const Item& row) {
+      return std::ranges::none_of(
+          judged, [&](const Item& other) { return other.name == row.name && other.effect == Effect::fail; });
+    });
+  };
+  keep_those_that_fail(unhurried.benchmarks, spent.benchmarks);
+  keep_those_that_fail(unhurried.rules, spent.rules);
+  keep_those_that_fail(unhurried.budgets, spent.budgets);
+  return unsettled(unhurried);
+}
+
+}  // namespace
 
 Verdict settle(Trial& trial, Conditions conditions, const Surroundings& surroundings) {
   constexpr std::size_t kFewestRounds = 5;
@@ -31,6 +48,13 @@ Verdict settle(Trial& trial, Conditions conditions, const Surroundings& surround
     verdict = trial.judge(conditions);
     open = unsettled(verdict);
     if (open.empty()) break;
+  }
+  if (budget.spent && rounds < kRunsToBeSure && verdict.effect() == Effect::fail) {
+    Conditions unhurried = conditions;
+    unhurried.budget.spent = false;
+    open = blamed_in_haste(verdict, trial.judge(unhurried));
+    for (; rounds < kRunsToBeSure && !open.empty(); ++rounds) trial.measure(open);
+    verdict = trial.judge(conditions);
   }
   // Contention only slows a kernel down, so a pass stands.
   if (verdict.effect() == Effect::pass) return verdict;

@@ -23,8 +23,8 @@ struct Surroundings {
   // Who else uses the card now; "" if nobody.
   std::function<std::string()> disturbance = [] { return std::string{}; };
   std::function<double()> seconds = [] { return 0.0; };
-  // For one program. Five rounds are made however long they take, and a verdict that is at stake gets four
-  // times this.
+  // For one program. Five rounds are made however long they take, and ten of what would fail. A verdict that
+  // is at stake gets four times this.
   double budget_seconds = 1;
 };
 

@@ -85,10 +85,14 @@ Verdict SlicedTrial::judge(const Conditions& conditions) const {
     for (const Row& row : steadier.benchmarks) {
       const auto sliced = std::ranges::find(verdict.benchmarks, row.name, &Row::name);
       if (!alone.names.contains(row.name) || sliced == verdict.benchmarks.end() || !sliced->ratio) continue;
-      const std::string in_slices = format_change(sliced->ratio.value_or(1));
+      const double in_slices = sliced->ratio.value_or(1);
       *sliced = row;
+      // Three pairs can agree by luck, so it takes more to overrule slices that read slower.
+      constexpr std::size_t kPairsToOverrule = 5;
+      if (row.gated && in_slices > 1 + row.tolerance && row.new_runs_us.size() < kPairsToOverrule)
+        sliced->open = !conditions.budget.spent;
       sliced->add_note("measured a process at a time, which was steadier than slices; those read " +
-                       in_slices);
+                       format_change(in_slices));
     }
     for (const Step& step : steadier.steps) verdict.add_step(step.effect, step.note);
   }

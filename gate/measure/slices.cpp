@@ -36,15 +36,30 @@ std::optional<std::vector<std::string>> turn_takers(const Program& program) {
     };
     return line.starts_with(kAnnouncement) || std::ranges::any_of(possible_names(line), is_announced);
   };
-  return !announced.empty() && std::ranges::all_of(lines, is_accounted_for) ? std::optional{announced}
-                                                                            : std::nullopt;
+  if (announced.empty() || !std::ranges::all_of(lines, is_accounted_for)) return std::nullopt;
+  for (std::string& name : announced) name = program.renames.benchmark(name);
+  return announced;
+}
+
+// Whether the benchmarks that both have come in the same order. Otherwise some would never meet.
+bool keep_in_step(const std::vector<std::string>& one, const std::vector<std::string>& other) {
+  const auto shared_with = [](const std::vector<std::string>& names, const std::vector<std::string>& others) {
+    std::set<std::string> unseen{others.begin(), others.end()};
+    std::vector<std::string> shared;
+    for (const std::string& name : names) {
+      if (unseen.erase(name) != 0) shared.push_back(name);
+    }
+    return shared;
+  };
+  return shared_with(one, other) == shared_with(other, one);
 }
 
 // A live process, which runs only while it has been asked for something.
 class Player {
  public:
-  Player(const ProgramSource& source, const Subset& subset)
+  Player(const ProgramSource& source, const Subset& subset, bool is_base)
       : renames_(source.program().renames),
+        is_base_(is_base),
         process_(source.program(), source.placement(), subset, channel_.other_end()) {
     channel_.close_other_end();
   }
@@ -60,17 +75,31 @@ class Player {
   // Nothing if the benchmark failed, and the process has gone on.
   std::optional<std::string> ask(std::string_view request) {
     channel_.send(request);
+    timing_ = benchmark_;
     std::optional<std::string> answer = receive();
+    if (answer) timing_.reset();
     if (answer && !answer->starts_with(kReady)) return answer;
     take_benchmark(answer);
     return std::nullopt;
   }
 
-  Run finish() { return process_.finish(); }
+  Run finish() {
+    try {
+      return process_.finish();
+    } catch (const Stop& stop) {
+      const std::string opening = timing_ ? fmt::format("While {} was timed: ", *timing_) : "";
+      if (is_base_) throw BaseFailed{stop.after(opening)};
+      throw stop.after(opening);
+    }
+  }
 
  private:
   std::optional<std::string> receive() {
-    return channel_.receive([&] { return process_.attend(); });
+    bool has_time = true;
+    std::optional<std::string> line = channel_.receive([&] { return has_time = process_.attend(); });
+    // The other side's time has run out with it, so this one must be blamed first.
+    if (!has_time) finish();
+    return line;
   }
 
   void take_benchmark(const std::optional<std::string>& line) {
@@ -80,9 +109,11 @@ class Player {
   }
 
   const Renames& renames_;
+  bool is_base_;
   Channel channel_;
   ProgramProcess process_;
   std::optional<std::string> benchmark_;
+  std::optional<std::string> timing_;  // the benchmark of a request that has had no answer
   std::size_t position_ = 0;
 };
 
@@ -92,7 +123,11 @@ struct Change {
   double error;
 };
 
-bool has_enough(const std::vector<double>& changes, Clock::duration elapsed, double tolerance) {
+bool has_enough(const std::vector<double>& changes, std::size_t samples, Clock::duration elapsed,
+                double tolerance) {
+  // As many as a process takes alone, or a call that is slow one time in ten would never be met.
+  constexpr std::size_t kFewestSamples = 10;
+  if (samples < kFewestSamples) return false;
   // More would not help, because processes differ by more than this.
   const double precise_enough = tolerance / 10;
   constexpr std::chrono::milliseconds kLongest{120};
@@ -105,14 +140,18 @@ std::optional<Change> alternate(const std::vector<Player*>& players, double tole
   const auto start = Clock::now();
   const std::string request = fmt::format("{} {}", kSlice, sched_getcpu());
   std::vector<double> changes;
-  for (bool is_warm = false; !has_enough(changes, Clock::now() - start, tolerance); is_warm = true) {
+  std::vector<std::size_t> samples(players.size());
+  for (bool is_warm = false; !has_enough(changes, std::ranges::min(samples), Clock::now() - start, tolerance);
+       is_warm = true) {
     std::vector<double> seconds(players.size());
     const std::size_t first = coin() % players.size();
     for (std::size_t turn = 0; turn < players.size(); ++turn) {
       const std::size_t i = (first + turn) % players.size();
       const std::optional<std::string> answer = players[i]->ask(request);
       if (!answer) return std::nullopt;
-      seconds[i] = std::strtod(answer->c_str(), nullptr);
+      char* rest = nullptr;
+      seconds[i] = std::strtod(answer->c_str(), &rest);
+      samples[i] += std::max(std::strtoul(rest, nullptr, 10), 1UL);
     }
     const double change = std::log(seconds.back() / seconds.front());
     if (is_warm) changes.push_back(std::isfinite(change) ? change : 0);
@@ -176,8 +215,10 @@ SlicedPairs::SlicedPairs(ProgramSource& base, ProgramSource& changed, Tolerances
   const std::optional<std::vector<std::string>> order = turn_takers(changed.program());
   if (!order) {
     obstacle_ = "only KERNELGATE_BENCHMARK can take turns";
-  } else if (!turn_takers(base.program())) {
-    obstacle_ = "the base's KernelGate cannot take turns";
+  } else if (const auto former_order = turn_takers(base.program()); !former_order) {
+    obstacle_ = "not every benchmark of the base can take turns";
+  } else if (!keep_in_step(*former_order, *order)) {
+    obstacle_ = "the change runs its benchmarks in another order";
   } else if (card_is_exclusive) {
     obstacle_ = "the card is in exclusive-process mode";
   } else {
@@ -213,8 +254,8 @@ Pair<Run> SlicedPairs::measure_in_slices(const Pair<Subset>& subsets) {
   // The side that starts, frees and allocates first gets other addresses, so each leads one of any two pairs.
   // A coin for each pair would often let one side lead all of the first three, which then agree too well.
   base_leads_ = pairs_ % 2 == 0 ? coin_() % 2 == 0 : !base_leads_;
-  Player first{base_leads_ ? base_ : changed_, base_leads_ ? subsets.base : subsets.changed};
-  Player second{base_leads_ ? changed_ : base_, base_leads_ ? subsets.changed : subsets.base};
+  Player first{base_leads_ ? base_ : changed_, base_leads_ ? subsets.base : subsets.changed, base_leads_};
+  Player second{base_leads_ ? changed_ : base_, base_leads_ ? subsets.changed : subsets.base, !base_leads_};
   Player& base = base_leads_ ? first : second;
   Player& changed = base_leads_ ? second : first;
   base.await_benchmark();
@@ -240,7 +281,7 @@ Pair<Run> SlicedPairs::measure_in_slices(const Pair<Subset>& subsets) {
     }
   }
   Pair<Run> runs{.changed = changed.finish()};
-  runs.base = on_the_base([&] { return base.finish(); });
+  runs.base = base.finish();
   apply_ratios(runs, ratios);
   return runs;
 }

@@ -3,7 +3,7 @@
 //   program            kernelgate
 //   ready NAME                       its benchmark is set up, and it waits
 //                      slice CORE    time it for about 3 ms, starting on that core of the host
-//   SECONDS
+//   SECONDS SAMPLES                  their median, and how many there were
 //                      check         launch it once more for the check of its results
 //   done
 //                      next          finish it and set up the next, while the other side does the same

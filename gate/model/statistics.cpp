@@ -4,26 +4,25 @@
 #include <boost/math/distributions/students_t.hpp>
 #include <cmath>
 #include <numeric>
-#include <span>
 
 namespace kg::gate {
 namespace {
 
-double mean_of(std::span<const double> values) {
+double deviation_of(std::span<const double> values) {
+  const double center = mean(values);
+  double squares = 0;
+  for (const double value : values) squares += (value - center) * (value - center);
+  return std::sqrt(squares / static_cast<double>(values.size() - 1));
+}
+
+}  // namespace
+
+double mean(std::span<const double> values) {
   // About the first, so that equal values have exactly their own mean.
   double offsets = 0;
   for (const double value : values) offsets += value - values.front();
   return values.front() + offsets / static_cast<double>(values.size());
 }
-
-double deviation_of(std::span<const double> values) {
-  const double mean = mean_of(values);
-  double squares = 0;
-  for (const double value : values) squares += (value - mean) * (value - mean);
-  return std::sqrt(squares / static_cast<double>(values.size() - 1));
-}
-
-}  // namespace
 
 double median(std::vector<double> values) {
   std::ranges::sort(values);
@@ -50,10 +49,10 @@ Estimate estimate(std::vector<double> values) {
   std::size_t dropped = values.size() < 5 ? 0 : std::max<std::size_t>(1, values.size() / 8);
   for (; dropped > 0; --dropped) {
     const auto kept = std::span{values}.first(values.size() - dropped);
-    if (std::abs(values[kept.size()] - mean_of(kept)) > kOutlierDeviations * deviation_of(kept)) break;
+    if (std::abs(values[kept.size()] - mean(kept)) > kOutlierDeviations * deviation_of(kept)) break;
   }
   const auto kept = std::span{values}.first(values.size() - dropped);
-  return {mean_of(kept), deviation_of(kept), kept.size()};
+  return {mean(kept), deviation_of(kept), kept.size()};
 }
 
 double t_quantile(double degrees_of_freedom, double tail) {

@@ -1,11 +1,13 @@
 #pragma once
 
 #include <cstddef>
+#include <span>
 #include <vector>
 
 namespace kg::gate {
 
 // Of at least one value.
+double mean(std::span<const double> values);
 double median(std::vector<double> values);
 
 // The standard error of the median, from the median absolute deviation. 0 for fewer than three values.

@@ -176,6 +176,7 @@ class Stop : public std::runtime_error {
   Stop(Effect effect, const std::string& cause, std::string remedy)
       : std::runtime_error(cause), effect_(effect), remedy_(std::move(remedy)) {}
   void add_to(Verdict& verdict) const { verdict.add_finding(effect_, what(), remedy_); }
+  [[nodiscard]] Stop after(const std::string& opening) const { return {effect_, opening + what(), remedy_}; }
 
  private:
   Effect effect_;

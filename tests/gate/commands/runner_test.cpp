@@ -20,7 +20,7 @@ TEST_F(Runner, MeasuresOnlySuspectsAgainAndWithinABound) {
   record_baseline();
   plan(R"("a[1]+": [ 130, 100 ], "b": [200])");
   EXPECT_THAT(gate("run"), exits(0));
-  EXPECT_EQ(processes(), 5);
+  EXPECT_EQ(processes(), 10);
   EXPECT_THAT(read("build/plan.log"), testing::EndsWith(" a[1]+\n"));
 
   plan(R"("a[1]+": [ 102, 105, 100, 105 ], "b": [200])");

@@ -1,12 +1,16 @@
 // Two live processes that take turns.
 #include <sched.h>
 
+#include <nlohmann/json.hpp>
+
 #include "gate/commands/runner.hpp"
 
 namespace {
 
 using namespace kg::gate;
 using namespace support;
+
+constexpr long kSlicesOfAPair = 20;  // the fake's slices hold one sample each
 
 class Slices : public Runner {
  protected:
@@ -21,6 +25,10 @@ class Slices : public Runner {
     std::string times = "100";
     for (int i = 0; i < 20; ++i) times += ", 104, 97, 100";
     return R"("a": [)" + times + "]";
+  }
+  [[nodiscard]] long slices_of_a() const {
+    return std::ranges::count_if(lines_of(read("machine.json.turns")),
+                                 [](const std::string& line) { return line.starts_with("slice a"); });
   }
   [[nodiscard]] Exit pair() const { return gate("paired --base base --tolerance 1%"); }
 };
@@ -48,10 +56,21 @@ TEST_F(Slices, KeepInStepPastNewAndMissingBenchmarks) {
   EXPECT_THAT(pair(), exits(1, "(1 missing, 2 new, 2 ok)"));
 }
 
+TEST_F(Slices, GiveWayIfTheChangeReordersItsBenchmarks) {
+  sides(R"("a": [100], "b": [200], "c": [300])", R"("b": [200], "a": [100], "c": [300])");
+  EXPECT_THAT(pair(), exits(0, "the change runs its benchmarks in another order"));
+}
+
+TEST_F(Slices, TakeTenSamplesHoweverLongEachIs) {
+  sides(R"("a": [100])", R"("a": [100])");
+  ASSERT_THAT(pair(), exits(0));
+  EXPECT_EQ(slices_of_a(), 3 * kSlicesOfAPair);
+}
+
 TEST_F(Slices, GiveWayToAProcessAtATimeAndSayWhy) {
   const std::string times = R"("a": [100])";
   sides(times, times, R"("turns": false)");
-  EXPECT_THAT(pair(), exits(0, "the base's KernelGate cannot take turns"));
+  EXPECT_THAT(pair(), exits(0, "not every benchmark of the base can take turns"));
   sides(times, times, R"("turns": true, "crowded": true)");
   EXPECT_THAT(pair(), exits(0, "no room for two"));
   sides(times, times);
@@ -75,9 +94,24 @@ TEST_F(Slices, EndForABenchmarkThatIsMeasuredAloneOnceItsRuleIsSettled) {
   sides(R"("a": [100], "b": [900])", R"("a": [102], "b": [900])",
         R"("turns": true, "placement": [1, 1.15, 0.9])");
   EXPECT_THAT(gate("paired --base base --tolerance 1%"), exits(1, "1 rule (1 held)"));
-  const auto sliced = [](const std::string& line) { return line.starts_with("slice a"); };
-  constexpr int kThreePairsOfSixSlices = 3 * 2 * 6;
-  EXPECT_EQ(std::ranges::count_if(lines_of(read("machine.json.turns")), sliced), kThreePairsOfSixSlices);
+  EXPECT_EQ(slices_of_a(), 3 * kSlicesOfAPair);
+}
+
+TEST_F(Slices, AreNotOverruledByThreeLuckyPairsAlone) {
+  sides(R"("a": [100])", R"("a": [150, 100, 150, 100, 100, 100, 150])");
+  EXPECT_THAT(pair(), exits(1, "(1 slower)"));
+}
+
+TEST_F(Slices, ExcuseARuleOnlyIfTheBaseBreaksItToo) {
+  write("baselines/policy.json",
+        R"({"rules": [{"name": "r", "benchmark": "a", "against": "b", "at_least": 2, "gpus": ["*"]}]})");
+  const std::string arguments = "paired --base base --tolerance 10%";
+  sides(R"("a": [100], "b": [208])", R"("a": [100], "b": [194])");
+  EXPECT_THAT(gate(arguments), exits(1, "1 rule (1 broken)"));
+  sides(R"("a": [100], "b": [150])", R"("a": [100], "b": [150])");
+  const Exit exit = gate(arguments);
+  EXPECT_THAT(exit, exits(0, "broken but excused"));
+  EXPECT_THAT(exit.output, Not(HasSubstr("noise")));
 }
 
 TEST_F(Slices, LeaveNoThreadPinnedToTheirCore) {
@@ -111,6 +145,18 @@ TEST_F(Slices, LetEachSideStartOneOfEveryTwoPairs) {
 TEST_F(Slices, ABaseThatCrashesIsNotTheChangesFault) {
   sides(R"("a": [100])", R"("a": [100])", R"("turns": true, "ending": "crash")");
   EXPECT_THAT(pair(), exits(3, "In the base build"));
+}
+
+TEST_F(Slices, BlameAHangOnItsOwnSideAndNameTheBenchmark) {
+  for (const std::string side : {"base", "build"}) {
+    const std::string file = side + "/kernelgate/suite.json";
+    nlohmann::json suite = nlohmann::json::parse(read(file));
+    suite["programs"][0]["timeout_s"] = 0.7;
+    write(file, suite.dump());
+  }
+  sides(R"("a": [100], "b": [200])", R"("a": [100], "b": [200])", R"("turns": true, "stuck_in": "a")");
+  EXPECT_THAT(pair(), exits(3, "In the base build: While a was timed: "));
+  EXPECT_THAT(shell("kernelgate paired --build base --base build"), exits(1, "While a was timed: "));
 }
 
 }  // namespace

@@ -5,8 +5,8 @@
 //
 // With "turns": true it takes turns as the kit does, and logs them, and how many cores it may use, beside the
 // fake machine's file, and its process's number to PLAN.pids. "crowded": true makes it run out of memory when
-// it does, and "placement": [factors] scales its times then, by each factor in turn. The fake machine's
-// "factors" scale a benchmark's time, as a driver would.
+// it does, "stuck_in": "name" hang in that one's slice, and "placement": [factors] scales its times then, by
+// each factor in turn. The fake machine's "factors" scale a benchmark's time, as a driver would.
 #include <sched.h>
 #include <unistd.h>
 
@@ -36,13 +36,14 @@ std::size_t count_lines(const std::string& file) {
 }
 
 // The card slows with each slice of either side, as one that warms up does.
-double time_in_turns(const std::string& name, double time, const std::string& plan_file) {
+double time_in_turns(const std::string& name, double time, bool is_stuck, const std::string& plan_file) {
   const std::string log = setting("FAKE_MACHINE", "") + ".turns";
   const auto note = [&](const char* what) {
     std::ofstream{log, std::ios::app} << what << ' ' << name << ' ' << plan_file << '\n';
   };
   const auto sample = [&] {
     note("slice");
+    if (is_stuck) sleep(30);
     cpu_set_t allowed{};
     sched_getaffinity(0, sizeof allowed, &allowed);
     std::ofstream{setting("FAKE_MACHINE", "") + ".cores", std::ios::app} << CPU_COUNT(&allowed) << '\n';
@@ -56,7 +57,7 @@ double time_in_turns(const std::string& name, double time, const std::string& pl
 }
 
 int run(const std::string& plan_file, std::map<std::string, std::string> flags) {
-  const json plan = json::parse(std::ifstream{plan_file});
+  const auto plan = nlohmann::ordered_json::parse(std::ifstream{plan_file});
   const json factors =
       json::parse(std::ifstream{setting("FAKE_MACHINE", "")}).value("factors", json::object());
   const std::regex filter{
@@ -77,7 +78,7 @@ int run(const std::string& plan_file, std::map<std::string, std::string> flags) 
       if (plan.value("crowded", false)) throw std::runtime_error{"out of memory"};
       const std::vector<double> placement = plan.value("placement", std::vector{1.0});
       time *= placement.at(earlier_runs % placement.size());
-      time = time_in_turns(name, time, plan_file);
+      time = time_in_turns(name, time, plan.value("stuck_in", "") == name, plan_file);
     }
     rows.push_back({{"name", full_name}, {"real_time", time}, {"time_unit", "us"}});
     log += ' ' + name;

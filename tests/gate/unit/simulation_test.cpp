@@ -116,4 +116,43 @@ TEST(Simulation, ASlowProgramStopsAtItsBudgetOfTime) {
   EXPECT_EQ(verdict.effect(), Effect::pass);
 }
 
+// Gives the times of one benchmark in turn, and then the last of them again.
+class ScriptedSource : public Source {
+ public:
+  explicit ScriptedSource(std::vector<double> times) : times_(std::move(times)) {}
+
+  kg::gate::Run measure(const Subset& /*subset*/) override {
+    const double time = times_.at(std::min(processes++, times_.size() - 1));
+    return {.environment = kH100, .benchmarks = {{"a", {.runs_us = {time}, .identity = {.full_name = "a"}}}}};
+  }
+
+  std::size_t processes = 0;
+
+ private:
+  std::vector<double> times_;
+};
+
+Verdict against_a_steady_base(ScriptedSource& changed, double budget_seconds) {
+  ScriptedSource base{{100}};
+  ProcessPairs pairs{base, changed, 1};
+  PairedTrial trial{pairs, {}, kPolicy, "h100"};
+  return settle(trial, {}, {.budget_seconds = budget_seconds});
+}
+
+TEST(Simulation, ASpentBudgetBlamesNothingBeforeTenRuns) {
+  ScriptedSource unlucky{{105, 105, 105, 105, 95, 100, 95, 100}};
+  EXPECT_EQ(against_a_steady_base(unlucky, 0).effect(), Effect::pass);
+  ScriptedSource slower{{105}};
+  EXPECT_EQ(against_a_steady_base(slower, 0).effect(), Effect::fail);
+  EXPECT_EQ(slower.processes, 10U);
+}
+
+TEST(Simulation, AFarSlowerProcessIsLeftOutOnlyOnceItIsKnownToBeRare) {
+  ScriptedSource often{{100, 100, 150, 100, 100, 150, 150, 100, 150}};
+  EXPECT_EQ(against_a_steady_base(often, 1).effect(), Effect::fail);
+  ScriptedSource once{{100, 100, 150, 100}};
+  EXPECT_THAT(text_of(against_a_steady_base(once, 1)),
+              AllOf(HasSubstr("PASS"), HasSubstr("1 far slower run was left out of 10")));
+}
+
 }  // namespace
