@@ -41,19 +41,6 @@ std::optional<std::vector<std::string>> turn_takers(const Program& program) {
   return announced;
 }
 
-// Whether the benchmarks that both have come in the same order. Otherwise some would never meet.
-bool keep_in_step(const std::vector<std::string>& one, const std::vector<std::string>& other) {
-  const auto shared_with = [](const std::vector<std::string>& names, const std::vector<std::string>& others) {
-    std::set<std::string> unseen{others.begin(), others.end()};
-    std::vector<std::string> shared;
-    for (const std::string& name : names) {
-      if (unseen.erase(name) != 0) shared.push_back(name);
-    }
-    return shared;
-  };
-  return shared_with(one, other) == shared_with(other, one);
-}
-
 // A live process, which runs only while it has been asked for something.
 class Player {
  public:
@@ -178,7 +165,7 @@ std::optional<Change> play(std::vector<Player*> players, bool check, double tole
 }
 
 // Makes the base's time that which the slices say it had, beside the changed side's.
-void apply_ratios(Pair<Run>& runs, const std::map<std::string, double>& ratios) {
+void apply_ratios(Pair<Run>& runs, const Ratios& ratios) {
   for (auto& [name, base] : runs.base.benchmarks) {
     const auto changed = runs.changed.benchmarks.find(name);
     if (!ratios.contains(name) || changed == runs.changed.benchmarks.end() ||
@@ -187,6 +174,20 @@ void apply_ratios(Pair<Run>& runs, const std::map<std::string, double>& ratios) 
     if (!base.runs_us.empty() && !changed->second.runs_us.empty())
       base.runs_us.front() = changed->second.runs_us.front() / ratios.at(name);
   }
+}
+
+// The benchmarks that both sides timed, but not side by side, because their orders differ.
+Pair<Subset> never_met(const Pair<Run>& runs, const std::vector<std::string>& names, const Ratios& ratios) {
+  const auto timed_in = [](const Run& run, const std::string& name) {
+    return run.benchmarks.contains(name) && run.benchmarks.at(name).ending == Ending::timed;
+  };
+  Pair<Subset> subsets;
+  for (const std::string& name : names) {
+    if (ratios.contains(name) || !timed_in(runs.base, name) || !timed_in(runs.changed, name)) continue;
+    subsets.base.insert(runs.base.benchmarks.at(name).identity.full_name);
+    subsets.changed.insert(runs.changed.benchmarks.at(name).identity.full_name);
+  }
+  return subsets;
 }
 
 bool tells_of_no_room(const std::string& text) {
@@ -215,10 +216,8 @@ SlicedPairs::SlicedPairs(ProgramSource& base, ProgramSource& changed, Tolerances
   const std::optional<std::vector<std::string>> order = turn_takers(changed.program());
   if (!order) {
     obstacle_ = "only KERNELGATE_BENCHMARK can take turns";
-  } else if (const auto former_order = turn_takers(base.program()); !former_order) {
+  } else if (!turn_takers(base.program())) {
     obstacle_ = "not every benchmark of the base can take turns";
-  } else if (!keep_in_step(*former_order, *order)) {
-    obstacle_ = "the change runs its benchmarks in another order";
   } else if (card_is_exclusive) {
     obstacle_ = "the card is in exclusive-process mode";
   } else {
@@ -254,6 +253,21 @@ Pair<Run> SlicedPairs::measure_in_slices(const Pair<Subset>& subsets) {
   // The side that starts, frees and allocates first gets other addresses, so each leads one of any two pairs.
   // A coin for each pair would often let one side lead all of the first three, which then agree too well.
   base_leads_ = pairs_ % 2 == 0 ? coin_() % 2 == 0 : !base_leads_;
+  Ratios ratios;
+  Pair<Run> runs = run_pair(subsets, pairs_++ == 0, ratios);
+  // Each further pair brings at least one of them together, unless a program runs more than it is asked for.
+  for (std::size_t met = 0; met < ratios.size();) {
+    met = ratios.size();
+    const Pair<Subset> left = never_met(runs, order_, ratios);
+    if (!left.changed.empty()) run_pair(left, false, ratios);
+  }
+  if (!never_met(runs, order_, ratios).changed.empty())
+    obstacle_ = "the change runs its benchmarks in another order";
+  apply_ratios(runs, ratios);
+  return runs;
+}
+
+Pair<Run> SlicedPairs::run_pair(const Pair<Subset>& subsets, bool check, Ratios& ratios) {
   Player first{base_leads_ ? base_ : changed_, base_leads_ ? subsets.base : subsets.changed, base_leads_};
   Player second{base_leads_ ? changed_ : base_, base_leads_ ? subsets.changed : subsets.base, !base_leads_};
   Player& base = base_leads_ ? first : second;
@@ -261,11 +275,9 @@ Pair<Run> SlicedPairs::measure_in_slices(const Pair<Subset>& subsets) {
   base.await_benchmark();
   changed.await_benchmark();
 
-  const bool check = pairs_++ == 0;
   const auto place = [&](const Player& player) {
     return player.benchmark() ? std::ranges::find(order_, player.benchmark()) : order_.end();
   };
-  std::map<std::string, double> ratios;
   while (base.benchmark() || changed.benchmark()) {
     const std::string name = changed.benchmark().value_or("");
     if (base.benchmark() == changed.benchmark()) {
@@ -282,7 +294,6 @@ Pair<Run> SlicedPairs::measure_in_slices(const Pair<Subset>& subsets) {
   }
   Pair<Run> runs{.changed = changed.finish()};
   runs.base = base.finish();
-  apply_ratios(runs, ratios);
   return runs;
 }
 

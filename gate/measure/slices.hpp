@@ -7,6 +7,8 @@
 namespace kg::gate {
 
 using Tolerances = std::function<double(const std::string& name)>;
+// Of the changed side's time to the base's, by benchmark.
+using Ratios = std::map<std::string, double>;
 
 // Where slices cannot be had, it measures a process at a time, and `notice` says why.
 class SlicedPairs : public PairSource {
@@ -22,6 +24,8 @@ class SlicedPairs : public PairSource {
 
  private:
   Pair<Run> measure_in_slices(const Pair<Subset>& subsets);
+  // One process of each side. Adds the ratios of the benchmarks that meet.
+  Pair<Run> run_pair(const Pair<Subset>& subsets, bool check, Ratios& ratios);
 
   ProgramSource& base_;
   ProgramSource& changed_;

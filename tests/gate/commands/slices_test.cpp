@@ -56,9 +56,21 @@ TEST_F(Slices, KeepInStepPastNewAndMissingBenchmarks) {
   EXPECT_THAT(pair(), exits(1, "(1 missing, 2 new, 2 ok)"));
 }
 
-TEST_F(Slices, GiveWayIfTheChangeReordersItsBenchmarks) {
-  sides(R"("a": [100], "b": [200], "c": [300])", R"("b": [200], "a": [100], "c": [300])");
-  EXPECT_THAT(pair(), exits(0, "the change runs its benchmarks in another order"));
+TEST_F(Slices, BringTogetherBenchmarksThatTheChangeHasMoved) {
+  sides(R"("a": [100], "b": [200], "c": [300])", R"("c": [306], "b": [200], "a": [100])");
+  const Exit exit = pair();
+  EXPECT_THAT(exit, AllOf(exits(1, "(1 slower, 2 ok)"), exits(1, "3 benchmarks to 1%")));
+  EXPECT_THAT(exit.output, Not(HasSubstr("a process at a time")));
+}
+
+TEST_F(Slices, GiveWayIfMovedBenchmarksCannotBeAskedFor) {
+  const auto too_long_for_a_filter = [](char letter) {
+    return fmt::format(R"("{}": [100])", std::string(13'000, letter));
+  };
+  const std::string a = too_long_for_a_filter('a');
+  const std::string b = too_long_for_a_filter('b');
+  sides(a + ", " + b, b + ", " + a);
+  EXPECT_THAT(pair().output, HasSubstr("the change runs its benchmarks in another order"));
 }
 
 TEST_F(Slices, TakeTenSamplesHoweverLongEachIs) {
