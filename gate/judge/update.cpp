@@ -39,6 +39,9 @@ bool has_moved(const Row& row, const Entry& before, Entry measured, const Limits
     return true;
   // What only a pull request's tighter tolerance sees can be accepted too.
   if (!request.reason.empty() && limits.paired_tolerance && change > *limits.paired_tolerance) return true;
+  // Such a gain is kept only if the kernels changed, because a fast card must not tighten the baseline.
+  if (-change > limits.tolerance_in_pairs() && measured.measured.kernels != before.measured.kernels)
+    return true;
   // Runs that are much sharper replace blurred ones, unless they would let more through.
   measured.cards = before.cards;
   return limits.gate_time && !is_sharp(before.measured, limits) &&

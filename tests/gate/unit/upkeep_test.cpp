@@ -50,6 +50,24 @@ TEST(Update, KeepsWhatDidNotMove) {
   EXPECT_EQ(reviewed(kOld, plan.baseline).effect(), Effect::pass);
 }
 
+TEST(Update, KeepsTheGainOfAChangedKernelThatOnlyPairsWouldSee) {
+  const Policy policy = policy_of(R"({"tolerance": "6%", "paired_tolerance": "1%"})");
+  const auto runs_with = [](double time, const std::string& code) {
+    std::vector<kg::gate::Run> runs(5, run_of({{"a", time}}));
+    for (kg::gate::Run& run : runs) run.benchmarks["a"].kernels = {{.name = "k", .code = code}};
+    return runs;
+  };
+  const Baseline old = plan_update(std::nullopt, runs_with(100, "old"), policy, {}, {}).baseline;
+  const auto recorded = [&](double time, const std::string& code) {
+    return plan_update(old, runs_with(time, code), policy, {}, {})
+        .baseline.benchmarks.at("a")
+        .measured.runs_us.front();
+  };
+  EXPECT_EQ(recorded(96, "tuned"), 96);
+  EXPECT_EQ(recorded(99.5, "tuned"), 100);
+  EXPECT_EQ(recorded(96, "old"), 100);
+}
+
 TEST(Update, ReplacesABlurredBaselineAndRefusesABlindOne) {
   Baseline blurred = kOld;
   blurred.benchmarks["a"].measured.runs_us = {96, 98, 100, 102, 104};
