@@ -13,11 +13,10 @@ namespace {
 
 // 0 if the run has none.
 double speed(const Run& run, const std::string& name, const std::string& by) {
-  const auto found = run.benchmarks.find(name);
-  if (found == run.benchmarks.end() || found->second.ending != Ending::timed) return 0;
-  const Measured& measured = found->second;
-  if (by == "time") return 1 / measured.runs_us.front();
-  return measured.counters.contains(by) ? measured.counters.at(by) : 0;
+  const Measured* measured = run.timed(name);
+  if (measured == nullptr) return 0;
+  if (by == "time") return 1 / measured->runs_us.front();
+  return measured->counters.contains(by) ? measured->counters.at(by) : 0;
 }
 
 void set_status(RuleRow& row, RuleStatus status, Effect effect, const std::string& note = "") {

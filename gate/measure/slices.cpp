@@ -178,14 +178,13 @@ void apply_ratios(Pair<Run>& runs, const Ratios& ratios) {
 
 // The benchmarks that both sides timed, but not side by side, because their orders differ.
 Pair<Subset> never_met(const Pair<Run>& runs, const std::vector<std::string>& names, const Ratios& ratios) {
-  const auto timed_in = [](const Run& run, const std::string& name) {
-    return run.benchmarks.contains(name) && run.benchmarks.at(name).ending == Ending::timed;
-  };
   Pair<Subset> subsets;
   for (const std::string& name : names) {
-    if (ratios.contains(name) || !timed_in(runs.base, name) || !timed_in(runs.changed, name)) continue;
-    subsets.base.insert(runs.base.benchmarks.at(name).identity.full_name);
-    subsets.changed.insert(runs.changed.benchmarks.at(name).identity.full_name);
+    const Measured* base = runs.base.timed(name);
+    const Measured* changed = runs.changed.timed(name);
+    if (ratios.contains(name) || base == nullptr || changed == nullptr) continue;
+    subsets.base.insert(base->identity.full_name);
+    subsets.changed.insert(changed->identity.full_name);
   }
   return subsets;
 }

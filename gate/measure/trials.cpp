@@ -54,10 +54,8 @@ void PairedTrial::measure(const std::set<std::string>& names) {
 
 std::optional<double> PairedTrial::scatter(const std::string& name) const {
   const auto time_in = [&](const Run& run) {
-    const auto found = run.benchmarks.find(name);
-    return found != run.benchmarks.end() && found->second.ending == Ending::timed
-               ? found->second.runs_us.front()
-               : 0;
+    const Measured* measured = run.timed(name);
+    return measured == nullptr ? 0 : measured->runs_us.front();
   };
   std::vector<double> changes;
   for (std::size_t i = 0; i < changed_.runs().size(); ++i) {

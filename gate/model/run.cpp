@@ -31,6 +31,11 @@ double Measured::counter(const char* name) const {
   return found == counters.end() ? 0 : found->second;
 }
 
+const Measured* Run::timed(const std::string& name) const {
+  const auto found = benchmarks.find(name);
+  return found != benchmarks.end() && found->second.ending == Ending::timed ? &found->second : nullptr;
+}
+
 bool is_time(double microseconds) {
   return microseconds >= 1e-9 && microseconds <= 1e15;
 }

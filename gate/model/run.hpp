@@ -90,6 +90,9 @@ struct Run {
   Environment environment;
   Measurements benchmarks;
   bool covers_several_devices = false;
+
+  // Null unless that benchmark ran and gave a time.
+  [[nodiscard]] const Measured* timed(const std::string& name) const;
 };
 
 // Between a femtosecond and 30 years, so that ratios and squares of times stay finite.

@@ -66,7 +66,7 @@ TEST_F(Renaming, IsFollowedInSlices) {
   set_times(R"("gemm/a": [200], "sum": [90])", true);
   commit();
   EXPECT_THAT(gate("rename gemm/a total"), exits(0));
-  set_times(R"("total": [220], "sum": [90])", true);
+  set_times(R"("sum": [90], "total": [220])", true);
   EXPECT_THAT(gate("ci --base main"),
               AllOf(exits(1, "(1 slower, 1 ok)"), Not(exits(1, "a process at a time"))));
 }
