@@ -1,7 +1,6 @@
 #include "bench/stopping.hpp"
 
 #include <algorithm>
-#include <numeric>
 #include "model/statistics.hpp"
 
 namespace kg::detail {
@@ -41,7 +40,7 @@ Sampled sample_repetitions(const std::function<double()>& sample, const std::fun
 double mean_over_median(std::vector<double> samples) {
   constexpr std::size_t kMany = 20;
   if (samples.size() >= kMany) samples.erase(std::ranges::max_element(samples));
-  const double mean = std::reduce(samples.begin(), samples.end()) / static_cast<double>(samples.size());
+  const double mean = gate::mean(samples);
   const double median = gate::median(std::move(samples));
   return median > 0 ? mean / median : 1;
 }
