@@ -62,6 +62,17 @@ edits() {
     '/ mean_kernel(Arguments/a for (const long long start = clock64(); clock64() - start < 2000;) {}'
 }
 
+families() {
+  local list kernels
+  enter_clone
+  gate "no edit"
+  for list in kernels/*/CMakeLists.txt; do
+    kernels=("${list%/*}"/*.cu)
+    # shellcheck disable=SC2016  # $ is sed's last line
+    try_edit "a comment in ${kernels[0]}" "${kernels[0]}" '$a // A comment.'
+  done
+}
+
 faults() {
   enter_clone
   try_edit "a guard that is off by one" kernels/fusion/gelu_chain.cu 's/column >= chain.columns/column > chain.columns/'
