@@ -16,7 +16,7 @@ double speed(const Run& run, const std::string& name, const std::string& by) {
   const Measured* measured = run.timed(name);
   if (measured == nullptr) return 0;
   if (by == "time") return 1 / measured->runs_us.front();
-  return measured->counters.contains(by) ? measured->counters.at(by) : 0;
+  return measured->counter(by.c_str());
 }
 
 void set_status(RuleRow& row, RuleStatus status, Effect effect, const std::string& note = "") {
