@@ -22,7 +22,8 @@ gate() {
   start=$(date +%s%3N)
   "$kernelgate" ci --preset "$preset" --base HEAD "${@:2}" >"$scratch/log" 2>&1 || code=$?
   echo "$1: exit code $code in $(($(date +%s%3N) - start)) ms"
-  grep -v -E '^ *(Start +[0-9]+:|[0-9]+/[0-9]+ Test .* Passed)' "$scratch/log" | tail -n 40
+  # Of the tests that passed, only the benchmarks and the sanitizer say where the time went.
+  awk '!/^ *Start +[0-9]+:|Skipped/ && (!/ Passed / || /: (perf|sanitize)\./)' "$scratch/log" | tail -n 60
 }
 
 gates() {
