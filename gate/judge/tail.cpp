@@ -26,6 +26,11 @@ bool tail_has_grown(const Measured& before, const Measured& now) {
   return usual > 0 && least > kClearlyHeavier * std::max(usual, 1.0);
 }
 
+bool rules_out_a_tail(const Measured& process) {
+  const double tail = process.counter(kTailCounter);
+  return tail > 0 && tail <= kClearlyHeavier;
+}
+
 void judge_tail(Row& row, const Measured& before, const Measured& now, const Conditions& conditions) {
   const double usual = before.counter(kTailCounter);
   const double tail = now.counter(kTailCounter);

@@ -9,6 +9,8 @@
 
 #include <array>
 #include <utility>
+#include "judge/tail.hpp"
+#include "measure/enough_slices.hpp"
 #include "model/slices.hpp"
 #include "model/statistics.hpp"
 #include "support/channel.hpp"
@@ -110,26 +112,15 @@ struct Change {
   double error;
 };
 
-bool has_enough(const std::vector<double>& changes, std::size_t samples, Clock::duration elapsed,
-                double tolerance) {
-  // As many as a process takes alone, or a call that is slow one time in ten would never be met.
-  constexpr std::size_t kFewestSamples = 10;
-  if (samples < kFewestSamples) return false;
-  // More would not help, because processes differ by more than this.
-  const double precise_enough = tolerance / 10;
-  constexpr std::chrono::milliseconds kLongest{120};
-  return (changes.size() >= 3 && elapsed > kLongest) ||
-         (changes.size() >= 5 && error_of_median(changes) <= precise_enough) || changes.size() >= 30;
-}
-
 // Nothing if one of the players fails.
-std::optional<Change> alternate(const std::vector<Player*>& players, double tolerance, std::mt19937& coin) {
+std::optional<Change> alternate(const std::vector<Player*>& players, const SliceNeeds& needs,
+                                std::mt19937& coin) {
   const auto start = Clock::now();
   const std::string request = fmt::format("{} {}", kSlice, sched_getcpu());
   std::vector<double> changes;
   std::vector<std::size_t> samples(players.size());
-  for (bool is_warm = false; !has_enough(changes, std::ranges::min(samples), Clock::now() - start, tolerance);
-       is_warm = true) {
+  for (bool is_warm = false;
+       !has_enough_slices(changes, std::ranges::min(samples), Clock::now() - start, needs); is_warm = true) {
     std::vector<double> seconds(players.size());
     const std::size_t first = coin() % players.size();
     for (std::size_t turn = 0; turn < players.size(); ++turn) {
@@ -147,13 +138,14 @@ std::optional<Change> alternate(const std::vector<Player*>& players, double tole
 }
 
 // Measures the benchmark that the players have set up, and takes them to their next.
-std::optional<Change> play(std::vector<Player*> players, bool check, double tolerance, std::mt19937& coin) {
+std::optional<Change> play(std::vector<Player*> players, bool check, const SliceNeeds& needs,
+                           std::mt19937& coin) {
   std::map<Player*, std::size_t> positions;
   for (Player* player : players) positions[player] = player->position();
   const auto has_left = [&](Player* player) { return player->position() != positions.at(player); };
-  const std::optional<Change> change = alternate(players, tolerance, coin);
+  const std::optional<Change> change = alternate(players, needs, coin);
   std::erase_if(players, has_left);
-  if (!change && !players.empty()) alternate(players, tolerance, coin);
+  if (!change && !players.empty()) alternate(players, needs, coin);
   for (Player* player : players) {
     if (check && !has_left(player)) player->ask(kCheck);
   }
@@ -263,6 +255,9 @@ Pair<Run> SlicedPairs::measure_in_slices(const Pair<Subset>& subsets) {
   if (!never_met(runs, order_, ratios).changed.empty())
     obstacle_ = "the change runs its benchmarks in another order";
   apply_ratios(runs, ratios);
+  for (const auto& [name, measured] : runs.changed.benchmarks) {
+    if (rules_out_a_tail(measured)) without_a_tail_.insert(name);
+  }
   return runs;
 }
 
@@ -279,8 +274,9 @@ Pair<Run> SlicedPairs::run_pair(const Pair<Subset>& subsets, bool check, Ratios&
   };
   while (base.benchmark() || changed.benchmark()) {
     const std::string name = changed.benchmark().value_or("");
+    const SliceNeeds needs{tolerance_of_(name), !without_a_tail_.contains(name)};
     if (base.benchmark() == changed.benchmark()) {
-      if (const std::optional<Change> change = play({&first, &second}, check, tolerance_of_(name), coin_)) {
+      if (const std::optional<Change> change = play({&first, &second}, check, needs, coin_)) {
         ratios[name] = std::exp(base_leads_ ? change->median : -change->median);
         errors_[name].push_back(change->error);
       }
@@ -288,7 +284,7 @@ Pair<Run> SlicedPairs::run_pair(const Pair<Subset>& subsets, bool check, Ratios&
       // The base waits for the changed side only if that has its benchmark still to come.
       const bool base_waits =
           !base.benchmark() || (place(base) != order_.end() && place(base) > place(changed));
-      play({base_waits ? &changed : &base}, check, tolerance_of_(name), coin_);
+      play({base_waits ? &changed : &base}, check, needs, coin_);
     }
   }
   Pair<Run> runs{.changed = changed.finish()};

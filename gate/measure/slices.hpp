@@ -34,6 +34,7 @@ class SlicedPairs : public PairSource {
   std::mt19937 coin_;
   std::vector<std::string> order_;  // of the changed side's benchmarks
   std::map<std::string, std::vector<double>> errors_;
+  std::set<std::string> without_a_tail_;
   std::string obstacle_;
   std::size_t pairs_ = 0;
   bool base_leads_ = false;

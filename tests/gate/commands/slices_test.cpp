@@ -4,6 +4,7 @@
 #include <nlohmann/json.hpp>
 
 #include "gate/commands/runner.hpp"
+#include "model/run.hpp"
 
 namespace {
 
@@ -77,6 +78,23 @@ TEST_F(Slices, TakeTenSamplesHoweverLongEachIs) {
   sides(R"("a": [100])", R"("a": [100])");
   ASSERT_THAT(pair(), exits(0));
   EXPECT_EQ(slices_of_a(), 3 * kSlicesOfAPair);
+}
+
+TEST_F(Slices, TakeFewerSamplesOnceAProcessOfTheChangeHasHadNoTail) {
+  const auto plan_with_tail = [](double tail) {
+    return nlohmann::json{{"times", {{"a", {100}}}}, {"turns", true}, {"counters", {{kTailCounter, tail}}}}
+        .dump();
+  };
+  write("base/plan", plan_with_tail(1));
+  write("build/plan", plan_with_tail(1));
+  ASSERT_THAT(pair(), exits(0, "1 benchmark to 1%"));
+  constexpr long kFewerSlices = 12;
+  EXPECT_EQ(slices_of_a(), kSlicesOfAPair + 2 * kFewerSlices);
+
+  write("machine.json.turns", "");
+  write("build/plan", plan_with_tail(2));
+  EXPECT_THAT(pair(), exits(1, "the mean is 2.00 times the median"));
+  EXPECT_EQ(slices_of_a(), 10 * kSlicesOfAPair);
 }
 
 TEST_F(Slices, GiveWayToAProcessAtATimeAndSayWhy) {

@@ -7,6 +7,7 @@
 // fake machine's file, and its process's number to PLAN.pids. "crowded": true makes it run out of memory when
 // it does, "stuck_in": "name" hang in that one's slice, and "placement": [factors] scales its times then, by
 // each factor in turn. The fake machine's "factors" scale a benchmark's time, as a driver would.
+// "counters": {...} are reported with every time.
 #include <sched.h>
 #include <unistd.h>
 
@@ -81,6 +82,7 @@ int run(const std::string& plan_file, std::map<std::string, std::string> flags) 
       time = time_in_turns(name, time, plan.value("stuck_in", "") == name, plan_file);
     }
     rows.push_back({{"name", full_name}, {"real_time", time}, {"time_unit", "us"}});
+    rows.back().update(plan.value("counters", json::object()));
     log += ' ' + name;
   }
   if (flags.contains("--benchmark_list_tests")) return 0;
