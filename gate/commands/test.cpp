@@ -63,9 +63,12 @@ class TestCommand : public Command {
     const std::vector<Card> cards = cards_for(suite);
     const TestCards locked{cards, alone_};
     const std::string filter = filter_ == "*" && !sanitizer_.empty() ? cases_for(sanitizer_) : filter_;
-    const TestProcess process = TestRun{{program_, filter, sanitizer_, timeout_s_}, locked}.finish();
+    TestProcess process = TestRun{{program_, filter, sanitizer_, timeout_s_}, locked}.finish();
+    while (needs_another_attempt(process))
+      process = TestRun{{program_, filter, sanitizer_, timeout_s_, process.attempt + 1}, locked}.finish();
     print(process.output);
     Verdict verdict{.tests = {judge_test(job_.test_name.empty() ? filter_ : job_.test_name, process)}};
+    note_earlier_attempts(verdict, verdict.tests.front().name, process);
     verdict.add_step(Effect::fail, fmt::format("Fix the failed tests. Rerun one with: {} --gtest_filter={}",
                                                shell_word(program_), shell_word(filter)));
     if (!cards.empty()) verdict.label(label_for(cards.front(), suite), "");

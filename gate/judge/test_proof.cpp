@@ -9,6 +9,9 @@
 namespace kg::gate {
 namespace {
 
+// About one process in four had the sanitizer's own fault, so six in a row are rare.
+constexpr int kMostAttempts = 6;
+
 std::size_t occurrences(const std::string& text, std::string_view part) {
   std::size_t count = 0;
   for (std::size_t at = text.find(part); at != std::string::npos; at = text.find(part, at + 1)) ++count;
@@ -45,6 +48,18 @@ std::string first_at_each_place(const std::vector<std::string>& failures) {
   return join(shown, "\n");
 }
 
+bool has_clean_summary(const TestProcess& process) {
+  const char* clean =
+      process.sanitizer == "racecheck" ? "RACECHECK SUMMARY: 0 hazards" : "ERROR SUMMARY: 0 errors";
+  return process.output.find(clean) != std::string::npos;
+}
+
+bool hit_an_unreported_address(const TestProcess& process) {
+  const auto says = [&](const char* words) { return process.output.find(words) != std::string::npos; };
+  return !process.sanitizer.empty() && process.exit_code != 0 && !sanitizer_found_errors(process) &&
+         has_clean_summary(process) && (says("cudaErrorIllegalAddress") || says("an illegal memory access"));
+}
+
 std::string problem_with(const TestProcess& process) {
   const TestCases& cases = process.cases;
   const std::string& sanitizer = process.sanitizer;
@@ -62,8 +77,7 @@ std::string problem_with(const TestProcess& process) {
       (cases.started == 0 && cases.declared_skips.empty())) {
     return "No test ran. It " + process.ending;
   }
-  const char* clean = sanitizer == "racecheck" ? "RACECHECK SUMMARY: 0 hazards" : "ERROR SUMMARY: 0 errors";
-  if (!sanitizer.empty() && process.output.find(clean) == std::string::npos) {
+  if (!sanitizer.empty() && !has_clean_summary(process)) {
     return "The sanitizer gave no clean summary. It " + process.ending;
   }
   return "";
@@ -76,6 +90,20 @@ bool sanitizer_found_errors(const TestProcess& process) {
   const bool found_some_in_time =
       process.timed_out && (says("========= Invalid ") || says("========= Error: Race reported"));
   return !process.sanitizer.empty() && (process.exit_code == kSanitizerFoundErrors || found_some_in_time);
+}
+
+bool needs_another_attempt(const TestProcess& process) {
+  return process.attempt < kMostAttempts && hit_an_unreported_address(process);
+}
+
+void note_earlier_attempts(Verdict& verdict, const std::string& name, const TestProcess& process) {
+  if (process.attempt == 1) return;
+  const bool is_in_all = hit_an_unreported_address(process);
+  verdict.add_finding(
+      Effect::pass,
+      fmt::format("{} hit an illegal address that {} did not report, in {} of {} attempts.{}", name,
+                  process.sanitizer, process.attempt - (is_in_all ? 0 : 1), process.attempt,
+                  is_in_all ? "" : " The sanitizer itself can cause that, so the last attempt counts."));
 }
 
 TestRow judge_test(const std::string& name, const TestProcess& process) {

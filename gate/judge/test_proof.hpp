@@ -18,10 +18,18 @@ struct TestProcess {
   TestCases cases;
   std::string sanitizer;  // the tool that it ran under, if any
   bool timed_out = false;
+  int attempt = 1;
 };
 
 // Also of a process that was stopped before the sanitizer's summary.
 bool sanitizer_found_errors(const TestProcess& process);
+
+// While other processes use the card, memcheck of CUDA 13.0 now and then makes a correct WHILE node hit an
+// illegal address, and reports nothing. So such a fault counts only if it comes in every one of several
+// attempts.
+bool needs_another_attempt(const TestProcess& process);
+// Tells of the attempts before this one, if there were any.
+void note_earlier_attempts(Verdict& verdict, const std::string& name, const TestProcess& process);
 
 TestRow judge_test(const std::string& name, const TestProcess& process);
 

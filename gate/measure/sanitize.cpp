@@ -90,19 +90,33 @@ class Queue {
     if (job.request.timeout_s > 0) {
       running_.emplace_back(std::move(job), cards_);
     } else {
-      left_[job.group].push_back(job.test);
+      leave(job);
     }
   }
 
+  void leave(const Job& job) {
+    left_[job.group].push_back(job.test);
+    if (job.request.attempt == 1) return;
+    verdict_.add_finding(Effect::pass,
+                         fmt::format("{} {} hit an illegal address that {} did not report. The time ran out "
+                                     "before more attempts could tell whether the sanitizer caused it.",
+                                     job.group, job.test, job.request.tool));
+  }
+
   void judge(const Job& job, const TestProcess& process) {
+    if (needs_another_attempt(process)) {
+      ++waiting_.emplace_front(job).request.attempt;
+      return;
+    }
     const bool is_unsupported =
         process.output.find("========= Error: Device not supported") != std::string::npos;
     if (is_unsupported) obstacle_ = "compute-sanitizer does not support this card";
     if (is_unsupported || (process.timed_out && !sanitizer_found_errors(process))) {
-      left_[job.group].push_back(job.test);
+      leave(job);
       return;
     }
     TestRow row = judge_test(fmt::format("{} {}", job.group, job.test), process);
+    note_earlier_attempts(verdict_, row.name, process);
     if (row.effect == Effect::pass) {
       clean_ += row.skipped ? 0 : 1;
     } else if (failed_.insert(job.group).second) {

@@ -71,7 +71,9 @@ TestCards::TestCards(const std::vector<Card>& cards, bool alone) {
 }
 
 TestRun::TestRun(const TestRequest& request, const TestCards& cards)
-    : tool_(request.tool), child_(command_for(request, cards, folder_.path() / kReport)) {}
+    : tool_(request.tool),
+      attempt_(request.attempt),
+      child_(command_for(request, cards, folder_.path() / kReport)) {}
 
 TestProcess TestRun::finish() {
   const Exit exit = child_.wait();
@@ -83,9 +85,9 @@ TestProcess TestRun::finish() {
   }
   const std::filesystem::path report = folder_.path() / kReport;
   const std::string bytes = bytes_if_present(report);
-  return {exit.code,   exit.describe(),
-          exit.output, bytes.empty() ? TestCases{} : parse_test_cases(bytes, report),
-          tool_,       exit.timed_out};
+  return {
+      exit.code, exit.describe(), exit.output, bytes.empty() ? TestCases{} : parse_test_cases(bytes, report),
+      tool_,     exit.timed_out,  attempt_};
 }
 
 }  // namespace kg::gate

@@ -35,6 +35,7 @@ struct TestRequest {
   std::string filter;
   std::string tool;  // of compute-sanitizer, or ""
   double timeout_s = 0;
+  int attempt = 1;
 };
 
 class TestRun {
@@ -49,6 +50,7 @@ class TestRun {
 
  private:
   std::string tool_;
+  int attempt_;
   TemporaryFolder folder_;
   Child child_;
 };

@@ -30,6 +30,15 @@ endforeach())");
               first + "\n\"$@\"; echo ERROR SUMMARY: 0 errors; echo RACECHECK SUMMARY: 0 hazards\n");
     fs::permissions(path("tools/compute-sanitizer"), fs::perms::owner_all);
   }
+  // The first runs of memcheck on Fake.Passes fail with these words, and it reports no error.
+  void fail_unreported(int runs, const std::string& words = "cudaErrorIllegalAddress") {
+    write("tools/log", "");
+    set_tool(
+        fmt::format("[ $tool$2 = memcheck--gtest_filter=Fake.Passes ] && "
+                    "[ $(grep -c 'memcheck.*Fake.Passes' $HERE/tools/log) -le {} ] && "
+                    "echo {} && echo ERROR SUMMARY: 0 errors && exit 1",
+                    runs, words));
+  }
   void edit(const std::string& name) { write("project/" + name, std::string{kSource} + "\n// an edit\n"); }
   [[nodiscard]] Exit sanitize(const std::string& settings = "") const {
     return in_project("ninja -C build && PATH=$HERE/tools:$PATH " + settings +
@@ -72,6 +81,41 @@ TEST_F(Sanitize, AFindingFailsEvenIfItsCaseOutlastsTheBudget) {
   EXPECT_THAT(sanitize(), AllOf(exits(8, "fail: one.racecheck "), exits(8, "Race reported")));
   set_tool(race + "sleep 20");
   EXPECT_THAT(sanitize("KERNELGATE_SANITIZER_SECONDS=1"), exits(8, "Race reported"));
+}
+
+TEST_F(Sanitize, AnIllegalAddressThatItDoesNotReportFailsOnlyIfEveryAttemptHasIt) {
+  edit("one.c");
+  fail_unreported(5);
+  EXPECT_THAT(sanitize(),
+              AllOf(exits(0, "memcheck did not report, in 5 of 6 attempts"), exits(0, "found 4 runs")));
+  fail_unreported(6);
+  EXPECT_THAT(sanitize(), AllOf(exits(8, "fail: one.memcheck Fake.Passes"), exits(8, "in 6 of 6 attempts")));
+}
+
+TEST_F(Sanitize, TellsOfSuchAnAddressIfItsBudgetEndsFirst) {
+  edit("one.c");
+  set_tool("[ $tool = memcheck ] && echo cudaErrorIllegalAddress ERROR SUMMARY: 0 errors && sleep 20");
+  EXPECT_THAT(sanitize("KERNELGATE_SANITIZER_SECONDS=2"), exits(0, "The time ran out before more attempts"));
+}
+
+TEST_F(Sanitize, RepeatsNoOtherFailure) {
+  edit("one.c");
+  fail_unreported(1, "a wrong value");
+  EXPECT_THAT(sanitize(), exits(8, "fail: one.memcheck Fake.Passes"));
+  fail_unreported(1, "cudaErrorIllegalAddress ERROR SUMMARY: 0 errors && exit 86");
+  EXPECT_THAT(sanitize(), AllOf(exits(8, "memcheck found errors"), Not(exits(8, "attempts"))));
+}
+
+TEST_F(Sanitize, TheNightlyTierRepeatsSuchARunToo) {
+  const auto nightly = [&] {
+    return in_project(
+        "ninja -C build && PATH=$HERE/tools:$PATH kernelgate test --build build "
+        "--program fake_gtest --filter Fake.Passes --sanitizer memcheck");
+  };
+  fail_unreported(1, "an illegal memory access was encountered");
+  EXPECT_THAT(nightly(), exits(0, "in 1 of 2 attempts"));
+  fail_unreported(6);
+  EXPECT_THAT(nightly(), exits(1, "in 6 of 6 attempts"));
 }
 
 TEST_F(Sanitize, SaysWhatItsBudgetLeftForTheNight) {
