@@ -36,7 +36,10 @@ class TestCommand : public Command {
     const Verdict verdict = job_.judge([&](const Suite& suite) { return test(suite); });
     if (verdict.fate() == Fate::unchanged) return kSkipExitCode;
     // GoogleTest has printed its own failures.
-    if (!verdict.findings.empty() || verdict.tests.size() != 1) return Outputs{}.publish(verdict);
+    if (!verdict.findings.empty() || verdict.tests.size() != 1) {
+      const int code = Outputs{}.publish(verdict);
+      return verdict.fate() == Fate::skipped ? kSkipExitCode : code;
+    }
     const TestRow& row = verdict.tests.front();
     if (!row.note.empty()) {
       print(fmt::format("kernelgate: {} {}: {}\n", row.name, row.skipped ? "skipped" : "failed",
@@ -63,12 +66,13 @@ class TestCommand : public Command {
     const std::vector<Card> cards = cards_for(suite);
     const TestCards locked{cards, alone_};
     const std::string filter = filter_ == "*" && !sanitizer_.empty() ? cases_for(sanitizer_) : filter_;
-    TestProcess process = TestRun{{program_, filter, sanitizer_, timeout_s_}, locked}.finish();
-    while (needs_another_attempt(process))
-      process = TestRun{{program_, filter, sanitizer_, timeout_s_, process.attempt + 1}, locked}.finish();
-    print(process.output);
+    TestProcess process;
+    for (int attempt = 1; attempt == 1 || needs_another_attempt(process); ++attempt) {
+      process = TestRun{{program_, filter, sanitizer_, timeout_s_, attempt}, locked}.finish();
+      print(process.output);
+    }
     Verdict verdict{.tests = {judge_test(job_.test_name.empty() ? filter_ : job_.test_name, process)}};
-    note_earlier_attempts(verdict, verdict.tests.front().name, process);
+    note_earlier_attempts(verdict, verdict.tests.front(), process);
     verdict.add_step(Effect::fail, fmt::format("Fix the failed tests. Rerun one with: {} --gtest_filter={}",
                                                shell_word(program_), shell_word(filter)));
     if (!cards.empty()) verdict.label(label_for(cards.front(), suite), "");

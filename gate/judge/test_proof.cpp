@@ -6,6 +6,8 @@
 #include <sstream>
 #include <utility>
 
+#include "model/units.hpp"
+
 namespace kg::gate {
 namespace {
 
@@ -54,10 +56,14 @@ bool has_clean_summary(const TestProcess& process) {
   return process.output.find(clean) != std::string::npos;
 }
 
+// The other tools report no address at all, so their silence says nothing.
 bool hit_an_unreported_address(const TestProcess& process) {
-  const auto says = [&](const char* words) { return process.output.find(words) != std::string::npos; };
-  return !process.sanitizer.empty() && process.exit_code != 0 && !sanitizer_found_errors(process) &&
-         has_clean_summary(process) && (says("cudaErrorIllegalAddress") || says("an illegal memory access"));
+  if (process.sanitizer != "memcheck" || process.exit_code == 0 || sanitizer_found_errors(process))
+    return false;
+  // A case that failed before the fault has failed for a reason of its own.
+  const std::string first_failure = process.output.substr(0, process.output.find("[  FAILED  ]"));
+  const auto says = [&](const char* words) { return first_failure.find(words) != std::string::npos; };
+  return has_clean_summary(process) && (says("cudaErrorIllegalAddress") || says("an illegal memory access"));
 }
 
 std::string problem_with(const TestProcess& process) {
@@ -96,14 +102,18 @@ bool needs_another_attempt(const TestProcess& process) {
   return process.attempt < kMostAttempts && hit_an_unreported_address(process);
 }
 
-void note_earlier_attempts(Verdict& verdict, const std::string& name, const TestProcess& process) {
+std::string describe_unreported_faults(const std::string& name, int faults, int attempts) {
+  return fmt::format("{} hit an illegal address that memcheck did not report, in {} of {}.", name, faults,
+                     count_of(static_cast<std::size_t>(attempts), "attempt"));
+}
+
+void note_earlier_attempts(Verdict& verdict, const TestRow& row, const TestProcess& process) {
   if (process.attempt == 1) return;
-  const bool is_in_all = hit_an_unreported_address(process);
+  const int faults = process.attempt - (hit_an_unreported_address(process) ? 0 : 1);
+  const bool is_excused = row.effect == Effect::pass && !row.skipped;
   verdict.add_finding(
-      Effect::pass,
-      fmt::format("{} hit an illegal address that {} did not report, in {} of {} attempts.{}", name,
-                  process.sanitizer, process.attempt - (is_in_all ? 0 : 1), process.attempt,
-                  is_in_all ? "" : " The sanitizer itself can cause that, so the last attempt counts."));
+      Effect::pass, describe_unreported_faults(row.name, faults, process.attempt) +
+                        (is_excused ? " The sanitizer itself can cause that, and the last was clean." : ""));
 }
 
 TestRow judge_test(const std::string& name, const TestProcess& process) {

@@ -11,7 +11,7 @@ bool has_enough_slices(const std::vector<double>& changes, std::size_t samples,
   const bool is_precise = error_of_median(changes) <= needs.tolerance / 10;
   // As many as a process takes alone, or a call that is slow one time in ten would never be met.
   constexpr std::size_t kFewestSamples = 10;
-  if (samples < kFewestSamples && (needs.may_have_a_tail || !is_precise)) return false;
+  if (samples < kFewestSamples && (!needs.first_pair_was_plain || !is_precise)) return false;
   constexpr std::chrono::milliseconds kLongest{120};
   return elapsed > kLongest || (changes.size() >= 5 && is_precise) || changes.size() >= 30;
 }

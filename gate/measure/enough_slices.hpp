@@ -8,8 +8,8 @@ namespace kg::gate {
 
 struct SliceNeeds {
   double tolerance;
-  // A tail fails only if every process has it, so one process without it settles that.
-  bool may_have_a_tail;
+  // It had no tail, which fails only if every process has it, and its ten samples showed no change.
+  bool first_pair_was_plain;
 };
 
 // `changes` are the logarithms of the slices' ratios, and `samples` is the count of the side with fewer.

@@ -96,16 +96,16 @@ class Queue {
 
   void leave(const Job& job) {
     left_[job.group].push_back(job.test);
-    if (job.request.attempt == 1) return;
-    verdict_.add_finding(Effect::pass,
-                         fmt::format("{} {} hit an illegal address that {} did not report. The time ran out "
-                                     "before more attempts could tell whether the sanitizer caused it.",
-                                     job.group, job.test, job.request.tool));
+    if (const int faults = job.request.attempt - 1; faults > 0) {
+      verdict_.add_finding(Effect::pass,
+                           describe_unreported_faults(job.group + ' ' + job.test, faults, faults) +
+                               " The time ran out before more could tell whether the sanitizer caused it.");
+    }
   }
 
   void judge(const Job& job, const TestProcess& process) {
     if (needs_another_attempt(process)) {
-      ++waiting_.emplace_front(job).request.attempt;
+      ++waiting_.emplace_back(job).request.attempt;
       return;
     }
     const bool is_unsupported =
@@ -116,14 +116,14 @@ class Queue {
       return;
     }
     TestRow row = judge_test(fmt::format("{} {}", job.group, job.test), process);
-    note_earlier_attempts(verdict_, row.name, process);
+    note_earlier_attempts(verdict_, row, process);
     if (row.effect == Effect::pass) {
       clean_ += row.skipped ? 0 : 1;
     } else if (failed_.insert(job.group).second) {
       verdict_.tests.push_back(std::move(row));
       verdict_.add_step(
           Effect::fail,
-          fmt::format("Fix what the sanitizer found. To see it again: KERNELGATE_SANITIZER={0} "
+          fmt::format("Fix what failed under the sanitizer. To see it again: KERNELGATE_SANITIZER={0} "
                       "compute-sanitizer --tool {0} {1} --gtest_filter={2}",
                       job.request.tool, shell_word(job.request.program), shell_word(job.request.filter)));
     }

@@ -255,10 +255,16 @@ Pair<Run> SlicedPairs::measure_in_slices(const Pair<Subset>& subsets) {
   if (!never_met(runs, order_, ratios).changed.empty())
     obstacle_ = "the change runs its benchmarks in another order";
   apply_ratios(runs, ratios);
-  for (const auto& [name, measured] : runs.changed.benchmarks) {
-    if (rules_out_a_tail(measured)) without_a_tail_.insert(name);
-  }
+  if (pairs_ == 1) note_the_plain(runs.changed, ratios);
   return runs;
+}
+
+void SlicedPairs::note_the_plain(const Run& changed, const Ratios& ratios) {
+  for (const auto& [name, ratio] : ratios) {
+    const Measured* measured = changed.timed(name);
+    if (measured != nullptr && rules_out_a_tail(*measured) && std::abs(ratio - 1) <= tolerance_of_(name) / 2)
+      plain_.insert(name);
+  }
 }
 
 Pair<Run> SlicedPairs::run_pair(const Pair<Subset>& subsets, bool check, Ratios& ratios) {
@@ -274,7 +280,7 @@ Pair<Run> SlicedPairs::run_pair(const Pair<Subset>& subsets, bool check, Ratios&
   };
   while (base.benchmark() || changed.benchmark()) {
     const std::string name = changed.benchmark().value_or("");
-    const SliceNeeds needs{tolerance_of_(name), !without_a_tail_.contains(name)};
+    const SliceNeeds needs{tolerance_of_(name), plain_.contains(name)};
     if (base.benchmark() == changed.benchmark()) {
       if (const std::optional<Change> change = play({&first, &second}, check, needs, coin_)) {
         ratios[name] = std::exp(base_leads_ ? change->median : -change->median);

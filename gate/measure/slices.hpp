@@ -24,6 +24,7 @@ class SlicedPairs : public PairSource {
 
  private:
   Pair<Run> measure_in_slices(const Pair<Subset>& subsets);
+  void note_the_plain(const Run& changed, const Ratios& ratios);
   // One process of each side. Adds the ratios of the benchmarks that meet.
   Pair<Run> run_pair(const Pair<Subset>& subsets, bool check, Ratios& ratios);
 
@@ -34,7 +35,7 @@ class SlicedPairs : public PairSource {
   std::mt19937 coin_;
   std::vector<std::string> order_;  // of the changed side's benchmarks
   std::map<std::string, std::vector<double>> errors_;
-  std::set<std::string> without_a_tail_;
+  std::set<std::string> plain_;  // in the first pair: no tail, and no change
   std::string obstacle_;
   std::size_t pairs_ = 0;
   bool base_leads_ = false;

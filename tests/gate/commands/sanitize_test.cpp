@@ -95,13 +95,17 @@ TEST_F(Sanitize, AnIllegalAddressThatItDoesNotReportFailsOnlyIfEveryAttemptHasIt
 TEST_F(Sanitize, TellsOfSuchAnAddressIfItsBudgetEndsFirst) {
   edit("one.c");
   set_tool("[ $tool = memcheck ] && echo cudaErrorIllegalAddress ERROR SUMMARY: 0 errors && sleep 20");
-  EXPECT_THAT(sanitize("KERNELGATE_SANITIZER_SECONDS=2"), exits(0, "The time ran out before more attempts"));
+  EXPECT_THAT(sanitize("KERNELGATE_SANITIZER_SECONDS=2"), exits(0, "in 1 of 1 attempt. The time ran out"));
 }
 
 TEST_F(Sanitize, RepeatsNoOtherFailure) {
   edit("one.c");
   fail_unreported(1, "a wrong value");
   EXPECT_THAT(sanitize(), exits(8, "fail: one.memcheck Fake.Passes"));
+  fail_unreported(1, "'[  FAILED  ] An.EarlierCase' cudaErrorIllegalAddress");
+  EXPECT_THAT(sanitize(), exits(8, "fail: one.memcheck Fake.Passes"));
+  set_tool("[ $tool = racecheck ] && echo cudaErrorIllegalAddress RACECHECK SUMMARY: 0 hazards && exit 1");
+  EXPECT_THAT(sanitize(), AllOf(exits(8, "fail: one.racecheck"), Not(exits(8, "attempts"))));
   fail_unreported(1, "cudaErrorIllegalAddress ERROR SUMMARY: 0 errors && exit 86");
   EXPECT_THAT(sanitize(), AllOf(exits(8, "memcheck found errors"), Not(exits(8, "attempts"))));
 }
@@ -115,7 +119,12 @@ TEST_F(Sanitize, TheNightlyTierRepeatsSuchARunToo) {
   fail_unreported(1, "an illegal memory access was encountered");
   EXPECT_THAT(nightly(), exits(0, "in 1 of 2 attempts"));
   fail_unreported(6);
-  EXPECT_THAT(nightly(), exits(1, "in 6 of 6 attempts"));
+  EXPECT_THAT(nightly(), AllOf(exits(1, "in 6 of 6 attempts"), Not(exits(1, "itself can cause"))));
+  write("tools/log", "");
+  set_tool(
+      "[ $(wc -l < $HERE/tools/log) = 1 ] && echo cudaErrorIllegalAddress ERROR SUMMARY: 0 errors && exit 1\n"
+      "set -- $1 --gtest_filter=Fake.DeclaresASkip \"$3\"");
+  EXPECT_THAT(nightly(), exits(77, "in 1 of 2 attempts"));
 }
 
 TEST_F(Sanitize, SaysWhatItsBudgetLeftForTheNight) {

@@ -80,9 +80,9 @@ TEST_F(Slices, TakeTenSamplesHoweverLongEachIs) {
   EXPECT_EQ(slices_of_a(), 3 * kSlicesOfAPair);
 }
 
-TEST_F(Slices, TakeFewerSamplesOnceAProcessOfTheChangeHasHadNoTail) {
-  const auto plan_with_tail = [](double tail) {
-    return nlohmann::json{{"times", {{"a", {100}}}}, {"turns", true}, {"counters", {{kTailCounter, tail}}}}
+TEST_F(Slices, TakeFewerSamplesAfterAFirstPairWithNoTailAndNoChange) {
+  const auto plan_with_tail = [](double tail, double time = 100) {
+    return nlohmann::json{{"times", {{"a", {time}}}}, {"turns", true}, {"counters", {{kTailCounter, tail}}}}
         .dump();
   };
   write("base/plan", plan_with_tail(1));
@@ -94,6 +94,11 @@ TEST_F(Slices, TakeFewerSamplesOnceAProcessOfTheChangeHasHadNoTail) {
   write("machine.json.turns", "");
   write("build/plan", plan_with_tail(2));
   EXPECT_THAT(pair(), exits(1, "the mean is 2.00 times the median"));
+  EXPECT_EQ(slices_of_a(), 10 * kSlicesOfAPair);
+
+  write("machine.json.turns", "");
+  write("build/plan", plan_with_tail(1, 102));
+  EXPECT_THAT(pair(), exits(1, "(1 slower)"));
   EXPECT_EQ(slices_of_a(), 10 * kSlicesOfAPair);
 }
 
