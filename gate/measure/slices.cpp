@@ -187,12 +187,14 @@ bool tells_of_no_room(const std::string& text) {
                              [&](const char* words) { return text.find(words) != std::string::npos; });
 }
 
-bool lacked_room(const Run& run) {
-  return std::ranges::any_of(run.benchmarks, [](const auto& item) {
-    const Measured& measured = item.second;
-    return tells_of_no_room(measured.message) ||
-           (measured.ending == Ending::skipped && measured.message.find("memory") != std::string::npos);
-  });
+std::set<std::string> without_room(const Run& run) {
+  std::set<std::string> names;
+  for (const auto& [name, measured] : run.benchmarks) {
+    if (tells_of_no_room(measured.message) ||
+        (measured.ending == Ending::skipped && measured.message.find("memory") != std::string::npos))
+      names.insert(name);
+  }
+  return names;
 }
 
 }  // namespace
@@ -217,16 +219,27 @@ SlicedPairs::SlicedPairs(ProgramSource& base, ProgramSource& changed, Tolerances
 }
 
 Pair<Run> SlicedPairs::measure(const Pair<Subset>& subsets) {
-  if (obstacle_.empty()) {
-    try {
-      Pair<Run> runs = measure_in_slices(subsets);
-      if (!lacked_room(runs.base) && !lacked_room(runs.changed)) return runs;
-    } catch (const Stop& stop) {
-      if (!tells_of_no_room(stop.what())) throw;
-    }
-    obstacle_ = "the card has no room for two";
+  if (!obstacle_.empty()) return one_at_a_time_.measure(subsets);
+  std::optional<Pair<Run>> sliced;
+  try {
+    sliced = measure_in_slices(subsets);
+  } catch (const Stop& stop) {
+    if (!tells_of_no_room(stop.what())) throw;
   }
-  return one_at_a_time_.measure(subsets);
+  if (sliced && had_room(*sliced)) return *sliced;
+
+  // Only a process alone shows whether the other one took the room.
+  Pair<Run> alone = one_at_a_time_.measure(subsets);
+  too_large_.base.merge(without_room(alone.base));
+  too_large_.changed.merge(without_room(alone.changed));
+  if (sliced && had_room(*sliced)) return *sliced;
+  obstacle_ = "the card has no room for two";
+  return alone;
+}
+
+bool SlicedPairs::had_room(const Pair<Run>& runs) const {
+  return std::ranges::includes(too_large_.base, without_room(runs.base)) &&
+         std::ranges::includes(too_large_.changed, without_room(runs.changed));
 }
 
 std::string SlicedPairs::notice() const {

@@ -24,6 +24,8 @@ class SlicedPairs : public PairSource {
 
  private:
   Pair<Run> measure_in_slices(const Pair<Subset>& subsets);
+  // Whether every benchmark that fits on the card alone also did so in these runs.
+  [[nodiscard]] bool had_room(const Pair<Run>& runs) const;
   void note_the_plain(const Run& changed, const Ratios& ratios);
   // One process of each side. Adds the ratios of the benchmarks that meet.
   Pair<Run> run_pair(const Pair<Subset>& subsets, bool check, Ratios& ratios);
@@ -35,7 +37,8 @@ class SlicedPairs : public PairSource {
   std::mt19937 coin_;
   std::vector<std::string> order_;  // of the changed side's benchmarks
   std::map<std::string, std::vector<double>> errors_;
-  std::set<std::string> plain_;  // in the first pair: no tail, and no change
+  std::set<std::string> plain_;            // in the first pair: no tail, and no change
+  Pair<std::set<std::string>> too_large_;  // for the card, even in a process alone
   std::string obstacle_;
   std::size_t pairs_ = 0;
   bool base_leads_ = false;

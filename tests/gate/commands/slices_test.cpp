@@ -115,6 +115,23 @@ TEST_F(Slices, GiveWayToAProcessAtATimeAndSayWhy) {
                read("machine.json.turns").find("base/plan") != std::string::npos);
 }
 
+TEST_F(Slices, GoOnPastABenchmarkThatHasNoRoomAloneEither) {
+  for (const std::string side : {"base", "build"})
+    write(side + "/plan", R"({"times": {"a": [100], "huge": [900]}, "turns": true, "too_large": "huge"})");
+  const Exit exit = pair();
+  EXPECT_THAT(exit, exits(0, "1 skipped"));
+  EXPECT_THAT(exit.output, Not(HasSubstr("a process at a time")));
+  EXPECT_EQ(slices_of_a(), 3 * kSlicesOfAPair);
+}
+
+TEST_F(Slices, GiveWayForABenchmarkThatHasRoomOnlyAlone) {
+  write(
+      "base/plan",
+      R"({"times": {"big": [100], "huge": [900]}, "turns": true, "too_large": "huge", "crowded_out": "big"})");
+  write("build/plan", R"({"times": {"big": [110], "huge": [900]}, "turns": true, "too_large": "huge"})");
+  EXPECT_THAT(pair(), AllOf(exits(1, "1 slower"), exits(1, "no room for two")));
+}
+
 TEST_F(Slices, GiveWayForABenchmarkThatIsSteadierAlone) {
   const std::string placed = R"("turns": true, "placement": [1, 1.15, 0.9])";
   sides(R"("a": [100])", R"("a": [100])", placed);

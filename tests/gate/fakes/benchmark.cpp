@@ -7,7 +7,8 @@
 // fake machine's file, and its process's number to PLAN.pids. "crowded": true makes it run out of memory when
 // it does, "stuck_in": "name" hang in that one's slice, and "placement": [factors] scales its times then, by
 // each factor in turn. The fake machine's "factors" scale a benchmark's time, as a driver would.
-// "counters": {...} are reported with every time.
+// "counters": {...} are reported with every time. "too_large": "name" skips that one for lack of memory, and
+// "crowded_out": "name" does so only when it takes turns.
 #include <sched.h>
 #include <unistd.h>
 
@@ -74,6 +75,11 @@ int run(const std::string& plan_file, std::map<std::string, std::string> flags) 
     if (!std::regex_search(full_name, filter)) continue;
     if (takes_turns) kg::detail::announce_turns(name);
     if (flags.contains("--benchmark_list_tests")) std::cout << full_name << '\n';
+    if (plan.value("too_large", "") == name ||
+        (plan.value("crowded_out", "") == name && kg::detail::takes_turns())) {
+      rows.push_back({{"name", full_name}, {"skipped", true}, {"skip_message", "it needs more memory"}});
+      continue;
+    }
     double time = times.at(std::min(earlier_runs, times.size() - 1)).get<double>() * factors.value(name, 1.0);
     if (takes_turns && kg::detail::takes_turns()) {
       if (plan.value("crowded", false)) throw std::runtime_error{"out of memory"};
