@@ -9,24 +9,26 @@
 namespace kg::gate {
 namespace {
 
-// The benchmarks that fail only because the budget is spent.
-std::set<std::string> blamed_in_haste(const Verdict& spent, Verdict unhurried) {
-  const auto keep_those_that_fail = [](auto& rows, const auto& judged) {
-    std::erase_if(rows, [&](const Item& row) {
-      return std::ranges::none_of(
-          judged, [&](const Item& other) { return other.name == row.name && other.effect == Effect::fail; });
+// Whether to stop now would give this effect to a row that more runs could still change.
+bool haste_would_give(Effect effect, const Trial& trial, Conditions conditions) {
+  conditions.budget.spent = true;
+  const Verdict spent = trial.judge(conditions);
+  conditions.budget.spent = false;
+  const Verdict unhurried = trial.judge(conditions);  // last, since a trial goes on from its latest verdict
+  const auto any_of = [&](const auto& rows, const auto& spent_rows) {
+    return std::ranges::any_of(rows, [&](const auto& row) {
+      return row.open && std::ranges::any_of(spent_rows, [&](const Item& other) {
+               return other.name == row.name && other.effect == effect;
+             });
     });
   };
-  keep_those_that_fail(unhurried.benchmarks, spent.benchmarks);
-  keep_those_that_fail(unhurried.rules, spent.rules);
-  keep_those_that_fail(unhurried.budgets, spent.budgets);
-  return unsettled(unhurried);
+  return any_of(unhurried.benchmarks, spent.benchmarks) || any_of(unhurried.rules, spent.rules) ||
+         any_of(unhurried.budgets, spent.budgets);
 }
 
 }  // namespace
 
 Verdict settle(Trial& trial, Conditions conditions, const Surroundings& surroundings) {
-  constexpr std::size_t kFewestRounds = 5;
   constexpr double kOvertime = 4;
   const double start = surroundings.seconds();
   Budget& budget = conditions.budget;
@@ -34,27 +36,27 @@ Verdict settle(Trial& trial, Conditions conditions, const Surroundings& surround
   Verdict verdict;
   std::set<std::string> open;
   std::size_t rounds = 0;
+  std::size_t fewest_rounds = 5;
   for (const std::size_t look : trial.looks()) {
     surroundings.tell(rounds == 0 ? "measuring"
                                   : fmt::format("measuring {} again, up to {} times in all",
                                                 count_of(open.size(), "benchmark"), look));
+    const auto measure_for = [&](double seconds) {
+      for (; rounds < look && (rounds < fewest_rounds || surroundings.seconds() < start + seconds); ++rounds)
+        trial.measure(open);
+    };
+    measure_for(surroundings.budget_seconds);
     // To stop now would cost the verdict, and not only sight.
-    const bool is_at_stake = std::ranges::any_of(
-        verdict.benchmarks, [](const Row& row) { return row.open && row.effect != Effect::pass; });
-    const double deadline = start + surroundings.budget_seconds * (is_at_stake ? kOvertime : 1);
-    const auto has_time = [&] { return rounds < kFewestRounds || surroundings.seconds() < deadline; };
-    for (; rounds < look && has_time(); ++rounds) trial.measure(open);
+    if (rounds < look && haste_would_give(Effect::undecided, trial, conditions))
+      measure_for(kOvertime * surroundings.budget_seconds);
+    if (rounds < std::min(look, kRunsToBeSure) && haste_would_give(Effect::fail, trial, conditions)) {
+      fewest_rounds = kRunsToBeSure;
+      measure_for(0);
+    }
     budget.spent = rounds < look || rounds == budget.runs;
     verdict = trial.judge(conditions);
     open = unsettled(verdict);
     if (open.empty()) break;
-  }
-  if (budget.spent && rounds < kRunsToBeSure && verdict.effect() == Effect::fail) {
-    Conditions unhurried = conditions;
-    unhurried.budget.spent = false;
-    open = blamed_in_haste(verdict, trial.judge(unhurried));
-    for (; rounds < kRunsToBeSure && !open.empty(); ++rounds) trial.measure(open);
-    verdict = trial.judge(conditions);
   }
   // Contention only slows a kernel down, so a pass stands.
   if (verdict.effect() == Effect::pass) return verdict;

@@ -116,14 +116,16 @@ TEST(Simulation, ASlowProgramStopsAtItsBudgetOfTime) {
   EXPECT_EQ(verdict.effect(), Effect::pass);
 }
 
-// Gives the times of one benchmark in turn, and then the last of them again.
+// Gives the times of `a` in turn, and then the last of them again. `steady` always takes 50.
 class ScriptedSource : public Source {
  public:
   explicit ScriptedSource(std::vector<double> times) : times_(std::move(times)) {}
 
   kg::gate::Run measure(const Subset& /*subset*/) override {
     const double time = times_.at(std::min(processes++, times_.size() - 1));
-    return {.environment = kH100, .benchmarks = {{"a", {.runs_us = {time}, .identity = {.full_name = "a"}}}}};
+    return {.environment = kH100,
+            .benchmarks = {{"a", {.runs_us = {time}, .identity = {.full_name = "a"}}},
+                           {"steady", {.runs_us = {50}, .identity = {.full_name = "steady"}}}}};
   }
 
   std::size_t processes = 0;
@@ -132,11 +134,15 @@ class ScriptedSource : public Source {
   std::vector<double> times_;
 };
 
-Verdict against_a_steady_base(ScriptedSource& changed, double budget_seconds) {
+// Each pair takes a second.
+Verdict against_a_steady_base(ScriptedSource& changed, double budget_seconds,
+                              const Policy& policy = kPolicy) {
   ScriptedSource base{{100}};
   ProcessPairs pairs{base, changed, 1};
-  PairedTrial trial{pairs, {}, kPolicy, "h100"};
-  return settle(trial, {}, {.budget_seconds = budget_seconds});
+  PairedTrial trial{pairs, {}, policy, "h100"};
+  return settle(
+      trial, {.gpu = "h100"},
+      {.seconds = [&] { return static_cast<double>(changed.processes); }, .budget_seconds = budget_seconds});
 }
 
 TEST(Simulation, ASpentBudgetBlamesNothingBeforeTenRuns) {
@@ -149,10 +155,41 @@ TEST(Simulation, ASpentBudgetBlamesNothingBeforeTenRuns) {
 
 TEST(Simulation, AFarSlowerProcessIsLeftOutOnlyOnceItIsKnownToBeRare) {
   ScriptedSource often{{100, 100, 150, 100, 100, 150, 150, 100, 150}};
-  EXPECT_EQ(against_a_steady_base(often, 1).effect(), Effect::fail);
+  EXPECT_EQ(against_a_steady_base(often, 120).effect(), Effect::fail);
   ScriptedSource once{{100, 100, 150, 100}};
-  EXPECT_THAT(text_of(against_a_steady_base(once, 1)),
+  EXPECT_THAT(text_of(against_a_steady_base(once, 120)),
               AllOf(HasSubstr("PASS"), HasSubstr("1 far slower run was left out of 10")));
+}
+
+TEST(Simulation, ABenchmarkThatIsUndecidedJustAsTheBudgetEndsGetsOvertime) {
+  ScriptedSource changed{{100, 104, 97, 106, 103, 128, 100}};
+  EXPECT_THAT(text_of(against_a_steady_base(changed, 6)), HasSubstr("PASS"));
+  EXPECT_GT(changed.processes, 6U);
+}
+
+TEST(Simulation, ASuspectThatIsUndecidedAfterItsTenRunsGetsOvertime) {
+  ScriptedSource changed{{105, 105, 105, 105, 105, 140, 80, 135, 125, 90, 100}};
+  EXPECT_THAT(text_of(against_a_steady_base(changed, 5)), HasSubstr("PASS"));
+  EXPECT_GT(changed.processes, 10U);
+}
+
+TEST(Simulation, ARuleGetsOvertimeOnlyIfItWouldEndUndecided) {
+  const Policy policy = policy_of(R"({"benchmarks": [{"match": "a", "paired_tolerance": "90%"}],
+      "rules": [{"name": "r", "benchmark": "a", "against": "steady", "at_least": 0.5, "gpus": ["*"]}]})");
+  ScriptedSource far_off{{100, 150, 100, 150, 130, 80}};
+  EXPECT_THAT(text_of(against_a_steady_base(far_off, 5, policy)), HasSubstr("PASS"));
+  EXPECT_GT(far_off.processes, 5U);
+  ScriptedSource near{{98, 106, 98, 106, 101, 80}};
+  EXPECT_THAT(text_of(against_a_steady_base(near, 5, policy)), HasSubstr("PASS"));
+  EXPECT_EQ(near.processes, 5U);
+}
+
+TEST(Simulation, OvertimeEndsAtFourTimesTheBudget) {
+  std::vector<double> times;
+  for (int i = 0; i < 20; ++i) times.insert(times.end(), {50, 200});
+  ScriptedSource changed{times};
+  EXPECT_EQ(against_a_steady_base(changed, 6).effect(), Effect::undecided);
+  EXPECT_EQ(changed.processes, 24U);
 }
 
 }  // namespace
