@@ -85,7 +85,8 @@ Decision classify(const Evidence& evidence, const Slack& slack, const Limits& li
   const auto with_slack = [&](double change) { return (time + change) * slack.slower * slack.faster - time; };
   const double blind_spot = std::max(limits.must_see * time, 2 * allowance);
 
-  Decision decision{.baseline_us = time,
+  Decision decision{.likely_slower = least - doubt > allowance,
+                    .baseline_us = time,
                     .new_us = evidence.new_us,
                     .allowance_us = allowance,
                     .margin_us = margin,
@@ -223,6 +224,7 @@ void fill_row(Row& row, const Decision& decision) {
   row.detectable = decision.detectable_us / decision.baseline_us;
   row.add_note(decision.note);
   row.open = decision.open;
+  row.likely_slower = decision.likely_slower;
   row.disturbed = decision.blinded_by_the_card;
 }
 

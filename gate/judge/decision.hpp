@@ -19,6 +19,7 @@ struct Slack {
 struct Decision {
   Status status = Status::undecided;  // ok, faster, slower or undecided
   bool open = false;                  // more runs could change it
+  bool likely_slower = false;         // beyond the allowance even with the benefit of the doubt
   bool blinded_by_the_card = false;
   double baseline_us = 0;
   double new_us = 0;

@@ -26,6 +26,13 @@ bool haste_would_give(Effect effect, const Trial& trial, Conditions conditions) 
          any_of(unhurried.budgets, spent.budgets);
 }
 
+// Whether to stop now could cost the verdict, and not only sight.
+bool deserves_overtime(const Trial& trial, const Conditions& conditions) {
+  return haste_would_give(Effect::undecided, trial, conditions) ||
+         std::ranges::any_of(trial.judge(conditions).benchmarks,
+                             [](const Row& row) { return row.open && row.likely_slower; });
+}
+
 }  // namespace
 
 Verdict settle(Trial& trial, Conditions conditions, const Surroundings& surroundings) {
@@ -46,8 +53,7 @@ Verdict settle(Trial& trial, Conditions conditions, const Surroundings& surround
         trial.measure(open);
     };
     measure_for(surroundings.budget_seconds);
-    // To stop now would cost the verdict, and not only sight.
-    if (rounds < look && haste_would_give(Effect::undecided, trial, conditions))
+    if (rounds < look && deserves_overtime(trial, conditions))
       measure_for(kOvertime * surroundings.budget_seconds);
     if (rounds < std::min(look, kRunsToBeSure) && haste_would_give(Effect::fail, trial, conditions)) {
       fewest_rounds = kRunsToBeSure;

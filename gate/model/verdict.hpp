@@ -79,7 +79,8 @@ struct Row : Item {
   bool gated = true;       // false if the policy only reports its stored time
   bool disturbed = false;  // undecided because of the runner's state
   bool waived = false;
-  bool open = false;  // more runs could change it
+  bool open = false;           // more runs could change it
+  bool likely_slower = false;  // beyond the tolerance even with the benefit of the doubt
 };
 
 struct RuleRow : Item {

@@ -173,6 +173,15 @@ TEST(Simulation, ASuspectThatIsUndecidedAfterItsTenRunsGetsOvertime) {
   EXPECT_GT(changed.processes, 10U);
 }
 
+TEST(Simulation, ALikelySlowdownGetsOvertimeAndLesserDoubtDoesNot) {
+  ScriptedSource slower{{106, 114, 106, 114, 110}};
+  EXPECT_EQ(against_a_steady_base(slower, 5).effect(), Effect::fail);
+  ScriptedSource noisy{{99, 107, 99, 107, 103, 100}};
+  EXPECT_THAT(text_of(against_a_steady_base(noisy, 5)),
+              AllOf(HasSubstr("PASS"), HasSubstr("beyond the tolerance")));
+  EXPECT_EQ(noisy.processes, 5U);
+}
+
 TEST(Simulation, ARuleGetsOvertimeOnlyIfItWouldEndUndecided) {
   const Policy policy = policy_of(R"({"benchmarks": [{"match": "a", "paired_tolerance": "90%"}],
       "rules": [{"name": "r", "benchmark": "a", "against": "steady", "at_least": 0.5, "gpus": ["*"]}]})");
