@@ -187,14 +187,25 @@ bool tells_of_no_room(const std::string& text) {
                              [&](const char* words) { return text.find(words) != std::string::npos; });
 }
 
-std::set<std::string> without_room(const Run& run) {
-  std::set<std::string> names;
+Endings endings_of(const Run& run) {
+  Endings endings;
+  for (const auto& [name, measured] : run.benchmarks) endings[name] = measured.ending;
+  return endings;
+}
+
+Endings without_room(const Run& run) {
+  Endings endings;
   for (const auto& [name, measured] : run.benchmarks) {
     if (tells_of_no_room(measured.message) ||
         (measured.ending == Ending::skipped && measured.message.find("memory") != std::string::npos))
-      names.insert(name);
+      endings[name] = measured.ending;
   }
-  return names;
+  return endings;
+}
+
+bool ended_alike(const Pair<Run>& one, const Pair<Run>& other) {
+  return endings_of(one.base) == endings_of(other.base) &&
+         endings_of(one.changed) == endings_of(other.changed);
 }
 
 }  // namespace
@@ -230,9 +241,11 @@ Pair<Run> SlicedPairs::measure(const Pair<Subset>& subsets) {
 
   // Only a process alone shows whether the other one took the room.
   Pair<Run> alone = one_at_a_time_.measure(subsets);
-  too_large_.base.merge(without_room(alone.base));
-  too_large_.changed.merge(without_room(alone.changed));
-  if (sliced && had_room(*sliced)) return *sliced;
+  if (sliced && ended_alike(*sliced, alone)) {
+    too_large_.base.merge(without_room(sliced->base));
+    too_large_.changed.merge(without_room(sliced->changed));
+    return *sliced;
+  }
   obstacle_ = "the card has no room for two";
   return alone;
 }

@@ -9,6 +9,7 @@ namespace kg::gate {
 using Tolerances = std::function<double(const std::string& name)>;
 // Of the changed side's time to the base's, by benchmark.
 using Ratios = std::map<std::string, double>;
+using Endings = std::map<std::string, Ending>;
 
 // Where slices cannot be had, it measures a process at a time, and `notice` says why.
 class SlicedPairs : public PairSource {
@@ -24,7 +25,7 @@ class SlicedPairs : public PairSource {
 
  private:
   Pair<Run> measure_in_slices(const Pair<Subset>& subsets);
-  // Whether every benchmark that fits on the card alone also did so in these runs.
+  // Whether only those lacked room that are known to end the same way alone.
   [[nodiscard]] bool had_room(const Pair<Run>& runs) const;
   void note_the_plain(const Run& changed, const Ratios& ratios);
   // One process of each side. Adds the ratios of the benchmarks that meet.
@@ -37,8 +38,8 @@ class SlicedPairs : public PairSource {
   std::mt19937 coin_;
   std::vector<std::string> order_;  // of the changed side's benchmarks
   std::map<std::string, std::vector<double>> errors_;
-  std::set<std::string> plain_;            // in the first pair: no tail, and no change
-  Pair<std::set<std::string>> too_large_;  // for the card, even in a process alone
+  std::set<std::string> plain_;  // in the first pair: no tail, and no change
+  Pair<Endings> too_large_;      // for the card, even in a process alone
   std::string obstacle_;
   std::size_t pairs_ = 0;
   bool base_leads_ = false;

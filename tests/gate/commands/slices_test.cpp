@@ -115,21 +115,47 @@ TEST_F(Slices, GiveWayToAProcessAtATimeAndSayWhy) {
                read("machine.json.turns").find("base/plan") != std::string::npos);
 }
 
-TEST_F(Slices, GoOnPastABenchmarkThatHasNoRoomAloneEither) {
-  for (const std::string side : {"base", "build"})
-    write(side + "/plan", R"({"times": {"a": [100], "huge": [900]}, "turns": true, "too_large": "huge"})");
+class SlicesShortOfRoom : public Slices {
+ protected:
+  using Errors = std::map<std::string, std::string>;
+  static constexpr const char* kSkip = "declared skip: it needs more memory";
+
+  void side(const std::string& build, const Errors& in_turns, const Errors& alone, double time = 100) {
+    const nlohmann::json plan{{"times", {{"a", {time}}, {"huge", {900}}}},
+                              {"turns", true},
+                              {"in_turns", in_turns},
+                              {"alone", alone}};
+    write(build + "/plan", plan.dump());
+  }
+
+  const Errors huge_skips{{"huge", kSkip}};
+  const Errors huge_fails{{"huge", "out of memory"}};
+};
+
+TEST_F(SlicesShortOfRoom, GoOnPastABenchmarkThatHasNoRoomAloneEither) {
+  side("base", huge_skips, huge_skips);
+  side("build", huge_skips, huge_skips);
   const Exit exit = pair();
   EXPECT_THAT(exit, exits(0, "1 skipped"));
   EXPECT_THAT(exit.output, Not(HasSubstr("a process at a time")));
   EXPECT_EQ(slices_of_a(), 3 * kSlicesOfAPair);
+  EXPECT_EQ(lines_of(read("build/plan.log")).size(), 3U + 1U);
 }
 
-TEST_F(Slices, GiveWayForABenchmarkThatHasRoomOnlyAlone) {
-  write(
-      "base/plan",
-      R"({"times": {"big": [100], "huge": [900]}, "turns": true, "too_large": "huge", "crowded_out": "big"})");
-  write("build/plan", R"({"times": {"big": [110], "huge": [900]}, "turns": true, "too_large": "huge"})");
+TEST_F(SlicesShortOfRoom, GiveWayForABenchmarkThatHasRoomOnlyAlone) {
+  side("base", {{"a", kSkip}, {"huge", kSkip}}, huge_skips);
+  side("build", huge_skips, huge_skips, 110);
   EXPECT_THAT(pair(), AllOf(exits(1, "1 slower"), exits(1, "no room for two")));
+}
+
+TEST_F(SlicesShortOfRoom, LeaveItToTheProcessAloneHowABenchmarkEnds) {
+  side("base", huge_skips, huge_skips);
+  side("build", huge_skips, huge_fails);
+  EXPECT_THAT(pair(), exits(1, "1 error"));
+  side("build", huge_fails, huge_skips);
+  EXPECT_THAT(pair(), exits(0, "1 skipped"));
+  side("build", huge_skips, {{"a", "wrong value at 3"}, {"huge", kSkip}});
+  EXPECT_THAT(pair(), exits(1, "wrong value at 3"));
 }
 
 TEST_F(Slices, GiveWayForABenchmarkThatIsSteadierAlone) {

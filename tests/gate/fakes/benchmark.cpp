@@ -7,8 +7,8 @@
 // fake machine's file, and its process's number to PLAN.pids. "crowded": true makes it run out of memory when
 // it does, "stuck_in": "name" hang in that one's slice, and "placement": [factors] scales its times then, by
 // each factor in turn. The fake machine's "factors" scale a benchmark's time, as a driver would.
-// "counters": {...} are reported with every time. "too_large": "name" skips that one for lack of memory, and
-// "crowded_out": "name" does so only when it takes turns.
+// "counters": {...} are reported with every time. "in_turns" and "alone" map a benchmark's name to the error
+// that it ends with when it takes turns, and when it does not.
 #include <sched.h>
 #include <unistd.h>
 
@@ -68,6 +68,7 @@ int run(const std::string& plan_file, std::map<std::string, std::string> flags) 
   const std::size_t earlier_runs = count_lines(plan_file + ".log");
 
   const bool takes_turns = plan.value("turns", false);
+  const json errors = plan.value(kg::detail::takes_turns() ? "in_turns" : "alone", json::object());
   json rows = json::array();
   std::string log = setting("CUDA_VISIBLE_DEVICES", "");
   for (const auto& [name, times] : plan.at("times").items()) {
@@ -75,9 +76,8 @@ int run(const std::string& plan_file, std::map<std::string, std::string> flags) 
     if (!std::regex_search(full_name, filter)) continue;
     if (takes_turns) kg::detail::announce_turns(name);
     if (flags.contains("--benchmark_list_tests")) std::cout << full_name << '\n';
-    if (plan.value("too_large", "") == name ||
-        (plan.value("crowded_out", "") == name && kg::detail::takes_turns())) {
-      rows.push_back({{"name", full_name}, {"skipped", true}, {"skip_message", "it needs more memory"}});
+    if (errors.contains(name)) {
+      rows.push_back({{"name", full_name}, {"error_occurred", true}, {"error_message", errors.at(name)}});
       continue;
     }
     double time = times.at(std::min(earlier_runs, times.size() - 1)).get<double>() * factors.value(name, 1.0);
