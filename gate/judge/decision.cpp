@@ -120,7 +120,7 @@ Decision classify(const Evidence& evidence, const Slack& slack, const Limits& li
     }
     if (least > allowance) {
       decision.note = fmt::format("beyond the tolerance, but within this runner's noise of ±{}",
-                                  percent(std::min(margin, sight)));
+                                  percent(is_clear ? std::min(margin, sight) : margin));
     } else if (evidence.new_us - time > allowance || most > allowance) {
       decision.note = slack.cause;
     } else if (rests_on_trimming) {

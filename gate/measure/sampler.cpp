@@ -30,7 +30,7 @@ bool haste_would_give(Effect effect, const Trial& trial, Conditions conditions) 
 bool deserves_overtime(const Trial& trial, const Conditions& conditions) {
   return haste_would_give(Effect::undecided, trial, conditions) ||
          std::ranges::any_of(trial.judge(conditions).benchmarks,
-                             [](const Row& row) { return row.open && row.likely_slower; });
+                             [](const Row& row) { return row.open && row.likely_slower && !row.waived; });
 }
 
 }  // namespace

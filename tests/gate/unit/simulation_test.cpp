@@ -141,7 +141,7 @@ Verdict against_a_steady_base(ScriptedSource& changed, double budget_seconds,
   ProcessPairs pairs{base, changed, 1};
   PairedTrial trial{pairs, {}, policy, "h100"};
   return settle(
-      trial, {.gpu = "h100"},
+      trial, {.today = "2030-01-15", .gpu = "h100"},
       {.seconds = [&] { return static_cast<double>(changed.processes); }, .budget_seconds = budget_seconds});
 }
 
@@ -178,8 +178,16 @@ TEST(Simulation, ALikelySlowdownGetsOvertimeAndLesserDoubtDoesNot) {
   EXPECT_EQ(against_a_steady_base(slower, 5).effect(), Effect::fail);
   ScriptedSource noisy{{99, 107, 99, 107, 103, 100}};
   EXPECT_THAT(text_of(against_a_steady_base(noisy, 5)),
-              AllOf(HasSubstr("PASS"), HasSubstr("beyond the tolerance")));
+              AllOf(HasSubstr("PASS"), HasSubstr("within this runner's noise of ±12.6%")));
   EXPECT_EQ(noisy.processes, 5U);
+}
+
+TEST(Simulation, AWaivedSlowdownGetsNoOvertime) {
+  const Policy policy =
+      policy_of(R"({"waivers": [{"match": "a", "reason": "known", "expires": "2030-02-01"}]})");
+  ScriptedSource slower{{106, 114, 106, 114, 110}};
+  EXPECT_EQ(against_a_steady_base(slower, 5, policy).effect(), Effect::pass);
+  EXPECT_EQ(slower.processes, 5U);
 }
 
 TEST(Simulation, ARuleGetsOvertimeOnlyIfItWouldEndUndecided) {
