@@ -9,12 +9,23 @@
 namespace kg::gate {
 namespace {
 
-// Whether to stop now would give this effect to a row that more runs could still change.
-bool haste_would_give(Effect effect, const Trial& trial, Conditions conditions) {
+// The runs so far, judged as if they were the last and as if more could follow.
+struct Outlook {
+  Verdict spent;
+  Verdict unhurried;
+};
+
+Outlook outlook_of(const Trial& trial, Conditions conditions) {
   conditions.budget.spent = true;
-  const Verdict spent = trial.judge(conditions);
+  Outlook outlook{.spent = trial.judge(conditions)};
   conditions.budget.spent = false;
-  const Verdict unhurried = trial.judge(conditions);  // last, since a trial goes on from its latest verdict
+  outlook.unhurried = trial.judge(conditions);  // last, since a trial goes on from its latest verdict
+  return outlook;
+}
+
+// Whether to stop now would give this effect to a row that more runs could still change.
+bool haste_would_give(Effect effect, const Outlook& outlook) {
+  const auto& [spent, unhurried] = outlook;
   const auto any_of = [&](const auto& rows, const auto& spent_rows) {
     return std::ranges::any_of(rows, [&](const auto& row) {
       return row.open && std::ranges::any_of(spent_rows, [&](const Item& other) {
@@ -27,9 +38,9 @@ bool haste_would_give(Effect effect, const Trial& trial, Conditions conditions) 
 }
 
 // Whether to stop now could cost the verdict, and not only sight.
-bool deserves_overtime(const Trial& trial, const Conditions& conditions) {
-  return haste_would_give(Effect::undecided, trial, conditions) ||
-         std::ranges::any_of(trial.judge(conditions).benchmarks,
+bool deserves_overtime(const Outlook& outlook) {
+  return haste_would_give(Effect::undecided, outlook) ||
+         std::ranges::any_of(outlook.unhurried.benchmarks,
                              [](const Row& row) { return row.open && row.likely_slower && !row.waived; });
 }
 
@@ -53,9 +64,10 @@ Verdict settle(Trial& trial, Conditions conditions, const Surroundings& surround
         trial.measure(open);
     };
     measure_for(surroundings.budget_seconds);
-    if (rounds < look && deserves_overtime(trial, conditions))
+    if (rounds < look && deserves_overtime(outlook_of(trial, conditions)))
       measure_for(kOvertime * surroundings.budget_seconds);
-    if (rounds < std::min(look, kRunsToBeSure) && haste_would_give(Effect::fail, trial, conditions)) {
+    if (rounds < std::min(look, kRunsToBeSure) &&
+        haste_would_give(Effect::fail, outlook_of(trial, conditions))) {
       fewest_rounds = kRunsToBeSure;
       measure_for(0);
     }
