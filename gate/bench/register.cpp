@@ -22,7 +22,7 @@ class GatedBenchmark {
       : name_(std::move(name)), factory_(std::move(factory)), mode_(mode), source_(std::move(source)) {}
 
   void report_repetition(benchmark::State& state) {
-    const std::size_t repetition = calls_++ % detail::kRepetitions;
+    const std::size_t repetition = calls_++ % gate::kRepetitions;
     if (repetition == 0) measure();
     state.SetLabel(label_);
     if (!error_.empty()) {
@@ -93,7 +93,7 @@ bool register_benchmark(const std::string& name, WorkloadFactory factory, std::o
   benchmark::RegisterBenchmark(name.c_str(),
                                [gated](benchmark::State& state) { gated->report_repetition(state); })
       ->Iterations(1)
-      ->Repetitions(detail::kRepetitions)
+      ->Repetitions(gate::kRepetitions)
       ->UseManualTime()
       ->Unit(benchmark::kMicrosecond);
   return true;

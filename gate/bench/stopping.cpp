@@ -1,6 +1,7 @@
 #include "bench/stopping.hpp"
 
 #include <algorithm>
+#include "model/run.hpp"
 #include "model/statistics.hpp"
 
 namespace kg::detail {
@@ -26,10 +27,10 @@ Sampled sample_repetitions(const std::function<double()>& sample, const std::fun
   const double deadline = now() + kSamplingSeconds;
   std::vector<double> samples;
   while (samples.empty() || (samples.size() < kMostSamples && now() < deadline && !is_precise(samples))) {
-    for (std::size_t i = 0; i < kRepetitions; ++i) samples.push_back(sample());
+    for (std::size_t i = 0; i < gate::kRepetitions; ++i) samples.push_back(sample());
   }
 
-  const auto batch = static_cast<std::ptrdiff_t>(samples.size() / kRepetitions);
+  const auto batch = static_cast<std::ptrdiff_t>(samples.size() / gate::kRepetitions);
   std::vector<double> repetitions;
   for (auto first = samples.begin(); first != samples.end(); first += batch) {
     repetitions.push_back(gate::median({first, first + batch}));

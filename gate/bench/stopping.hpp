@@ -7,8 +7,6 @@
 
 namespace kg::detail {
 
-inline constexpr std::size_t kRepetitions = 10;
-
 struct Sampled {
   std::vector<double> repetitions;
   std::vector<double> samples;  // all that count

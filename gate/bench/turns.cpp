@@ -8,6 +8,7 @@
 #include <cerrno>
 #include <cstdlib>
 
+#include "model/run.hpp"
 #include "model/slices.hpp"
 #include "model/statistics.hpp"
 
@@ -95,8 +96,8 @@ Sampled take_turns(const std::string& name, const std::function<double()>& sampl
       say(fmt::format("{} {}", slices.back(), samples.size()));
     }
   }
-  for (std::size_t i = 0; i < kRepetitions; ++i)
-    sampled.repetitions.push_back(slices.at(i * slices.size() / kRepetitions));
+  for (std::size_t i = 0; i < gate::kRepetitions; ++i)
+    sampled.repetitions.push_back(slices.at(i * slices.size() / gate::kRepetitions));
   return sampled;
 }
 

@@ -1,5 +1,6 @@
 #include "measure/enough_slices.hpp"
 
+#include "model/run.hpp"
 #include "model/statistics.hpp"
 
 namespace kg::gate {
@@ -10,8 +11,7 @@ bool has_enough_slices(const std::vector<double>& changes, std::size_t samples,
   // More would not help, because processes differ by more than this.
   const bool is_precise = error_of_median(changes) <= needs.tolerance / 10;
   // As many as a process takes alone, or a call that is slow one time in ten would never be met.
-  constexpr std::size_t kFewestSamples = 10;
-  if (samples < kFewestSamples && (!needs.first_pair_was_plain || !is_precise)) return false;
+  if (samples < kRepetitions && (!needs.first_pair_was_plain || !is_precise)) return false;
   constexpr std::chrono::milliseconds kLongest{120};
   return elapsed > kLongest || (changes.size() >= 5 && is_precise) || changes.size() >= 30;
 }

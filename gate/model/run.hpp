@@ -24,6 +24,9 @@ inline constexpr const char* kHostTime = "on the host";
 // A traced benchmark's starts like this, and goes on to say what is left out.
 inline constexpr const char* kTracedTime = "by a trace";
 
+// How many repetitions the kit reports for a benchmark, which is also the fewest samples that it takes.
+inline constexpr std::size_t kRepetitions = 10;
+
 // The kit's counter for what the median hides: the mean of a process's samples, over their median.
 inline constexpr const char* kTailCounter = "mean_over_median";
 
