@@ -3,8 +3,15 @@
 if(DEFINED ENV{KERNELGATE_COMMIT})
   set(commit "$ENV{KERNELGATE_COMMIT}")
 else()
-  execute_process(COMMAND git -C "${SOURCE_DIR}" describe --always --abbrev=40 --exclude=* --dirty
+  # Not git describe --dirty, which rewrites the index.
+  set(git git --no-optional-locks -C "${SOURCE_DIR}")
+  execute_process(COMMAND ${git} rev-parse --verify --quiet HEAD
                   OUTPUT_VARIABLE commit OUTPUT_STRIP_TRAILING_WHITESPACE ERROR_QUIET)
+  execute_process(COMMAND ${git} status --porcelain --untracked-files=no --ignore-submodules=untracked
+                  OUTPUT_VARIABLE edits ERROR_QUIET)
+  if(commit AND NOT edits STREQUAL "")
+    string(APPEND commit -dirty)
+  endif()
 endif()
 if(NOT commit)
   set(commit unknown)

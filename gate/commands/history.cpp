@@ -24,7 +24,7 @@ namespace {
 // password.
 std::string commit_url_of_origin() {
   const Exit origin =
-      execute({.arguments = {"git", "config", "--get", "remote.origin.url"}, .keep_errors = false});
+      execute({.arguments = {"git", "config", "--get", "remote.origin.url"}, .output = Output::data});
   // A port belongs to the address only if that is the web's.
   const std::regex web{R"(https?://(?:[^@/]{1,500}@)?([\w.:-]{1,200})/([\w./-]{1,300}?)(?:\.git)?/?\n)"};
   const std::regex ssh{

@@ -65,7 +65,7 @@ BuildInputs::BuildInputs(const Suite& suite, const Suite& other)
 }
 
 std::optional<std::string> BuildInputs::ask_ninja(const std::vector<std::string>& arguments) const {
-  Command command{.arguments = {ninja_, "-C", own_.build, "-t"}, .keep_errors = false};
+  Command command{.arguments = {ninja_, "-C", own_.build, "-t"}, .output = Output::data};
   command.arguments.insert(command.arguments.end(), arguments.begin(), arguments.end());
   const Exit exit = execute(command);
   return exit.ok() ? std::optional{exit.output} : std::nullopt;

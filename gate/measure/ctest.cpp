@@ -37,7 +37,7 @@ std::vector<ListedTest> list_tests(const Suite& suite) {
   const Exit exit = execute({.arguments = {suite.ctest, "--test-dir", folder.path(), "--show-only=json-v1"},
                              .environment = {{"KERNELGATE_LISTING", "1"}},
                              .limit = std::chrono::minutes{10},
-                             .keep_errors = false});
+                             .output = Output::data});
   if (!exit.ok()) {
     throw Stop{Effect::undecided,
                "ctest could not list the tests, so some may not have run. It " + exit.describe(),

@@ -9,15 +9,15 @@ namespace {
 
 namespace fs = std::filesystem;
 
-Exit git(const fs::path& folder, std::vector<std::string> arguments) {
-  arguments.insert(arguments.begin(), {"git", "--no-optional-locks", "-C", folder.string()});
-  return execute({.arguments = arguments, .keep_errors = false});
-}
-
-// The first line of the answer; "" if git fails.
-std::string ask(const fs::path& folder, const std::vector<std::string>& arguments) {
-  const Exit exit = git(folder, arguments);
-  return exit.ok() ? exit.output.substr(0, exit.output.find('\n')) : "";
+Exit git(const fs::path& folder, std::vector<std::string> arguments, const Variables& variables = {}) {
+  // Nothing that is asked here may run a hook, start a daemon or repack the user's repository.
+  arguments.insert(arguments.begin(), {"git", "--no-optional-locks", "-C", folder.string(), "-c",
+                                       "core.hooksPath=/dev/null", "-c", "core.fsmonitor=false", "-c",
+                                       "core.splitIndex=false", "-c", "gc.auto=0", "-c", "maintenance.auto=false"});
+  Command command{.arguments = arguments, .environment = variables, .output = Output::data};
+  command.environment["GIT_TERMINAL_PROMPT"] = "0";
+  command.limit = std::chrono::hours{1};  // a partial clone fetches what it lacks
+  return execute(command);
 }
 
 // A change may have deleted the folder, so git is asked from the nearest one that exists.
@@ -29,11 +29,18 @@ fs::path nearest_folder(const fs::path& folder) {
 
 }  // namespace
 
-std::string ask_git(const fs::path& folder, const std::vector<std::string>& arguments) {
-  const Exit exit = git(folder, arguments);
+std::string ask_git(const fs::path& folder, const std::vector<std::string>& arguments,
+                    const Variables& variables) {
+  Exit exit = git(folder, arguments, variables);
   if (!exit.ok())
-    throw InputError{folder.string(), fmt::format("git {} {}", join(arguments, " "), exit.ending)};
-  return exit.output;
+    throw InputError{folder.string(), fmt::format("git {} {}", join(arguments, " "), exit.describe())};
+  return std::move(exit.output);
+}
+
+std::string try_git(const fs::path& folder, const std::vector<std::string>& arguments,
+                    const Variables& variables) {
+  const Exit exit = git(folder, arguments, variables);
+  return exit.ok() ? exit.output.substr(0, exit.output.find('\n')) : "";
 }
 
 std::vector<std::string> files_at(const fs::path& repository, const std::string& commit) {
@@ -43,16 +50,17 @@ std::vector<std::string> files_at(const fs::path& repository, const std::string&
 std::string describe_commit(const fs::path& folder) {
   const std::string commit = resolve_commit(folder, "HEAD");
   if (commit.empty()) return "unknown";
-  return commit + (ask(folder, {"status", "--porcelain", "--untracked-files=no"}).empty() ? "" : "-dirty");
+  return commit + (try_git(folder, {"status", "--porcelain", "--untracked-files=no", "--ignore-submodules=untracked"}).empty() ? "" : "-dirty");
 }
 
 std::string resolve_commit(const fs::path& folder, const std::string& revision) {
-  return ask(folder, {"rev-parse", "--verify", "--quiet", "--end-of-options", revision + "^{commit}"});
+  return try_git(folder, {"rev-parse", "--verify", "--quiet", "--end-of-options", revision + "^{commit}"});
 }
 
 std::string require_commit(const fs::path& folder, const std::string& revision) {
   std::string commit = resolve_commit(folder, revision);
   if (commit.empty()) {
+    ask_git(folder, {"rev-parse", "--git-dir"});  // if git refuses the repository, that is the cause
     throw InputError{
         revision,
         fmt::format("no such commit in {}; a shallow clone may need git fetch --unshallow", folder.string())};
@@ -61,15 +69,15 @@ std::string require_commit(const fs::path& folder, const std::string& revision) 
 }
 
 std::string last_commit_of(const fs::path& file) {
-  return ask(file.parent_path(), {"log", "-1", "--format=%H", "--", file.filename().string()});
+  return try_git(file.parent_path(), {"log", "-1", "--format=%H", "--", file.filename().string()});
 }
 
 fs::path repository_of(const fs::path& folder) {
-  return ask(nearest_folder(folder), {"rev-parse", "--show-toplevel"});
+  return try_git(nearest_folder(folder), {"rev-parse", "--show-toplevel"});
 }
 
 fs::path place_in_repository(const fs::path& folder) {
-  return ask(folder, {"rev-parse", "--show-prefix"});
+  return try_git(folder, {"rev-parse", "--show-prefix"});
 }
 
 std::map<std::string, std::string> json_files_at(const fs::path& folder, const std::string& revision) {
@@ -89,13 +97,25 @@ std::map<std::string, std::string> json_files_at(const fs::path& folder, const s
 }
 
 std::string merge_base(const fs::path& repository, const std::string& commit) {
-  const std::string found = ask(repository, {"merge-base", commit, "HEAD"});
+  std::vector<std::string> arguments{"merge-base", commit, "HEAD"};
+  if (!resolve_commit(repository, "MERGE_HEAD").empty()) arguments.emplace_back("MERGE_HEAD");
+  const std::string found = try_git(repository, arguments);
   return found.empty() ? commit : found;
 }
 
 std::vector<std::string> files_changed_since(const fs::path& repository, const std::string& commit,
                                              Untracked untracked) {
-  std::string names = ask_git(repository, {"diff", "--name-only", "--no-renames", "-z", commit, "--"});
+  // git diff rewrites the index, so it gets a copy.
+  const TemporaryFolder folder;
+  const fs::path index = repository / try_git(repository, {"rev-parse", "--git-path", "index"});
+  const fs::path copy = folder.path() / "index";
+  if (fs::is_regular_file(index)) {
+    fs::copy_file(index, copy);
+    fs::last_write_time(copy, fs::last_write_time(index));  // by which git knows what it must read again
+  }
+  std::string names =
+      ask_git(repository, {"diff", "--name-only", "--no-renames", "--ignore-submodules=none", "-z", commit, "--"},
+              {{"GIT_INDEX_FILE", copy}});
   if (untracked == Untracked::count)
     names += ask_git(repository, {"ls-files", "--others", "--exclude-standard", "-z"});
   return lines_of(names, '\0');
@@ -110,8 +130,10 @@ bool any_file_holds(const fs::path& repository, const std::string& commit, const
 }
 
 std::string file_at(const fs::path& repository, const std::string& commit, const std::string& path) {
-  const Exit exit = git(repository, {"cat-file", "blob", fmt::format("{}:{}", commit, path)});
-  return exit.ok() ? exit.output : "";
+  if (ask_git(repository, {"--literal-pathspecs", "ls-tree", "--full-tree", commit, "--", path}).find(" blob ") ==
+      std::string::npos)
+    return "";
+  return ask_git(repository, {"cat-file", "blob", fmt::format("{}:{}", commit, path)});
 }
 
 }  // namespace kg::gate

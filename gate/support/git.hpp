@@ -7,10 +7,16 @@
 #include <string>
 #include <vector>
 
+#include "support/system.hpp"
+
 namespace kg::gate {
 
-// What a git command prints. Throws InputError if it fails.
-std::string ask_git(const std::filesystem::path& folder, const std::vector<std::string>& arguments);
+// What a git command prints. Throws InputError, with git's own words, if it fails.
+std::string ask_git(const std::filesystem::path& folder, const std::vector<std::string>& arguments,
+                    const Variables& variables = {});
+// The first line of that; "" if it fails.
+std::string try_git(const std::filesystem::path& folder, const std::vector<std::string>& arguments,
+                    const Variables& variables = {});
 
 std::vector<std::string> files_at(const std::filesystem::path& repository, const std::string& commit);
 
@@ -33,7 +39,7 @@ std::filesystem::path place_in_repository(const std::filesystem::path& folder);
 std::map<std::string, std::string> json_files_at(const std::filesystem::path& folder,
                                                  const std::string& revision);
 
-// Where HEAD left the history of `commit`. That commit itself if git cannot tell.
+// Where HEAD, with what is being merged into it, left the history of `commit`. That commit itself if git cannot tell.
 std::string merge_base(const std::filesystem::path& repository, const std::string& commit);
 
 enum class Untracked : std::uint8_t { count, ignore };

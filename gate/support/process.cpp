@@ -5,17 +5,21 @@
 #include <fcntl.h>
 #include <fmt/format.h>
 #include <poll.h>
+#include <sys/mman.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
+#include <algorithm>
 #include <array>
 #include <csignal>
 #include <cstring>
 #include <system_error>
 #include <thread>
+#include <utility>
 
 #include "model/text.hpp"
 #include "support/signals.hpp"
+#include "support/system.hpp"
 
 namespace kg::gate {
 namespace {
@@ -23,21 +27,38 @@ namespace {
 using Clock = std::chrono::steady_clock;
 using namespace std::chrono_literals;
 
+constexpr std::size_t kLargestDataBytes = std::size_t{1} << 30U;
+
 void check_system(bool succeeded, const char* action) {
   if (!succeeded) throw std::system_error{errno, std::generic_category(), action};
 }
 
+bool is_inherited(std::string_view name) {
+  // Git sets these for a hook. They would point every git that we or a build start at the user's HEAD and index.
+  constexpr std::array kRepositoryVariables{"GIT_ALTERNATE_OBJECT_DIRECTORIES",
+                                            "GIT_COMMON_DIR",
+                                            "GIT_CONFIG",
+                                            "GIT_DIR",
+                                            "GIT_GRAFT_FILE",
+                                            "GIT_IMPLICIT_WORK_TREE",
+                                            "GIT_INDEX_FILE",
+                                            "GIT_INTERNAL_SUPER_PREFIX",
+                                            "GIT_NAMESPACE",
+                                            "GIT_OBJECT_DIRECTORY",
+                                            "GIT_PREFIX",
+                                            "GIT_QUARANTINE_PATH",
+                                            "GIT_SHALLOW_FILE",
+                                            "GIT_WORK_TREE"};
+  // An inherited filter or shard would narrow the gate. Blocking launches would stall behind a held stream.
+  return !name.starts_with("GTEST_") && !name.starts_with("BENCHMARK_") && !name.starts_with("TESTBRIDGE_") &&
+         name != "CUDA_LAUNCH_BLOCKING" && std::ranges::count(kRepositoryVariables, name) == 0;
+}
+
 std::vector<std::string> environment_for(const Command& command) {
   std::vector<std::string> variables;
-  for (char** next = environ; *next != nullptr; ++next) {
-    const std::string variable = *next;
-    // An inherited filter or shard would narrow the gate. Blocking launches would stall behind a held stream.
-    const bool unwanted = variable.starts_with("GTEST_") || variable.starts_with("BENCHMARK_") ||
-                          variable.starts_with("TESTBRIDGE_") ||
-                          variable.starts_with("CUDA_LAUNCH_BLOCKING=");
-    if (!unwanted && !command.environment.contains(variable.substr(0, variable.find('=')))) {
-      variables.push_back(variable);
-    }
+  for (const auto& [name, value] : all_settings()) {
+    if (is_inherited(name) && !command.environment.contains(name) && !command.unset.contains(name))
+      variables.push_back(fmt::format("{}={}", name, value));
   }
   for (const auto& [name, value] : command.environment) {
     variables.push_back(fmt::format("{}={}", name, value));
@@ -80,7 +101,7 @@ pid_t start_group(Descriptor& lifeline) {
   _exit(0);
 }
 
-pid_t start(const Command& command, pid_t group, int output) {
+pid_t start(const Command& command, pid_t group, int output, int errors) {
   std::vector<std::string> arguments = command.arguments;
   std::vector<std::string> variables = environment_for(command);
   const std::vector<char*> argv = pointers_to(arguments);
@@ -96,30 +117,42 @@ pid_t start(const Command& command, pid_t group, int output) {
   if (command.shared_descriptor >= 0) fcntl(command.shared_descriptor, F_SETFD, 0);
   dup2(nowhere, STDIN_FILENO);
   dup2(output, STDOUT_FILENO);
-  dup2(command.keep_errors ? output : nowhere, STDERR_FILENO);
+  dup2(errors, STDERR_FILENO);
   if (command.directory.empty() || chdir(command.directory.c_str()) == 0)
     execvpe(argv[0], argv.data(), envp.data());
   dprintf(STDERR_FILENO, "cannot start %s: %s\n", argv[0], std::strerror(errno));
   _exit(127);
 }
 
+std::string end_of(const Descriptor& file) {
+  constexpr off_t kBytes = 65536;
+  std::string text(kBytes, '\0');
+  const off_t start = std::max<off_t>(lseek(file.get(), 0, SEEK_END) - kBytes, 0);
+  text.resize(static_cast<std::size_t>(std::max<ssize_t>(pread(file.get(), text.data(), text.size(), start), 0)));
+  return text;
+}
+
 }  // namespace
 
 std::string Exit::describe() const {
   constexpr std::size_t kTailBytes = 3000;
-  std::string tail =
-      output.size() <= kTailBytes ? output : output.substr(output.find('\n', output.size() - kTailBytes) + 1);
+  const std::string& log = errors.empty() ? output : errors;
+  std::string tail = log.size() <= kTailBytes ? log : log.substr(log.find('\n', log.size() - kTailBytes) + 1);
   tail = printable(tail.substr(0, std::min(tail.find_last_not_of(" \n") + 1, kTailBytes)), true);
   return tail.empty() ? ending : ending + ":\n" + tail;
 }
 
-Child::Child(const Command& command) : limit_(command.limit), on_line_(command.on_line) {
+Child::Child(const Command& command) : limit_(command.limit), on_line_(command.on_line), name_(command.arguments.front()) {
   // If it were ignored, as a parent can arrange, the system would throw the exit status away.
   static_cast<void>(std::signal(SIGCHLD, SIG_DFL));
   group_ = start_group(lifeline_);
   Descriptor writer{-1};
   output_.reset(make_pipe(writer));
-  process_ = start(command, group_, writer.get());
+  if (command.output == Output::data) {
+    errors_.reset(memfd_create("errors", MFD_CLOEXEC));
+    check_system(errors_.get() >= 0, "starting a process");
+  }
+  process_ = start(command, group_, writer.get(), command.output == Output::data ? errors_.get() : writer.get());
 }
 
 Child::~Child() {
@@ -139,6 +172,7 @@ Exit Child::wait() {
   for (const auto last = Clock::now() + 1s; Clock::now() < last && read_output(0ms);) {
   }
   Exit exit{.output = std::move(printed_), .timed_out = !status_};
+  if (errors_.get() >= 0) exit.errors = end_of(errors_);
   if (!status_) {
     exit.ending = fmt::format("did not end within {:g} s", limit_.count());
   } else if (WIFEXITED(*status_)) {
@@ -173,7 +207,11 @@ bool Child::read_output(std::chrono::milliseconds patience) {
         std::min<std::chrono::microseconds>(patience, 200us));  // closed, a moment before the exit
     return false;
   }
-  if (printed_.size() > kLargestFileBytes / 2) {
+  const bool is_data = errors_.get() >= 0;
+  if (is_data && on_line_) printed_.erase(0, std::exchange(shown_, 0));
+  if (is_data && printed_.size() > kLargestDataBytes)
+    throw InputError{name_, fmt::format("it printed more than the limit of {} MiB", kLargestDataBytes >> 20U)};
+  if (!is_data && printed_.size() > kLargestFileBytes / 2) {
     shown_ -= std::min(shown_, printed_.size() / 2);
     printed_.erase(0, printed_.size() / 2);
   }

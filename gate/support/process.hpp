@@ -2,25 +2,33 @@
 #pragma once
 
 #include <chrono>
+#include <cstdint>
 #include <functional>
 #include <map>
 #include <optional>
+#include <set>
 #include <string>
 #include <vector>
 #include "support/files.hpp"
 
 namespace kg::gate {
 
+enum class Output : std::uint8_t {
+  log,  // standard output and error together; of a very long one, the end is kept
+  data  // standard output alone, and whole or else an InputError
+};
+
 struct Command {
   std::vector<std::string> arguments;
-  // Set on top of our own environment, from which the settings of GoogleTest and Google Benchmark are
-  // removed.
+  // Set on top of our own environment. The settings of GoogleTest and Google Benchmark are not inherited, nor
+  // are those by which git names a repository.
   std::map<std::string, std::string> environment;
+  std::set<std::string> unset;  // further variables that it does not inherit
   std::chrono::duration<double> limit = std::chrono::minutes{1};
-  bool keep_errors = true;                          // standard error goes into the output, or nowhere
+  Output output = Output::log;
   std::filesystem::path directory;                  // to run in, if not ours
   int shared_descriptor = -1;                       // stays open in it
-  std::function<void(const std::string&)> on_line;  // sees its output as it comes
+  std::function<void(const std::string&)> on_line;  // sees its output as it comes, and takes it if it is data
 };
 
 struct Exit {
@@ -28,6 +36,7 @@ struct Exit {
   std::string ending;       // "exited with code 3", "was killed by signal 11 (Segmentation fault)"
   std::string output;
   bool timed_out = false;
+  std::string errors;  // standard error, where the output is data
 
   [[nodiscard]] bool ok() const { return code == 0; }
   // Its ending and its last lines.
@@ -57,9 +66,11 @@ class Child {
   std::chrono::duration<double> limit_;
   std::chrono::steady_clock::time_point start_ = std::chrono::steady_clock::now();
   std::function<void(const std::string&)> on_line_;
+  std::string name_;
   std::size_t shown_ = 0;
   Descriptor lifeline_{-1};
   Descriptor output_{-1};
+  Descriptor errors_{-1};  // a file in memory, where the output is data
   int group_ = 0;
   int process_ = 0;
   std::optional<int> status_;

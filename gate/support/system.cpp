@@ -1,6 +1,7 @@
 #include "support/system.hpp"
 
 #include <fmt/chrono.h>
+#include <unistd.h>
 
 #include <cstdlib>
 #include <ctime>
@@ -24,6 +25,21 @@ std::chrono::duration<double> seconds_setting(const char* name, const char* othe
     throw InputError{name, fmt::format(R"("{}" is no number of seconds)", text)};
   }
   return std::chrono::duration<double>{seconds};
+}
+
+Variables all_settings() {
+  std::string entries;
+  for (char** next = environ; *next != nullptr; ++next) entries.append(*next).push_back('\0');
+  return parse_variables(entries);
+}
+
+Variables parse_variables(const std::string& entries) {
+  Variables variables;
+  for (const std::string& entry : lines_of(entries, '\0')) {
+    if (const std::size_t equals = entry.find('='); equals != std::string::npos)
+      variables.emplace(entry.substr(0, equals), entry.substr(equals + 1));
+  }
+  return variables;
 }
 
 std::filesystem::path own_program() {

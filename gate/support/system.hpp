@@ -3,6 +3,7 @@
 
 #include <chrono>
 #include <filesystem>
+#include <map>
 #include <string>
 
 namespace kg::gate {
@@ -11,6 +12,11 @@ namespace kg::gate {
 // number.
 std::string setting(const char* name, const char* otherwise = "");
 std::chrono::duration<double> seconds_setting(const char* name, const char* otherwise);
+
+using Variables = std::map<std::string, std::string>;
+Variables all_settings();
+// From "NAME=VALUE" entries that each end in a zero byte, as /proc has them.
+Variables parse_variables(const std::string& entries);
 
 std::filesystem::path own_program();
 // Whether the word kernelgate starts this very program.
