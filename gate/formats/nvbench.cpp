@@ -67,6 +67,19 @@ std::string state_name(const Json& state, bool keep_device) {
   return space == std::string::npos ? "" : name.substr(space + 1);
 }
 
+std::vector<Axis> axes_of(const Json& state, const Json& benchmark) {
+  std::vector<Axis> axes;
+  for (const Json& value : member(state, "axis_values")) {
+    Axis axis{.name = field<std::string>(value, "name"), .is_text = member(value, "type") == "string"};
+    if (member(value, "type") == "float64") axis.real = number_in(member(value, "value"));
+    for (const Json& declared : member(benchmark, "axes")) {
+      if (member(declared, "name") == axis.name) axis.has_one_value = member(declared, "values").size() == 1;
+    }
+    axes.push_back(std::move(axis));
+  }
+  return axes;
+}
+
 Environment environment_of(const Json& device) {
   Environment environment{{"gpu_name", field<std::string>(device, "name")}};
   const auto keep = [&](const char* from, const char* key, double unit) {
@@ -82,7 +95,7 @@ Environment environment_of(const Json& device) {
 
 Json condense_nvbench_state(const Json& state) {
   Json condensed{{"values", Json::object()}};
-  for (const char* key : {"name", "device", "is_skipped", "skip_reason"}) {
+  for (const char* key : {"name", "device", "is_skipped", "skip_reason", "axis_values"}) {
     if (state.contains(key)) condensed[key] = state.at(key);
   }
   for (const Json& summary : member(state, "summaries")) {
@@ -137,6 +150,7 @@ Run read_nvbench(const Json& document, std::optional<int> only_device) {
         const std::string full_name = axes.empty() ? name : join({name, axes}, "/");
         Measured measured = read_state(state);
         measured.identity.full_name = full_name;
+        measured.axes = axes_of(state, benchmark);
         if (!arguments.empty())
           measured.identity.program = std::filesystem::path{arguments.front()}.filename();
         benchmarks.add(full_name, std::move(measured));

@@ -3,11 +3,12 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <boost/algorithm/string/replace.hpp>
 
 #include "formats/encoding.hpp"
 #include "formats/result.hpp"
 #include "formats/trace_log.hpp"
+#include "measure/google_benchmark_flags.hpp"
+#include "measure/nvbench_flags.hpp"
 #include "measure/tracing.hpp"
 #include "model/slices.hpp"
 #include "model/verdict.hpp"
@@ -15,27 +16,14 @@
 namespace kg::gate {
 namespace {
 
-// "" runs everything.
-std::string filter_for(const Subset& subset) {
-  std::vector<std::string> patterns;
-  for (const std::string& name : subset) {
-    std::string& pattern = patterns.emplace_back();
-    for (const char character : name) {
-      // Escaped so that POSIX and ECMAScript syntax agree.
-      const bool special = std::string_view{R"(.[\()*+?{|^$)"}.find(character) != std::string_view::npos;
-      pattern += (special ? "\\" : "") + std::string{character};
-    }
-  }
-  const std::string filter = "^(" + join(patterns, "|") + ")$";
-  // A longer one overwhelms the regular expression library, and then the command line.
-  constexpr std::size_t kLongestFilter = 12'000;
-  return subset.empty() || filter.size() > kLongestFilter ? "" : filter;
+Command command_for(const Program& program, std::vector<std::string> words) {
+  return {.arguments = std::move(words), .limit = std::chrono::duration<double>{program.timeout_s}};
 }
 
-Command command_for(const Program& program, const std::vector<std::string>& more) {
-  Command command{.arguments = program.command, .limit = std::chrono::duration<double>{program.timeout_s}};
-  command.arguments.insert(command.arguments.end(), more.begin(), more.end());
-  return command;
+std::vector<std::string> with_flags(const Program& program, const std::vector<std::string>& flags) {
+  std::vector<std::string> words = program.command;
+  words.insert(words.end(), flags.begin(), flags.end());
+  return words;
 }
 
 Stop failure(const Program& program, const std::string& what) {
@@ -81,38 +69,16 @@ Command placed(Command command, const Program& program, const Placement& placeme
   return command;
 }
 
-void add_filter(std::vector<std::string>& flags, const Program& program, const Subset& subset) {
-  if (const std::string filter = filter_for(with_former_names(subset, program.renames)); !filter.empty())
-    flags.push_back("--benchmark_filter=" + filter);
-}
-
-// From "scan/T=I32 Elements=2^20".
-std::vector<std::string> nvbench_state_flags(const std::string& full_name) {
-  const std::size_t first_value = full_name.find('=');
-  const std::size_t slash =
-      first_value == std::string::npos ? first_value : full_name.rfind('/', first_value);
-  std::vector<std::string> flags{"--profile", "--benchmark", full_name.substr(0, slash)};
-  if (slash == std::string::npos) return flags;
-  for (const std::string& word : lines_of(full_name.substr(slash + 1), ' ')) {
-    if (word.find('=') == std::string::npos) {
-      flags.back() += ' ' + word;  // of a value with spaces
-    } else {
-      flags.insert(flags.end(), {"--axis", boost::replace_first_copy(word, "=2^", "[pow2]=")});
-    }
-  }
-  return flags;
-}
-
 Command measuring_command(const Program& program, const Placement& placement, const Subset& subset,
                           const std::filesystem::path& folder, int channel) {
-  if (program.trace) return under_the_tracer(placed(command_for(program, {}), program, placement), folder);
+  if (program.trace)
+    return under_the_tracer(placed(command_for(program, program.command), program, placement), folder);
   const std::string file = folder / kResultFile;
-  std::vector<std::string> flags{"--benchmark_out=" + file, "--benchmark_out_format=json"};
-  add_filter(flags, program, subset);
-  // NVBench runs whole, because an axis that is overridden can change the names of its states.
-  Command command =
-      placed(command_for(program, program.nvbench ? std::vector<std::string>{"--json", file} : flags),
-             program, placement);
+  const std::vector<std::string> words =
+      program.nvbench ? nvbench::measuring_command(program.command, file)
+                      : with_flags(program, google_benchmark::measuring_flags(
+                                                with_former_names(subset, program.renames), file));
+  Command command = placed(command_for(program, words), program, placement);
   if (channel >= 0) {
     command.environment[kSlicesVariable] = std::to_string(channel);
     command.shared_descriptor = channel;
@@ -126,7 +92,7 @@ Command measuring_command(const Program& program, const Placement& placement, co
 std::vector<std::string> list_benchmarks(const Program& program,
                                          const std::map<std::string, std::string>& variables) {
   if (!program.speaks_google_benchmark()) return {};
-  Command command = command_for(program, {"--benchmark_list_tests=true"});
+  Command command = command_for(program, with_flags(program, google_benchmark::listing_flags()));
   command.environment = variables;
   const Exit exit = execute(command);
   if (!exit.ok()) throw failure(program, "could not list its benchmarks. It " + exit.describe());
@@ -168,10 +134,16 @@ std::optional<Subset> subset_for(const Program& program, const Selection& select
 
 Command single_call_command(const Program& program, const Placement& placement, const Measured& benchmark) {
   const std::string& full_name = benchmark.identity.full_name;
-  std::vector<std::string> flags{"--benchmark_min_time=0", "--benchmark_repetitions=1"};
-  add_filter(flags, program, {full_name});
-  if (program.nvbench) flags = nvbench_state_flags(program.renames.reversed().benchmark(full_name));
-  return placed(command_for(program, flags), program, placement);
+  const auto command_of = [&](const std::vector<std::string>& words) {
+    return placed(command_for(program, words), program, placement);
+  };
+  if (!program.nvbench) {
+    return command_of(with_flags(
+        program, google_benchmark::single_call_flags(with_former_names({full_name}, program.renames))));
+  }
+  return command_of(nvbench::single_call_command(
+      program.command, program.renames.reversed().benchmark(full_name), benchmark.axes,
+      [&](const std::vector<std::string>& words) { return execute(command_of(words)).output; }));
 }
 
 ProgramProcess::ProgramProcess(const Program& program, const Placement& placement, const Subset& subset,

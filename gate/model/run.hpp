@@ -3,6 +3,7 @@
 
 #include <cstdint>
 #include <map>
+#include <optional>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -60,6 +61,16 @@ struct Identity {
   [[nodiscard]] bool is_traced() const { return mode.starts_with(kTracedTime); }
 };
 
+// An axis of an NVBench state: what its name leaves open, and selecting the state again needs.
+struct Axis {
+  std::string name;
+  bool is_text = false;
+  bool has_one_value = false;
+  std::optional<double> real;  // the value, if it is a real number, which the state's name rounds
+
+  bool operator==(const Axis&) const = default;
+};
+
 // One benchmark, in one or more processes.
 struct Measured {
   Ending ending = Ending::timed;
@@ -72,6 +83,7 @@ struct Measured {
   bool ambiguous = false;   // its name alone does not tell it from another's
   std::string former_name;  // what the first release called it, where that differs
   std::string source;       // file:line
+  std::vector<Axis> axes;
   Counters counters;
   std::vector<Kernel> kernels;
   std::map<std::string, double> spent_us;  // by a trace: on each kernel, and on the parts in counts.hpp
