@@ -41,11 +41,13 @@ target_link_libraries(kernelgate_machine PRIVATE KernelGate::libelf ${CMAKE_DL_L
 
 add_layer(model statistics)
 add_layer(support model)
+target_link_libraries(kernelgate_support PUBLIC Threads::Threads)
 add_layer(formats model)
 target_link_libraries(kernelgate_formats PUBLIC nlohmann_json::nlohmann_json)
 add_layer(judge model)
 add_layer(store formats support)
-add_layer(measure judge store machine)
+add_layer(builds store)
+add_layer(measure builds judge store machine)
 
 set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS report/page.html report/page.css report/page.js
              report/history.html report/history.js)

@@ -14,7 +14,7 @@ endif()
 install(EXPORT KernelGateTargets NAMESPACE KernelGate:: DESTINATION "${package_dir}")
 
 configure_package_config_file(cmake/KernelGateConfig.cmake.in KernelGateConfig.cmake INSTALL_DESTINATION "${package_dir}")
-write_basic_package_version_file(KernelGateConfigVersion.cmake COMPATIBILITY AnyNewerVersion)
+write_basic_package_version_file(KernelGateConfigVersion.cmake COMPATIBILITY SameMajorVersion)
 install(FILES "${CMAKE_CURRENT_BINARY_DIR}/KernelGateConfig.cmake" "${CMAKE_CURRENT_BINARY_DIR}/KernelGateConfigVersion.cmake"
               cmake/KernelGateFunctions.cmake cmake/KernelGateSuite.cmake cmake/KernelGateDiscover.cmake
               cmake/KernelGateLibelf.cmake cmake/WriteBuildContext.cmake cmake/keep_ptxas_log.sh

@@ -109,6 +109,19 @@ function(_kernelgate_add_program name target members)
     set(arg_TIMEOUT 600)
   endif()
 
+  # No build tool knows an imported target, so another stands for what it depends on.
+  if(target)
+    get_target_property(imported ${target} IMPORTED)
+    if(imported)
+      add_custom_target(kernelgate_program_${name})
+      add_dependencies(kernelgate_program_${name} ${target})
+      set(target kernelgate_program_${name})
+    endif()
+  endif()
+  set_property(GLOBAL APPEND PROPERTY KERNELGATE_PROGRAM_NAMES ${name})
+  set_property(GLOBAL PROPERTY KERNELGATE_FOLDER_${name} "${CMAKE_CURRENT_BINARY_DIR}")
+  cmake_language(EVAL CODE "cmake_language(DEFER CALL _kernelgate_read_definition [==[${name}]==])")
+
   _kernelgate_json_strings(baselines "${arg_BASELINES}")
   _kernelgate_append_json(PROGRAMS "{\"name\": \"${name}\", \"target\": \"${target}\", ${members}, \
 \"baselines\": ${baselines}, \"timeout_s\": ${arg_TIMEOUT}}")

@@ -7,6 +7,8 @@ function(_kernelgate_json_strings out)
   foreach(index RANGE 1 ${last})
     string(REPLACE "\\" "\\\\" text "${ARGV${index}}")
     string(REPLACE "\"" "\\\"" text "${text}")
+    string(REPLACE "\n" "\\n" text "${text}")
+    string(REPLACE "\t" "\\t" text "${text}")
     if(index GREATER 1)
       string(APPEND strings ", ")
     endif()
@@ -68,17 +70,44 @@ function(_kernelgate_start_suite)
   cmake_language(DEFER DIRECTORY "${CMAKE_SOURCE_DIR}" CALL _kernelgate_finish_suite)
 endfunction()
 
-# The toolchain and its settings, for building another commit. measure/build_options.cpp finds the rest.
-function(_kernelgate_configure_arguments out)
-  _kernelgate_json_strings(arguments "-G${CMAKE_GENERATOR}")
-  get_property(variables DIRECTORY PROPERTY CACHE_VARIABLES)
-  list(FILTER variables INCLUDE REGEX "^(CMAKE_(BUILD_TYPE|PREFIX_PATH|TOOLCHAIN_FILE|CUDA_ARCHITECTURES|CUDA_HOST_COMPILER|\
-(CUDA|CXX)_(COMPILER|COMPILER_LAUNCHER|FLAGS))|KernelGate_DIR|KERNELGATE_GPU|FETCHCONTENT_SOURCE_DIR_.*)$")
-  foreach(variable IN LISTS variables)
-    _kernelgate_json_strings(argument "-D${variable}=$CACHE{${variable}}")
-    string(APPEND arguments ", ${argument}")
+# Records the environment and the working folder of a program's test, so that every command runs it as CTest does.
+# Before CMake 3.28, only the directory that added a test can read or set its properties.
+function(_kernelgate_read_definition name)
+  get_property(folder GLOBAL PROPERTY KERNELGATE_FOLDER_${name})
+  set(scope "")
+  if(NOT folder STREQUAL CMAKE_CURRENT_BINARY_DIR)
+    if(CMAKE_VERSION VERSION_LESS 3.28)
+      return()
+    endif()
+    set(scope DIRECTORY "${folder}")
+  endif()
+  foreach(property ENVIRONMENT ENVIRONMENT_MODIFICATION WORKING_DIRECTORY)
+    get_test_property(perf.${name} ${property} ${scope} value)
+    if(value STREQUAL "NOTFOUND")
+      set(value "")
+    endif()
+    if(property STREQUAL "WORKING_DIRECTORY" AND value STREQUAL "")
+      set(value "${folder}")
+    elseif(property STREQUAL "WORKING_DIRECTORY" AND NOT value MATCHES "^[/$]")
+      string(PREPEND value "${folder}/")
+    endif()
+    _kernelgate_json_strings(${property} "${value}")
   endforeach()
-  set(${out} "${arguments}" PARENT_SCOPE)
+  set_property(GLOBAL PROPERTY KERNELGATE_DEFINITION_${name} "\"${name}\": {\"directory\": ${WORKING_DIRECTORY}, \
+\"environment\": ${ENVIRONMENT}, \"environment_modification\": ${ENVIRONMENT_MODIFICATION}}")
+endfunction()
+
+function(_kernelgate_definitions out)
+  get_property(names GLOBAL PROPERTY KERNELGATE_PROGRAM_NAMES)
+  set(separator "")
+  set(definitions "")
+  foreach(name IN LISTS names)
+    _kernelgate_read_definition(${name})
+    get_property(definition GLOBAL PROPERTY KERNELGATE_DEFINITION_${name})
+    string(APPEND definitions "${separator}\n    ${definition}")
+    set(separator ",")
+  endforeach()
+  set(${out} "${definitions}" PARENT_SCOPE)
 endfunction()
 
 # CMake's cache does not say who set an entry. This remembers the preset and the names that were given with -D.
@@ -112,7 +141,8 @@ function(_kernelgate_finish_suite)
       message(WARNING "kernelgate_add_benchmark took PROGRAM ${path} for a path. If you mean the target, define it first.")
     endif()
   endforeach()
-  _kernelgate_configure_arguments(configure)
+  _kernelgate_definitions(definitions)
+  _kernelgate_json_strings(dependency_dir "${FETCHCONTENT_BASE_DIR}")
   _kernelgate_remember_command_line()
   string(REPLACE ";" " " given "$CACHE{KERNELGATE_GIVEN}")
   _kernelgate_json_strings(preset "$CACHE{KERNELGATE_PRESET}")
@@ -131,11 +161,13 @@ function(_kernelgate_finish_suite)
   \"compiler_flags\": ${flags},
   \"cmake\": \"${CMAKE_COMMAND}\",
   \"ctest\": \"${CMAKE_CTEST_COMMAND}\",
-  \"configure\": [${configure}],
+  \"generator\": \"${CMAKE_GENERATOR}\",
+  \"dependency_dir\": ${dependency_dir},
   \"preset\": ${preset},
   \"given\": \"${given}\",
   \"tests\": [${TESTS}],
   \"programs\": [${PROGRAMS}],
+  \"definitions\": {${definitions}},
   \"resource_baselines\": ${resource_baselines},
   \"objects\": [${OBJECTS}]
 }

@@ -1,6 +1,7 @@
 // Tells the driver's share of each change since the baseline from the code's.
 #include <fmt/format.h>
 
+#include "builds/targets.hpp"
 #include "commands/options.hpp"
 #include "commands/publish.hpp"
 #include "model/statistics.hpp"
@@ -27,6 +28,7 @@ void split_changes(Verdict& verdict, const Baseline& baseline) {
 }
 
 Verdict attribute(const Suite& suite, const Selection& selection, const Base& base) {
+  require_current_build(suite);
   const Environment environment = environment_of(find_cards(suite, Purpose::timing).front(), suite);
   Verdict verdict;
   Bases bases{suite, base};

@@ -4,6 +4,7 @@
 
 #include "commands/publish.hpp"
 #include "judge/audit.hpp"
+#include "measure/comparison.hpp"
 #include "measure/programs.hpp"
 #include "store/baselines.hpp"
 #include "store/verdicts.hpp"
@@ -70,6 +71,9 @@ Verdict audit_suite(const Suite& suite, bool is_a_test) {
     verdict.merge(audit(parse_folder(read_folder(folder), place + '/'), listings, place));
     find_unread_files(folder, listings, verdict);
   }
+  // CTest takes its exit code from its tests alone, so one of them must carry what its hook has found.
+  if (const std::optional<Comparison> comparison = comparison_of_this_run(suite); is_a_test && comparison && comparison->is_blocked)
+    verdict.merge(merge_verdict_files({RunFiles{suite}.verdict_of(kBaseNotes)}));
   if (verdict.effect() == Effect::pass) verdict.tests.push_back({{.name = "audit"}});
   return verdict;
 }

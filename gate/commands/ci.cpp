@@ -8,6 +8,7 @@
 #include "measure/project.hpp"
 #include "measure/summary.hpp"
 #include "report/report.hpp"
+#include "store/secrets.hpp"
 #include "store/suite.hpp"
 #include "store/verdicts.hpp"
 #include "support/git.hpp"
@@ -44,6 +45,7 @@ class CiCommand : public Command {
   int run() override {
     return outputs_.deliver([&] {
       Verdict verdict = verdict_of([&] { return gate(); });
+      hide_secrets(verdict, project_.build_dir);
       verdict.label(project_.gpu, "");  // of a failure before any card was met
       if (!project_.gpu.empty() && project_.gpu != "native")
         verdict.runners[project_.gpu] =

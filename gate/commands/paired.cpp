@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "builds/targets.hpp"
 #include "commands/options.hpp"
 #include "commands/publish.hpp"
 #include "formats/policy.hpp"
@@ -34,6 +35,7 @@ class PairedCommand : public Command {
   [[nodiscard]] Verdict pair(const Suite& suite) const {
     const std::optional<double> tolerance =
         tolerance_.empty() ? std::nullopt : std::optional{parse_fraction(tolerance_)};
+    require_current_build(suite);
     const std::vector<Part> parts = parts_of(suite, selection_);
     find_cards(suite, Purpose::timing);  // before a long build
     const std::string commit = base_.commit.empty() ? "" : require_commit(suite.source_dir, base_.commit);

@@ -1,14 +1,18 @@
-// The build's GPU is there, and its driver can run the build.
+// The build's GPU is there, its driver can run the build, and the build is of today's sources.
 #include <fmt/format.h>
 
+#include "builds/targets.hpp"
 #include "commands/publish.hpp"
 #include "measure/cards.hpp"
+#include "store/verdicts.hpp"
+#include "support/system.hpp"
 
 namespace kg::gate::commands {
 namespace {
 
 Verdict preflight(const Suite& suite) {
   const Card card = find_cards(suite, Purpose::correctness).front();
+  if (setting(kDriver).empty()) require_current_build(suite);  // kernelgate ci has just built it
   Verdict verdict;
   if (suite.gpu != "native" && !names_card(suite.gpu, card.identity)) {
     verdict.add_finding(

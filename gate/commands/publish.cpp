@@ -10,6 +10,7 @@
 #include "formats/verdict.hpp"
 #include "measure/summary.hpp"
 #include "report/report.hpp"
+#include "store/secrets.hpp"
 #include "store/suite.hpp"
 #include "store/verdicts.hpp"
 #include "support/files.hpp"
@@ -124,10 +125,11 @@ std::vector<Option> SuiteJob::options() {
 
 Verdict SuiteJob::judge(const Work& work) const {
   return verdict_of([&] {
-    const Suite suite = read_suite(build);
+    const Suite suite = read_suite(build, test_name);
     const auto save = [&](Verdict verdict) {
       if (!test_name.empty()) verdict.plan.push_back({test_name, verdict.fate()});
       verdict.label(verdict.gpu().empty() ? suite.label() : verdict.gpu(), "");
+      hide_secrets(verdict, suite.build_dir);
       if (!test_name.empty() && !is_nested_run()) RunFiles{suite}.save(test_name, verdict);
       return verdict;
     };

@@ -1,5 +1,6 @@
 #include <algorithm>
 
+#include "builds/targets.hpp"
 #include "commands/options.hpp"
 #include "commands/publish.hpp"
 #include "measure/against_base.hpp"
@@ -31,6 +32,7 @@ class RunCommand : public Command {
 
  private:
   [[nodiscard]] Verdict gate(const Suite& suite) const {
+    if (job_.test_name.empty()) require_current_build(suite);  // under CTest, the preflight has
     const std::vector<Part> parts = parts_of(suite, selection_);
     Verdict verdict;
     std::optional<Comparison> comparison = comparison_of_this_run(suite);
@@ -38,7 +40,7 @@ class RunCommand : public Command {
       comparison = prepare_comparison(suite, setting(kBaseVariable), all_is_asked_for(), verdict);
     }
     std::optional<BaseJudge> base;
-    if (comparison) base.emplace(*comparison);
+    if (comparison) base.emplace(suite, *comparison);
     const auto needs_no_run = [&](const Part& part) {
       return base && selection_.patterns.empty() && base->needs_no_run(part.program);
     };

@@ -1,6 +1,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include "builds/targets.hpp"
 #include "commands/options.hpp"
 #include "commands/proposal.hpp"
 #include "commands/publish.hpp"
@@ -23,6 +24,7 @@ void require_correctness(const Suite& suite, Verdict& verdict) {
       execute({.arguments = {suite.ctest, "--test-dir", suite.build_dir.string(), "--label-regex",
                              "^correctness$", "--parallel", "4", "--no-tests=ignore"},
                .environment = {{kNestedRun, "1"}},
+               .inherited = suite.settings,
                .limit = std::chrono::hours{2}});
   if (!exit.ok()) {
     throw Stop{Effect::fail, "A baseline needs correct kernels, and ctest " + exit.describe(),
@@ -72,6 +74,7 @@ class UpdateCommand : public Command {
 
  private:
   [[nodiscard]] Proposal propose(const Suite& suite) const {
+    require_current_build(suite);
     const std::vector<Part> parts = parts_of(suite, selection_);
     if (Verdict health = examine_runner(suite); health.effect() != Effect::pass)
       return {.verdict = std::move(health)};

@@ -1,5 +1,7 @@
 #include "formats/cmake_cache.hpp"
 
+#include <boost/algorithm/string/case_conv.hpp>
+
 #include "model/text.hpp"
 
 namespace kg::gate {
@@ -24,6 +26,28 @@ CmakeCache parse_cmake_cache(const std::string& text) {
       cache[unquoted(line.substr(0, colon), '"')] = entry;
   }
   return cache;
+}
+
+bool is_true(const std::string& value) {
+  const std::string word = boost::to_upper_copy(value);
+  return word == "1" || word == "ON" || word == "YES" || word == "TRUE" || word == "Y";
+}
+
+std::vector<std::string> parse_cmake_list(const std::string& list) {
+  std::vector<std::string> items{""};
+  int open_brackets = 0;
+  for (const char character : list) {
+    open_brackets += static_cast<int>(character == '[') - static_cast<int>(character == ']');
+    if (character == ';' && items.back().ends_with('\\')) {
+      items.back().back() = ';';
+    } else if (character == ';' && open_brackets == 0) {
+      items.emplace_back();
+    } else {
+      items.back() += character;
+    }
+  }
+  std::erase(items, "");
+  return items;
 }
 
 }  // namespace kg::gate

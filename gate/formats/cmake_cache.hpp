@@ -3,6 +3,7 @@
 
 #include <map>
 #include <string>
+#include <vector>
 
 namespace kg::gate {
 
@@ -15,5 +16,11 @@ struct CacheEntry {
 using CmakeCache = std::map<std::string, CacheEntry>;
 
 CmakeCache parse_cmake_cache(const std::string& text);
+
+// Whether if() takes the value for true.
+bool is_true(const std::string& value);
+
+// The items of a CMake list.
+std::vector<std::string> parse_cmake_list(const std::string& list);
 
 }  // namespace kg::gate

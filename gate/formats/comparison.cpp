@@ -4,8 +4,9 @@
 
 namespace kg::gate {
 
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Comparison, commit, base_build, problem, unchanged_programs,
-                                   unchanged_tests, same_tests, edited_programs, suite_size, owner)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Comparison, commit, base_build, cache_name, unchanged_programs,
+                                   unchanged_tests, same_tests, edited_programs, suite_size, is_blocked, owner)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Isolation, changed, base, derived)
 
 std::string format_comparison(const Comparison& comparison) {
   Json document = comparison;
@@ -20,6 +21,17 @@ Comparison parse_comparison(std::string bytes, const std::string& file) {
     check_format(document, "comparison", 1);
     return document.get<Comparison>();
   });
+}
+
+// CBOR, because a file's name need not be UTF-8.
+std::string format_isolation(const Isolation& isolation) {
+  std::string bytes;
+  Json::to_cbor(isolation, bytes);
+  return bytes;
+}
+
+Isolation parse_isolation(const std::string& bytes, const std::string& file) {
+  return within(file, [&] { return Json::from_cbor(bytes).get<Isolation>(); });
 }
 
 }  // namespace kg::gate

@@ -8,4 +8,7 @@ namespace kg::gate {
 std::string format_comparison(const Comparison& comparison);
 Comparison parse_comparison(std::string bytes, const std::string& file);
 
+std::string format_isolation(const Isolation& isolation);
+Isolation parse_isolation(const std::string& bytes, const std::string& file);
+
 }  // namespace kg::gate

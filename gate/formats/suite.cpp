@@ -1,5 +1,6 @@
 #include "formats/suite.hpp"
 
+#include "formats/cmake_cache.hpp"
 #include "formats/json.hpp"
 #include "model/text.hpp"
 
@@ -8,13 +9,19 @@ namespace {
 
 using Strings = std::vector<std::string>;
 
-Program read_program(const Json& json) {
+Program read_program(const Json& json, const Json& definitions) {
   Program program{.name = field<std::string>(json, "name"),
                   .target = field<std::string>(json, "target", ""),
                   .command = field<Strings>(json, "command"),
                   .baselines = field<std::string>(json, "baselines"),
                   .nvbench = field<bool>(json, "nvbench", false),
                   .timeout_s = field<double>(json, "timeout_s", 600)};
+  if (const Json& test = member(definitions, program.name); !test.is_null()) {
+    program.directory = field<std::string>(test, "directory");
+    program.environment = {parse_cmake_list(field<std::string>(test, "environment")),
+                           parse_cmake_list(field<std::string>(test, "environment_modification"))};
+    program.is_defined = true;
+  }
   if (const Json& trace = member(json, "trace"); !trace.is_null()) {
     program.trace = {program.name, field<Strings>(trace, "ranges"), field<Strings>(trace, "skip"),
                      field<std::size_t>(trace, "warmup")};
@@ -40,13 +47,14 @@ Suite parse_suite(std::string bytes, const std::string& file) {
         .compiler_flags = field<std::string>(json, "compiler_flags", ""),
         .cmake = field<std::string>(json, "cmake", "cmake"),
         .ctest = field<std::string>(json, "ctest", "ctest"),
-        .configure = field<Strings>(json, "configure", {}),
+        .generator = field<std::string>(json, "generator", "Ninja"),
+        .dependency_dir = field<std::string>(json, "dependency_dir", ""),
         .preset = field<std::string>(json, "preset", ""),
         .given = lines_of(field<std::string>(json, "given", ""), ' '),
         .resource_baselines = field<std::string>(json, "resource_baselines", ""),
         .objects = field<Strings>(json, "objects", {})};
     for (const Json& program : member(json, "programs")) {
-      suite.programs.push_back(read_program(program));
+      suite.programs.push_back(read_program(program, member(json, "definitions")));
     }
     for (const Json& test : member(json, "tests")) {
       const auto target = field<std::string>(test, "target");

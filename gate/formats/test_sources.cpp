@@ -72,19 +72,6 @@ bool may_declare_tests(const std::string& path) {
          std::ranges::any_of(kEndings, [&](const char* ending) { return path.ends_with(ending); });
 }
 
-bool is_prose(const std::string& path) {
-  const std::string name = boost::to_lower_copy(std::filesystem::path{path}.filename().string());
-  const std::string extension = std::filesystem::path{name}.extension();
-  const auto starts_it = [](const std::string& text) {
-    return [&text](const char* start) { return text.starts_with(start); };
-  };
-  if (may_declare_tests(path) || extension == ".c" || name == ".gitmodules") return false;
-  return extension == ".md" || extension == ".rst" || extension == ".adoc" ||
-         std::ranges::any_of(std::array{"docs/", "doc/", ".github/"}, starts_it(path)) ||
-         std::ranges::any_of(std::array{"readme", "license", "changelog", ".git", ".clang-", ".editorconfig"},
-                             starts_it(name));
-}
-
 std::vector<std::string> declared_tests(const std::string& path, const std::string& text) {
   // Every repeat is bounded, because the library recurses once for each character that it matches.
   static const std::regex in_cpp{

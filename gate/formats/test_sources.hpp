@@ -6,12 +6,9 @@
 
 namespace kg::gate {
 
-// What such a file does to a program shows in its commands and its generated files.
 bool is_cmake(const std::string& path);
 // Whether a file of this name can declare any.
 bool may_declare_tests(const std::string& path);
-// What no program reads as it runs. If a build reads it, its inputs say so.
-bool is_prose(const std::string& path);
 
 // "Suite.Case" for GoogleTest's macros, and the test's name for add_test and kernelgate_add_test. What is
 // commented out or under "#if 0" does not count.

@@ -73,13 +73,15 @@ void PairedReference::advise(Verdict& verdict, const Conditions& /*conditions*/)
   if (verdict.has(Status::missing, Effect::fail) || verdict.has(Status::skipped, Effect::fail)) {
     verdict.add_step(Effect::fail, "Restore the benchmark, or leave it out with --filter.");
   }
-  std::vector<std::string> broken;
-  for (const auto& [name, entry] : times_.benchmarks) {
-    if (entry.measured.ending > Ending::skipped)
-      broken.push_back(fmt::format("{} ({})", name, shortened(entry.measured.message, 200)));
-  }
-  if (!broken.empty()) {
-    verdict.add_finding(Effect::undecided, std::string{kBaseGaveNoTime} + join(broken));
+  for (Row& row : verdict.benchmarks) {
+    const auto entry = times_.benchmarks.find(row.name);
+    if (row.status != Status::added || entry == times_.benchmarks.end() || entry->second.measured.ending <= Ending::skipped)
+      continue;
+    row.status = Status::undecided;
+    row.effect = Effect::undecided;
+    row.base_failed = true;
+    row.add_note("the base gave no time, but an error: " + shortened(entry->second.measured.message, 200));
+    verdict.add_step(Effect::undecided, "Compare with a base that works.");
   }
 }
 

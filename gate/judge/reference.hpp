@@ -46,10 +46,6 @@ class StoredReference : public Reference {
   const Baseline* baseline_;
 };
 
-// Opens the finding that names the benchmarks which ended in an error in the other build.
-inline constexpr std::string_view kBaseGaveNoTime =
-    "The base build gave no time to compare with, but an error: ";
-
 // The note of a limit that the change is not to blame for.
 inline constexpr std::string_view kBaseIsBeyondToo = "the base is as far beyond it";
 

@@ -4,12 +4,14 @@
 
 #include <algorithm>
 
+#include "builds/environment.hpp"
+#include "formats/comparison.hpp"
 #include "judge/budgets.hpp"
 #include "judge/reasons.hpp"
+#include "judge/without_base.hpp"
 #include "measure/against_baseline.hpp"
 #include "measure/pairing.hpp"
-#include "store/suite.hpp"
-#include "support/git.hpp"
+#include "store/verdicts.hpp"
 
 namespace kg::gate {
 namespace {
@@ -23,7 +25,29 @@ std::optional<Baseline> baseline_for(const Bench& bench, const Program& program)
 // Where the base gave no time, nothing else may make the program pass.
 Verdict judge_without_the_base(Bench& bench, const Part& part, Conditions conditions) {
   conditions.card_has_baselines = false;
-  return judge_against_baseline(bench, part, conditions);
+  Verdict verdict = judge_against_baseline(bench, part, conditions);
+  hold_to_paired_tolerance(verdict, read_policy_in(part.program.baselines), conditions.gpu);
+  return verdict;
+}
+
+// The other benchmarks keep their pairs.
+void judge_base_errors_by_the_baseline(Verdict& verdict, Bench& bench, const Part& part, Conditions conditions) {
+  Selection selection;
+  std::map<std::string, Row*> rows;
+  for (Row& row : verdict.benchmarks) {
+    if (!row.base_failed) continue;
+    rows[row.name] = &row;
+    selection.patterns.push_back(row.name);
+  }
+  if (rows.empty() || !baseline_for(bench, part.program)) return;
+  conditions.selected = [&](const std::string& name) { return rows.contains(name); };
+  Verdict stored = judge_without_the_base(bench, {part.program, subset_for(part.program, selection).value_or(part.subset)}, conditions);
+  for (Row& row : stored.benchmarks) {
+    row.add_note("against its baseline, because " + rows.at(row.name)->note);
+    *rows.at(row.name) = row;
+  }
+  std::erase_if(verdict.budgets, [&](const BudgetRow& row) { return rows.contains(row.benchmark); });
+  verdict.budgets.insert(verdict.budgets.end(), stored.budgets.begin(), stored.budgets.end());
 }
 
 // What the pairs' runs say of the baseline, at no further cost.
@@ -76,6 +100,16 @@ void add_baselines_verdict(Verdict& verdict, Verdict stored) {
   verdict.merge(std::move(stored));
 }
 
+// The review has named a folder that cannot be read. Then every reason is a new one.
+BaselineFolder baselines_of_base(const Suite& base, const Program& program) {
+  const Program* twin = base.find_program(program.name);
+  try {
+    return twin == nullptr ? BaselineFolder{} : parse_folder(read_folder(twin->baselines), "the base's ");
+  } catch (const InputError&) {
+    return {};
+  }
+}
+
 bool compared_nothing(const Verdict& verdict) {
   const auto& rows = verdict.benchmarks;
   return std::ranges::none_of(rows, [](const Row& row) { return row.ratio.has_value(); }) &&
@@ -84,9 +118,10 @@ bool compared_nothing(const Verdict& verdict) {
 
 }  // namespace
 
-BaseJudge::BaseJudge(Comparison comparison) : comparison_(std::move(comparison)) {
-  if (!comparison_.base_build.empty())
-    held_.emplace(std::filesystem::path{comparison_.base_build}.parent_path().filename());
+BaseJudge::BaseJudge(const Suite& suite, Comparison comparison) : comparison_(std::move(comparison)) {
+  if (comparison_.base_build.empty()) return;
+  held_.emplace(comparison_.cache_name);
+  base_ = read_base_suite(comparison_.base_build, suite);
 }
 
 bool BaseJudge::needs_no_run(const Program& program) const {
@@ -96,37 +131,38 @@ bool BaseJudge::needs_no_run(const Program& program) const {
 
 Verdict BaseJudge::judge(Bench& bench, const Part& part, const Selection& selection) const {
   const Conditions conditions = bench.conditions(selection);
-  if (!comparison_.problem.empty()) return judge_without_the_base(bench, part, conditions);
+  if (!base_ || !held_) return judge_without_the_base(bench, part, conditions);
   if (comparison_.unchanged_programs.contains(part.program.name) && baseline_for(bench, part.program)) {
     return judge_against_baseline(bench, part, conditions);
   }
   try {
-    return judge_pairs(bench, part, selection);
+    return judge_pairs(bench, *base_, part, selection);
+  } catch (const IsolationError&) {
+    held_->forget();  // it may have kept what it read
+    throw;
   } catch (const BaseFailed& failure) {
     Verdict verdict = judge_without_the_base(bench, part, conditions);
     verdict.add_finding(Effect::pass, fmt::format("The base cannot judge {}, so its baseline does. {}",
-                                                  part.program.name, failure.what()));
+                                                  part.program.name, failure.what())).for_reviewers = true;
     return verdict;
   }
 }
 
-Verdict BaseJudge::judge_pairs(Bench& bench, const Part& part, const Selection& selection) const {
+Verdict BaseJudge::judge_pairs(Bench& bench, const Suite& base, const Part& part, const Selection& selection) const {
   const Program& program = part.program;
   const Conditions conditions = bench.conditions(selection);
   Conditions in_pairs = conditions;
   in_pairs.suite_size = comparison_.suite_size;
-  const Suite base = read_base_suite(comparison_.base_build, bench.suite());
+  const std::filesystem::path isolation = RunFiles{bench.suite()}.isolation();
+  bench.set_isolation(base, parse_isolation(read_file(isolation), isolation));
   const Policy policy = read_policy_in(program.baselines);
   auto [verdict, runs] = pair_program(bench, part, {base, selection, policy}, in_pairs);
-  for (const Finding& finding : verdict.findings) {
-    if (finding.note.starts_with(kBaseGaveNoTime)) throw BaseFailed{Stop{finding.effect, finding.note, ""}};
-  }
+  judge_base_errors_by_the_baseline(verdict, bench, part, conditions);
 
   const std::optional<Baseline> baseline = baseline_for(bench, program);
   const bool is_edited = comparison_.edited_programs.contains(program.name);
   if (is_edited) {
-    accept_recorded_changes(verdict,
-                            parse_folder(json_files_at(program.baselines, comparison_.commit), "the base's "),
+    accept_recorded_changes(verdict, baselines_of_base(base, program),
                             parse_folder(read_folder(program.baselines), ""), program.name, conditions.gpu);
   }
   if (verdict.effect() == Effect::fail && !verdict.has(Status::error, Effect::fail) &&

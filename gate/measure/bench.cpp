@@ -3,9 +3,8 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include "measure/build_options.hpp"
+#include "builds/isolation.hpp"
 #include "measure/programs.hpp"
-#include "measure/tracing.hpp"
 #include "measure/untimed_traces.hpp"
 #include "model/units.hpp"
 #include "store/baselines.hpp"
@@ -14,33 +13,6 @@
 #include "support/system.hpp"
 
 namespace kg::gate {
-namespace {
-
-// A base that ran in our folder, or with our search paths, would read the change's data and load its
-// libraries.
-void move_to_other_build(Placement& placement, const Folders& own, const Folders& other) {
-  const auto twin_of = [&](const std::string& path) {
-    const std::string twin = other.unmarked(own.marked(path));
-    std::error_code unknown;
-    return std::filesystem::exists(twin, unknown) ? twin : path;
-  };
-  placement.directory = twin_of(std::filesystem::current_path());
-  for (const char* name : {"PATH", "LD_LIBRARY_PATH", "LD_PRELOAD", "PYTHONPATH"}) {
-    std::vector<std::string> paths = lines_of(setting(name), ':');
-    std::ranges::transform(paths, paths.begin(), twin_of);
-    if (!paths.empty()) placement.variables[name] = join(paths, ":");
-  }
-}
-
-// After `pip install -e .`, a base would import the change's package, and so be compared with itself.
-void prefer_its_own_python(Placement& placement, const Folders& own, const Folders& other) {
-  placement.variables["PYTHONPATH"] =
-      join({helpers_folder() / "python", placement.variables["PYTHONPATH"]}, ":");
-  placement.variables["KERNELGATE_CHANGES_CHECKOUT"] = own.repository;
-  placement.variables["KERNELGATE_BASES_CHECKOUT"] = other.repository;
-}
-
-}  // namespace
 
 Environment environment_of(const Card& card, const Suite& suite) {
   Environment environment = card.identity;
@@ -54,7 +26,7 @@ Bench::Bench(const Suite& suite)
       card_(find_cards(suite, Purpose::timing).front()),
       lock_(card_.uuid(), GpuLock::Use::alone) {}
 
-ProgramSource Bench::source(const Suite& suite, const Program& program, const Policy& policy) {
+ProgramSource Bench::source(const Suite& suite, const Program& program, const Policy& policy, const Suite* beside) {
   Environment environment = environment_of(card_, suite);
   environment["commit"] = describe_commit(suite.source_dir);
   Placement placement{
@@ -63,11 +35,23 @@ ProgramSource Bench::source(const Suite& suite, const Program& program, const Po
       .doctor_command = command_line(suite_, "doctor"),
       .keep_result = [this, name = program.name](const std::string& bytes) { keep_result(name, bytes); }};
   if (suite.build_dir != suite_.build_dir) {
-    move_to_other_build(placement, folders_of(suite_), folders_of(suite));
-    if (program.trace) prefer_its_own_python(placement, folders_of(suite_), folders_of(suite));
+    placement.guard = Guard::of_base(isolation_from(suite), program.name);
+  } else if (beside != nullptr && beside->build_dir != suite_.build_dir) {
+    placement.guard = Guard::of_change(isolation_from(*beside), program.name);
   }
+  // If its first process gives none, no earlier command's results may stand in.
+  if (runs_made_.try_emplace(program.name, 0).second) std::filesystem::remove_all(results_of(program.name));
   placement.add_counts = counts_for_budgets(program, placement, policy, gpu_key(card_.identity));
   return {program, placement};
+}
+
+const Isolation& Bench::isolation_from(const Suite& other) {
+  if (!isolations_.contains(other.build_dir)) {
+    const Workspace own{suite_};
+    const Folders theirs{other};
+    set_isolation(other, isolation_between(own, theirs, differing_sources(own, theirs)));
+  }
+  return isolations_.at(other.build_dir);
 }
 
 std::vector<std::vector<Run>> Bench::run_in_rounds(const std::vector<Part>& parts, std::size_t rounds,
@@ -125,9 +109,7 @@ Surroundings Bench::surroundings(const Program& program) const {
 }
 
 void Bench::keep_result(const std::string& program, const std::string& bytes) {
-  const std::filesystem::path folder = suite_.work_dir() / "results" / program;
-  if (++runs_made_[program] == 1) std::filesystem::remove_all(folder);
-  write_file(folder / fmt::format("run-{}.json", runs_made_[program]), bytes);
+  write_file(results_of(program) / fmt::format("run-{}.json", ++runs_made_[program]), bytes);
 }
 
 }  // namespace kg::gate

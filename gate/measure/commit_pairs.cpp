@@ -45,7 +45,7 @@ double time_in(const Run& run, const std::string& name) {
 }  // namespace
 
 CommitPairs::CommitPairs(const Suite& suite, std::vector<std::string> commits, const Selection& selection)
-    : suite_(suite), commits_(std::move(commits)), selection_(selection) {
+    : suite_(suite), own_(suite), commits_(std::move(commits)), selection_(selection) {
   const Environment environment = environment_of(find_cards(suite, Purpose::timing).front(), suite);
   const std::string question =
       join({commits_.front(), commits_.back(), join(selection.patterns), join(selection.programs),
@@ -57,12 +57,8 @@ CommitPairs::CommitPairs(const Suite& suite, std::vector<std::string> commits, c
 }
 
 const Suite& CommitPairs::build(std::size_t commit, const std::string& program) {
-  const BaseBuild& build = builds_.try_emplace(commit, suite_, commits_[commit]).first->second;
-  if (!built_.contains({commit, program})) {
-    const std::string& target = program_in(build.suite(), program).target;
-    build.build(target.empty() ? std::vector<std::string>{} : std::vector{target});
-    built_.emplace(commit, program);
-  }
+  BaseBuild& build = builds_.try_emplace(commit, own_, commits_[commit]).first->second;
+  build.build(program);
   return build.suite();
 }
 
@@ -142,6 +138,8 @@ double CommitPairs::measure_anew(std::size_t base, std::size_t candidate) {
   Pair<Run> runs;
   try {
     runs = match_->pairs.measure(match_->subsets);
+  } catch (const IsolationError&) {
+    throw;
   } catch (const Stop&) {
     runs = match_->pairs.measure(match_->subsets);  // one crash does not make a commit broken
   }
@@ -160,7 +158,6 @@ std::optional<double> CommitPairs::measure(std::size_t base, std::size_t candida
   std::erase_if(builds_, [&](const auto& item) {
     return item.first != 0 && item.first != base && item.first != candidate;
   });
-  std::erase_if(built_, [&](const auto& item) { return !builds_.contains(item.first); });
   // What is wrong with the base must not be put down to the candidate.
   if (!match_) subset_in(build(base, notes_.program), notes_.program, {.patterns = {notes_.benchmark}});
   try {
@@ -169,6 +166,8 @@ std::optional<double> CommitPairs::measure(std::size_t base, std::size_t candida
                          commits_[candidate].substr(0, 10), changes.size(),
                          format_change(std::exp(changes.back())), commits_[base].substr(0, 10)));
   } catch (const BaseFailed&) {
+    throw;
+  } catch (const IsolationError&) {
     throw;
   } catch (const Stop& stop) {
     // A runner that has lost its card must not make every commit look broken.

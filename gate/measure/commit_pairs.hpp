@@ -45,13 +45,13 @@ class CommitPairs {
   double measure_anew(std::size_t base, std::size_t candidate);
 
   const Suite& suite_;
+  Workspace own_;
   std::vector<std::string> commits_;
   Selection selection_;
   std::filesystem::path file_;
   BisectNotes notes_;
   std::map<std::string, std::size_t> replayed_;
   std::map<std::size_t, BaseBuild> builds_;
-  std::set<std::pair<std::size_t, std::string>> built_;
   std::string matched_;  // "BASE..CANDIDATE"
   std::optional<Match> match_;
 };

@@ -4,15 +4,12 @@
 #include <unistd.h>
 
 #include <algorithm>
-#include <future>
 
+#include "builds/unchanged.hpp"
 #include "formats/comparison.hpp"
-#include "formats/test_sources.hpp"
 #include "judge/plan.hpp"
-#include "judge/reasons.hpp"
-#include "measure/build_inputs.hpp"
-#include "measure/ctest.hpp"
 #include "measure/pairing.hpp"
+#include "measure/review_change.hpp"
 #include "measure/vanished_tests.hpp"
 #include "store/verdicts.hpp"
 #include "support/git.hpp"
@@ -23,178 +20,129 @@ namespace {
 
 namespace fs = std::filesystem;
 
-// Asking Ninja and CTest about a build is most of what a small change waits for, so both are asked at once.
-template <class Side, class Question>
-auto ask_both(Side& base, Side& changed, const Question& ask) {
-  auto of_base = std::async(std::launch::async, ask, std::ref(base));
-  auto of_changed = ask(changed);
-  return std::pair{of_base.get(), std::move(of_changed)};
+// A branch that is behind the named commit must not be blamed for lacking that commit's gains.
+std::string choose_commit(const Suite& suite, const std::string& revision, Verdict& notes) {
+  const std::string named = require_commit(suite.source_dir, revision);
+  std::string commit = merge_base(suite.source_dir, named);
+  notes.add_finding(Effect::pass,
+                    commit == named ? fmt::format("The base is commit {}.", commit.substr(0, 10))
+                                    : fmt::format("The base is commit {}, the merge base of HEAD and {}.", commit.substr(0, 10), revision));
+  return commit;
 }
 
-// A test that CTest gives another environment than before, or "".
-std::string test_with_new_environment(const std::vector<ListedTest>& before,
-                                      const std::vector<ListedTest>& after, const Folders& base,
-                                      const Folders& own) {
-  for (const ListedTest& test : after) {
-    const auto old = std::ranges::find(before, test.name, &ListedTest::name);
-    if (old != before.end() && base.marked(old->environment) != own.marked(test.environment))
-      return test.name;
+// Builds that commit or, failing that, one of the few before it. Returns that one's name, or "".
+std::string build_base(const Workspace& own, const std::string& commit, std::optional<BaseBuild>& base, Verdict& notes) {
+  constexpr int kMostCommits = 3;
+  std::string problem;
+  std::string tried = commit;
+  for (int count = 0; count < kMostCommits && !tried.empty(); ++count) {
+    try {
+      base.emplace(own, tried).build();
+      if (count != 0) {
+        notes.add_finding(Effect::pass, fmt::format("The base does not build, so the earlier commit {} judges. {}", tried.substr(0, 10), problem)).for_reviewers = true;
+      }
+      return tried;
+    } catch (const IsolationError& error) {
+      error.add_to(notes);
+      base.reset();
+      return "";
+    } catch (const BaseBuild::WithoutGate& stop) {
+      if (problem.empty()) problem = stop.what();
+      break;
+    } catch (const Stop& stop) {
+      if (problem.empty()) problem = stop.what();
+    }
+    tried = resolve_commit(own.suite.source_dir, tried + '^');
   }
+  base.reset();
+  notes.add_finding(Effect::pass, "The base cannot judge, so the baselines do. " + problem).for_reviewers = true;
   return "";
 }
 
-class Changes {
- public:
-  Changes(const Suite& suite, Comparison& comparison)
-      : suite_(suite), comparison_(comparison), repository_(folders_of(suite).repository) {
-    files_ = files_changed_since(repository_, comparison.commit, Untracked::ignore);
-    for (const std::string& path : files_changed_since(repository_, comparison.commit, Untracked::count)) {
-      note_edited_baselines(path);
-      // Without Ninja, nothing else says whether a new source was found by a glob.
-      if (!BuildInputs::can_read(suite) && may_declare_tests(path) && !is_within(path, suite.build_dir))
-        files_.push_back(path);
-    }
-    std::erase_if(files_,
-                  [&](const std::string& path) { return is_prose(path) || is_among_baselines(path); });
-  }
-
-  // Returns why everything must run, or "".
-  std::string find_unchanged(const Suite& base, bool run_all) {
-    BuildInputs before{base, suite_};
-    BuildInputs after{suite_, base};
-    const bool same_options = differing_options(base, suite_).empty();
-    // A script can read anything, and so can a program whose build is not known.
-    const auto agree = [&](const std::optional<std::string>& then, const std::optional<std::string>& now) {
-      return now && then ? now == then : files_.empty() && same_options;
-    };
-    const auto has_same_inputs = [&](const std::string& target) {
-      return std::apply(agree,
-                        ask_both(before, after, [&](BuildInputs& side) { return side.fingerprint(target); }));
-    };
-    // A change to docs alone need not wait for a question about each target.
-    const bool whole_build_is_same = files_.empty() && has_same_inputs("all");
-    const auto is_same = [&](const std::string& target) {
-      return target.empty() ? agree({}, {}) : whole_build_is_same || has_same_inputs(target);
-    };
-    std::set<std::string> programs;
-    std::set<std::string> tests;
-    for (const Program& program : suite_.programs) {
-      const Program* twin = base.find_program(program.name);
-      const bool same_target = is_same(program.target);
-      if (twin != nullptr && program.trace == twin->trace &&
-          agree(before.fingerprint(twin->command), after.fingerprint(program.command)) && same_target)
-        programs.insert(program.name);
-    }
-    for (const auto& [target, file] : suite_.test_programs) {
-      if (is_same(target)) tests.insert(file);
-    }
-    if (!BuildInputs::can_read(suite_) && !files_.empty())
-      return "only a build by Ninja says what went into each program";
-    for (const std::string& path : files_) {
-      const bool is_deleted_source = !fs::exists(repository_ / path) && may_declare_tests(path);
-      if (!is_cmake(path) && !is_deleted_source && !before.files_used().contains(path) &&
-          !after.files_used().contains(path)) {
-        return path + " changed, and goes into no test or benchmark program, so it may matter to any of them";
+// The programs that each edited baseline or policy is about, by its path from the repository's top.
+std::map<fs::path, std::set<std::string>> edited_baselines(const Workspace& own, const std::vector<fs::path>& sources) {
+  std::map<fs::path, std::set<std::string>> by_folder;
+  for (const Program& program : own.suite.programs) by_folder[own.folders.real(program.baselines)].insert(program.name);
+  std::map<fs::path, std::set<std::string>> edited;
+  for (const fs::path& source : sources) {
+    const fs::path file = own.folders.repository() / source;
+    if (file.extension() != ".json") continue;
+    if (!own.suite.resource_baselines.empty() && is_within(file, own.folders.real(own.suite.resource_baselines) / "resources")) edited[source];
+    for (const auto& [folder, programs] : by_folder) {
+      if (file == folder / "policy.json" || file == folder / kRenamesFile) {
+        edited[source] = programs;
+      } else if (is_within(file.parent_path().parent_path() / "", folder) && programs.contains(file.stem())) {
+        edited[source].insert(file.stem());
       }
     }
-    comparison_.same_tests = tests;
-    if (!run_all) {
-      comparison_.unchanged_programs = programs;
-      comparison_.unchanged_tests = tests;
+  }
+  return edited;
+}
+
+void note_doubts(const std::map<std::string, std::string>& doubts, const std::vector<fs::path>& sources, Verdict& notes) {
+  std::map<std::string, std::vector<std::string>> by_doubt;
+  for (const auto& [name, doubt] : doubts) by_doubt[doubt].push_back(name);
+  std::vector<std::string> reasons;
+  reasons.reserve(by_doubt.size());
+  for (const auto& [doubt, names] : by_doubt) reasons.push_back(fmt::format("{} ({})", shortened(join(names), 200), doubt));
+  if (reasons.empty()) return;
+  notes.add_finding(Effect::pass, fmt::format("These ran because they may read {}: {}.",
+                                              sources.size() == 1 ? sources.front().string() : "what changed", shortened(join(reasons, "; "), 600)));
+}
+
+void select_what_runs(const Workspace& own, const BaseBuild& base, bool run_all, Comparison& comparison, Verdict& notes) {
+  const auto edited = edited_baselines(own, base.differing_sources());
+  const Unchanged unchanged = find_unchanged(own, base, [&](const fs::path& file) { return edited.contains(file); });
+  comparison.same_tests = unchanged.tests;
+  if (run_all) return;
+  comparison.unchanged_programs = unchanged.programs;
+  comparison.unchanged_tests = unchanged.tests;
+  note_doubts(unchanged.doubts, base.differing_sources(), notes);
+}
+
+void compare_with(const Workspace& own, const BaseBuild& base, ChangeReview& review, bool run_all, Comparison& comparison, Verdict& notes) {
+  comparison.base_build = base.suite().build_dir;
+  comparison.cache_name = base.cache_name();
+  write_file(RunFiles{own.suite}.isolation(), format_isolation(base.isolation()));
+  for (const auto& [file, programs] : edited_baselines(own, base.differing_sources()))
+    comparison.edited_programs.insert(programs.begin(), programs.end());
+  for (const Program& program : own.suite.programs) {
+    const Program* twin = base.suite().find_program(program.name);
+    if (twin != nullptr && base.folders().marked(twin->baselines) != own.folders.marked(program.baselines))
+      comparison.edited_programs.insert(program.name);
+  }
+  if (const std::set<std::string>& options = base.record().options; !options.empty()) {
+    notes.add_finding(Effect::pass,
+                      fmt::format("The base was given these settings of this build, which neither the command line nor a preset explains: {}.",
+                                  shortened(join({options.begin(), options.end()}), 600)));
+  }
+  note_differing_options(notes, base.suite(), own.suite);
+  try {
+    if (review.review_suite()) {
+      notes.add_finding(Effect::pass, "Everything ran, because the change gives tests another environment.");
+    } else {
+      select_what_runs(own, base, run_all, comparison, notes);
     }
-    return "";
-  }
-
- private:
-  [[nodiscard]] bool is_within(const std::string& path, const fs::path& folder) const {
-    return !folder.empty() && (repository_ / path).string().starts_with((folder / "").string());
-  }
-
-  [[nodiscard]] bool is_among_baselines(const std::string& path) const {
-    return path.ends_with(".json") && (is_within(path, suite_.resource_baselines) ||
-                                       std::ranges::any_of(suite_.programs, [&](const Program& program) {
-                                         return is_within(path, program.baselines);
-                                       }));
-  }
-
-  void note_edited_baselines(const std::string& path) {
-    const std::string file = fs::path{path}.filename();
-    for (const Program& program : suite_.programs) {
-      if (is_within(path, program.baselines) &&
-          (file == "policy.json" || file == kRenamesFile || file == program.name + ".json"))
-        comparison_.edited_programs.insert(program.name);
-    }
-  }
-
-  const Suite& suite_;
-  Comparison& comparison_;
-  fs::path repository_;
-  std::vector<std::string> files_;  // that may matter to a program
-};
-
-void note_missing_programs(const Suite& suite, const Suite& base, const std::string& commit, Verdict& notes) {
-  for (const Program& program : base.programs) {
-    if (suite.find_program(program.name) != nullptr) continue;
-    const fs::path folder = folders_of(suite).unmarked(folders_of(base).marked(program.baselines));
-    const Policy before = parse_folder(json_files_at(folder, commit), "the base's ").policy;
-    const std::string reason = added_policy_reason(before, read_policy_in(folder), program.name, suite.gpu);
-    const std::string text = fmt::format("The program {} is missing: only the base has it.", program.name);
-    Finding& finding =
-        reason.empty()
-            ? notes.add_finding(
-                  Effect::fail, text,
-                  fmt::format(
-                      R"(Restore it, or add {{"match": "{}", "reason": ...}} to "reasons" in the policy.)",
-                      program.name))
-            : notes.add_finding(Effect::pass, fmt::format("{} Reason: {}", text, reason));
-    finding.for_reviewers = true;
+  } catch (const Stop& stop) {
+    stop.add_to(notes);
   }
 }
 
 }  // namespace
 
 Comparison prepare_comparison(const Suite& suite, const std::string& revision, bool run_all, Verdict& notes) {
-  Comparison comparison{.commit = require_commit(suite.source_dir, revision)};
-  notes.add_finding(Effect::pass, fmt::format("The base is commit {}.", comparison.commit.substr(0, 10)));
-  Changes changes{suite, comparison};
-  try {
-    const BaseBuild base{suite, comparison.commit};
-    base.build({});
-    comparison.base_build = base.suite().build_dir;
-    const auto [tests_before, tests_now] = ask_both(base.suite(), suite, &list_tests);
-    if (const std::string test =
-            test_with_new_environment(tests_before, tests_now, folders_of(base.suite()), folders_of(suite));
-        !test.empty()) {
-      notes
-          .add_finding(Effect::pass,
-                       fmt::format("The change gives {} another environment. Everything ran, and the base's "
-                                   "programs had that environment too, so what it costs is not judged.",
-                                   test))
-          .for_reviewers = true;
-    } else if (const std::string doubt = changes.find_unchanged(base.suite(), run_all);
-               !doubt.empty() && !run_all) {
-      notes.add_finding(Effect::pass, fmt::format("Everything ran: {}.", doubt));
-    }
-    if (const std::vector<std::string> options = options_of_unknown_origin(suite, comparison.commit);
-        !options.empty()) {
-      notes.add_finding(
-          Effect::pass,
-          fmt::format(
-              "The base was given these settings of this build, so a change to them is not judged: {}. "
-              "If they are defaults that an earlier commit left, delete the build folder.",
-              shortened(join(options, " "), 600)));
-    }
-    note_differing_options(notes, base.suite(), suite);
-    note_missing_programs(suite, base.suite(), comparison.commit, notes);
-    add_vanished_tests(notes, vanished(tests_before, tests_now));
-  } catch (const Stop& stop) {
-    if (comparison.base_build.empty()) comparison.problem = stop.what();
-    notes.add_finding(Effect::pass,
-                      comparison.problem.empty()
-                          ? stop.what()
-                          : "The base cannot judge, so the baselines do. " + comparison.problem);
-    add_vanished_tests(notes, tests_gone_from_sources(repository_of(suite.source_dir), comparison.commit));
+  const std::string commit = choose_commit(suite, revision, notes);
+  const Workspace own{suite};
+  std::optional<BaseBuild> base;
+  Comparison comparison{.commit = build_base(own, commit, base, notes)};
+  ChangeReview review{own, commit, base ? &base->suite() : nullptr, comparison.commit == commit, notes};
+  review.review_baselines();
+  if (base) {
+    compare_with(own, *base, review, run_all, comparison, notes);
+  } else {
+    add_vanished_tests(notes, tests_gone_from_sources(own.folders.repository(), commit));
   }
+  comparison.is_blocked = notes.effect() != Effect::pass;
   std::vector<Part> parts;
   for (const Program& program : suite.programs) {
     if (!comparison.unchanged_programs.contains(program.name)) parts.push_back({program});
@@ -214,7 +162,8 @@ void begin_run(const Suite& suite, const std::string& revision, bool run_all, in
   Verdict notes;
   Comparison comparison = prepare_comparison(suite, revision, run_all, notes);
   comparison.owner = std::to_string(owner);
-  files.save("(the base)", notes);
+  notes.label(suite.label(), "");
+  files.save(kBaseNotes, notes);
   write_file(files.comparison(), format_comparison(comparison));
 }
 

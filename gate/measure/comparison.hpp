@@ -12,6 +12,9 @@ namespace kg::gate {
 inline constexpr const char* kBaseVariable = "KERNELGATE_BASE";
 inline constexpr const char* kAllVariable = "KERNELGATE_ALL";
 
+// The verdict file of what is known of the change as a whole.
+inline constexpr const char* kBaseNotes = "(the base)";
+
 bool all_is_asked_for();
 
 // What it learns of the change as a whole goes into `notes`. Throws InputError for an unknown revision.

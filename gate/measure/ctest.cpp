@@ -29,13 +29,16 @@ fs::path newest_log(const fs::path& folder, const std::string& stem, fs::file_ti
 
 }  // namespace
 
-std::vector<ListedTest> list_tests(const Suite& suite) {
+std::vector<ListedTest> list_tests(const Suite& suite, const std::vector<std::string>& filter) {
   if (!fs::exists(suite.build_dir / "CTestTestfile.cmake")) return {};
   // From a folder of its own, so that the build's hooks do not run and its logs stay as they are.
   const TemporaryFolder folder;
   write_file(folder.path() / "CTestTestfile.cmake", "subdirs(" + cmake_argument(suite.build_dir) + ")\n");
-  const Exit exit = execute({.arguments = {suite.ctest, "--test-dir", folder.path(), "--show-only=json-v1"},
+  std::vector<std::string> arguments{suite.ctest, "--test-dir", folder.path(), "--show-only=json-v1"};
+  arguments.insert(arguments.end(), filter.begin(), filter.end());
+  const Exit exit = execute({.arguments = arguments,
                              .environment = {{"KERNELGATE_LISTING", "1"}},
+                             .inherited = suite.settings,
                              .limit = std::chrono::minutes{10},
                              .output = Output::data});
   if (!exit.ok()) {

@@ -7,7 +7,7 @@
 namespace kg::gate {
 
 // Empty if the build has no tests. Throws Stop if CTest cannot list them.
-std::vector<ListedTest> list_tests(const Suite& suite);
+std::vector<ListedTest> list_tests(const Suite& suite, const std::vector<std::string>& filter = {});
 
 // Of the run that has just ended or is ending. Empty if no run has begun.
 TestOutcomes last_test_outcomes(const Suite& suite);

@@ -1,7 +1,9 @@
 #include "measure/pairing.hpp"
 
 #include <fmt/format.h>
-#include "measure/build_options.hpp"
+#include <algorithm>
+
+#include "builds/environment.hpp"
 #include "measure/programs.hpp"
 #include "measure/sliced_trial.hpp"
 #include "measure/untimed_traces.hpp"
@@ -9,6 +11,19 @@
 #include "support/git.hpp"
 
 namespace kg::gate {
+namespace {
+
+// In slices both sides are alive, and each opens its own files. If that was more than the other's program, one
+// process alone shows whether this side opens any of them.
+void check_alone(ProgramSource& source, const Subset& subset, const std::set<std::filesystem::path>& opened, const Program& other) {
+  const auto is_the_others = [&](const std::filesystem::path& file) {
+    std::error_code absent;
+    return std::filesystem::equivalent(file, other.command.front(), absent) && other.command.front() != source.program().command.front();
+  };
+  if (!source.has_run_alone(subset) && !std::ranges::all_of(opened, is_the_others)) source.measure(subset);
+}
+
+}  // namespace
 
 Bases::Bases(const Suite& suite, const Base& base) : suite_(suite) {
   if (!base.build_dir.empty()) given_ = read_base_suite(base.build_dir, suite);
@@ -19,11 +34,9 @@ void Bases::prepare(const Program& program, const std::string& commit) {
     of_program_[program.name] = &*given_;
     return;
   }
-  const BaseBuild& other = builds_.try_emplace(commit, suite_, commit).first->second;
-  if (const Program* twin = other.suite().find_program(program.name)) {
-    // A program that is no target may still be made by the build, or call what is.
-    other.build(twin->target.empty() ? std::vector<std::string>{} : std::vector{twin->target});
-  }
+  if (!own_) own_.emplace(suite_);
+  BaseBuild& other = builds_.try_emplace(commit, *own_, commit).first->second;
+  other.build(program.name);
   of_program_[program.name] = &other.suite();
 }
 
@@ -62,7 +75,7 @@ Paired pair_program(Bench& bench, const Part& part, const Pairing& pairing, Cond
   const std::optional<Subset> base_subset =
       twin == nullptr ? std::nullopt : on_the_base([&] { return subset_for(*twin, pairing.selection); });
   ProgramSource changed = bench.source(pairing.changed == nullptr ? bench.suite() : *pairing.changed,
-                                       part.program, pairing.policy);
+                                       part.program, pairing.policy, &pairing.base);
   if (!base_subset) {
     const std::optional<Baseline> none;
     conditions.card_has_baselines = true;
@@ -72,13 +85,17 @@ Paired pair_program(Bench& bench, const Part& part, const Pairing& pairing, Cond
   ProgramSource base = bench.source(pairing.base, *twin, pairing.policy);
   SlicedTrial trial{
       {&base, &changed}, {*base_subset, part.subset}, pairing.policy, conditions, bench.card().exclusive};
+  Watch of_base = base.placement().guard.watch();
+  Watch of_change = changed.placement().guard.watch();
   Verdict verdict = settle(trial, conditions, bench.surroundings(part.program));
+  on_the_base([&] { check_alone(base, *base_subset, of_base.opened(), changed.program()); });
+  check_alone(changed, part.subset, of_change.opened(), base.program());
   add_traced_causes(verdict, trial.changed_runs(), changed, [&] { return &base; });
   return {verdict, trial.changed_runs()};
 }
 
 void note_differing_options(Verdict& verdict, const Suite& base, const Suite& changed) {
-  if (const std::vector<std::string> options = differing_options(base, changed); !options.empty()) {
+  if (const std::vector<std::string> options = differing_options(Folders{base}, Folders{changed}); !options.empty()) {
     verdict.add_finding(Effect::pass,
                         "The two builds differ in their options: " + shortened(join(options), 1000) + '.');
   }

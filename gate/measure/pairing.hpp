@@ -1,7 +1,7 @@
 // Two builds in turn on one card.
 #pragma once
 
-#include "measure/base_build.hpp"
+#include "builds/base_build.hpp"
 #include "measure/bench.hpp"
 #include "store/baselines.hpp"
 
@@ -25,6 +25,7 @@ class Bases {
  private:
   const Suite& suite_;
   std::optional<Suite> given_;
+  std::optional<Workspace> own_;
   std::map<std::string, BaseBuild> builds_;
   std::map<std::string, const Suite*> of_program_;
 };

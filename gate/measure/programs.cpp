@@ -17,7 +17,10 @@ namespace kg::gate {
 namespace {
 
 Command command_for(const Program& program, std::vector<std::string> words) {
-  return {.arguments = std::move(words), .limit = std::chrono::duration<double>{program.timeout_s}};
+  return {.arguments = std::move(words),
+          .inherited = program.variables,
+          .limit = std::chrono::duration<double>{program.timeout_s},
+          .directory = program.directory};
 }
 
 std::vector<std::string> with_flags(const Program& program, const std::vector<std::string>& flags) {
@@ -29,7 +32,7 @@ std::vector<std::string> with_flags(const Program& program, const std::vector<st
 Stop failure(const Program& program, const std::string& what) {
   std::vector<std::string> words;
   std::ranges::transform(program.command, std::back_inserter(words), shell_word);
-  const std::string place = program.trace ? "cd " + shell_word(program.directory) + " && " : "";
+  const std::string place = program.directory.empty() ? "" : "cd " + shell_word(program.directory) + " && ";
   return {Effect::fail, fmt::format("The benchmark program {} {}", program.name, what),
           "Run it by itself to see why: " + place + join(words, " ")};
 }
@@ -63,7 +66,6 @@ constexpr const char* kResultFile = "result.json";
 
 Command placed(Command command, const Program& program, const Placement& placement) {
   command.environment = placement.variables;
-  command.directory = program.trace ? program.directory : placement.directory;
   // For the decimal point of its JSON. A traced program writes none, and may need its locale.
   if (!program.trace) command.environment["LC_ALL"] = "C";
   return command;
@@ -144,6 +146,22 @@ Command single_call_command(const Program& program, const Placement& placement, 
   return command_of(nvbench::single_call_command(
       program.command, program.renames.reversed().benchmark(full_name), benchmark.axes,
       [&](const std::vector<std::string>& words) { return execute(command_of(words)).output; }));
+}
+
+Run ProgramSource::measure(const Subset& subset) {
+  // An editor or a backup may open a file too. That explains one process among several, but not the first,
+  // which may have kept what it read for the others.
+  for (bool may_repeat = !watched_.empty();; may_repeat = false) {
+    Watch watch = placement_.guard.watch();
+    try {
+      Run run = ProgramProcess{program_, placement_, subset}.finish();
+      watched_.insert(subset);
+      if (watch.opened().empty()) return run;
+    } catch (const Stop&) {
+      if (watch.opened().empty()) throw;
+    }
+    if (!may_repeat) throw placement_.guard.error_for(*watch.opened().begin());
+  }
 }
 
 ProgramProcess::ProgramProcess(const Program& program, const Placement& placement, const Subset& subset,

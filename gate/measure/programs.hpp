@@ -4,6 +4,7 @@
 #include <functional>
 #include <optional>
 
+#include "measure/guard.hpp"
 #include "measure/source.hpp"
 #include "model/suite.hpp"
 #include "support/process.hpp"
@@ -23,7 +24,7 @@ std::optional<Subset> subset_for(const Program& program, const Selection& select
 // Where and how a program runs.
 struct Placement {
   std::map<std::string, std::string> variables;
-  std::filesystem::path directory;
+  Guard guard;
   Environment environment;  // what its results are completed with
   std::string doctor_command;
   std::function<void(const std::string& bytes)> keep_result;
@@ -59,13 +60,17 @@ class ProgramSource : public Source {
   ProgramSource(Program program, Placement placement)
       : program_(std::move(program)), placement_(std::move(placement)) {}
 
-  Run measure(const Subset& subset) override { return ProgramProcess{program_, placement_, subset}.finish(); }
+  // Throws IsolationError too.
+  Run measure(const Subset& subset) override;
+  // Whether a process has run alone, so that the guard could tell what it opened.
+  [[nodiscard]] bool has_run_alone(const Subset& subset) const { return watched_.contains(subset); }
   [[nodiscard]] const Program& program() const { return program_; }
   [[nodiscard]] const Placement& placement() const { return placement_; }
 
  private:
   Program program_;
   Placement placement_;
+  std::set<Subset> watched_;
 };
 
 }  // namespace kg::gate

@@ -4,7 +4,8 @@
 
 #include <iostream>
 
-#include <thread>
+#include "builds/environment.hpp"
+#include "builds/targets.hpp"
 #include "measure/cards.hpp"
 #include "model/verdict.hpp"
 #include "store/suite.hpp"
@@ -15,28 +16,20 @@ namespace {
 
 namespace fs = std::filesystem;
 
-Exit show(std::vector<std::string> arguments, const std::map<std::string, std::string>& variables = {}) {
-  return execute({.arguments = std::move(arguments),
-                  .environment = variables,
-                  .limit = std::chrono::hours{24},
-                  .on_line = [](const std::string& line) { std::cerr << defused(line) + '\n'; }});
+Command shown(std::vector<std::string> arguments, const Variables& variables = {}) {
+  return {.arguments = std::move(arguments),
+          .environment = variables,
+          .limit = std::chrono::hours{24},
+          .on_line = [](const std::string& line) { std::cerr << defused(line) + '\n'; }};
+}
+
+Exit show(std::vector<std::string> arguments, const Variables& variables = {}) {
+  return execute(shown(std::move(arguments), variables));
 }
 
 bool has_preset(const std::string& tool, const std::string& name) {
   return execute({.arguments = {tool, "--list-presets"}}).output.find("  \"" + name + '"') !=
          std::string::npos;
-}
-
-// The CMake that made the build, which need not be the first on PATH.
-std::string cmake_for(const fs::path& build_dir) {
-  return fs::exists(Suite{.build_dir = build_dir}.manifest()) ? read_suite(build_dir).cmake : "cmake";
-}
-
-// An installed kernelgate need not be on PATH for its package to be found.
-std::map<std::string, std::string> finding_this_package() {
-  std::vector<std::string> prefixes = lines_of(setting("CMAKE_PREFIX_PATH"), ':');
-  prefixes.push_back(own_program().parent_path().parent_path());
-  return {{"CMAKE_PREFIX_PATH", join(prefixes, ":")}};
 }
 
 void require(const Exit& exit, const char* what) {
@@ -84,8 +77,12 @@ void Project::configure() {
 }
 
 void Project::build() const {
-  const std::string cores = std::to_string(std::max(1U, std::thread::hardware_concurrency()));
-  require(show({cmake_for(build_dir), "--build", build_dir, "--parallel", cores}), "build");
+  const auto suite = [&] { return read_manifest(build_dir); };
+  reopen_external_projects(suite());
+  require(build_targets(suite(), {}, shown({})), "build");
+  // The build may have configured it again.
+  if (const std::vector<std::string> more = targets_outside_all(suite()); !more.empty())
+    require(build_targets(suite(), more, shown({})), "build");
 }
 
 Exit Project::test(const Suite& suite, bool nightly,

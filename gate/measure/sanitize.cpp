@@ -7,8 +7,8 @@
 #include <thread>
 
 #include "formats/googletest.hpp"
-#include "formats/test_sources.hpp"
-#include "measure/build_inputs.hpp"
+#include "builds/options.hpp"
+#include "builds/self_contained.hpp"
 #include "measure/test_run.hpp"
 #include "model/units.hpp"
 #include "support/git.hpp"
@@ -172,15 +172,22 @@ std::vector<std::string> changed_sanitized_targets(const Suite& suite,
   const std::string commit = resolve_commit(suite.source_dir, "HEAD");
   const std::filesystem::path repository = repository_of(suite.source_dir);
   if (repository.empty() || commit.empty()) return {};
-  std::vector<std::string> files = files_changed_since(repository, commit, Untracked::count);
-  std::erase_if(files, [&](const std::string& file) {
-    return is_prose(file) || (repository / file).string().starts_with((suite.build_dir / "").string());
-  });
+  const Folders folders{suite};
+  std::vector<std::filesystem::path> files;
+  for (const std::string& file : files_changed_since(repository, commit, Untracked::count)) {
+    if (!folders.is_in_build(repository / file)) files.push_back(repository / file);
+  }
   if (files.empty()) return {};
   // With no other build to compare with, nothing says which programs' flags that changed.
-  if (std::ranges::any_of(files, is_cmake)) return targets;
-  BuildInputs inputs{suite, suite};
-  std::erase_if(targets, [&](const std::string& target) { return !inputs.uses_any(target, files); });
+  if (std::ranges::any_of(files, sets_options)) return targets;
+  const BuildGraph graph{suite.build_dir};
+  SelfContained self_contained{graph, folders};
+  std::erase_if(targets, [&](const std::string& target) {
+    const auto is_edited = [&](const std::filesystem::path& input) {
+      return std::ranges::any_of(files, [&](const auto& file) { return is_within(folders.real(input), file); });
+    };
+    return self_contained.objection(target).empty() && std::ranges::none_of(graph.inputs(graph.steps_behind(target)), is_edited);
+  });
   return targets;
 }
 

@@ -39,6 +39,8 @@ template <class Work>
 auto on_the_base(const Work& work) {
   try {
     return work();
+  } catch (const IsolationError&) {
+    throw;
   } catch (const Stop& stop) {
     throw BaseFailed{stop};
   }

@@ -2,6 +2,7 @@
 
 #include "judge/plan.hpp"
 #include "measure/ctest.hpp"
+#include "store/secrets.hpp"
 #include "store/verdicts.hpp"
 #include "support/files.hpp"
 #include "support/git.hpp"
@@ -37,6 +38,7 @@ std::optional<Verdict> summarise(const Suite& suite) {
   others.label(card, "");
   files.save(kOtherTests, others);
   verdict.merge(std::move(others));
+  hide_secrets(verdict, suite.build_dir);
   for (const std::string& label : {std::string{}, suite.label()}) verdict.rename_gpu(label, card);
   return verdict;
 }

@@ -83,10 +83,6 @@ Environment versions_of(const std::set<std::string>& python_libraries) {
 
 }  // namespace
 
-fs::path helpers_folder() {
-  return own_program().parent_path().parent_path() / "lib/kernelgate";
-}
-
 Command under_the_tracer(Command command, const fs::path& folder) {
   const fs::path tracer = helpers_folder() / "libkernelgate_trace.so";
   if (!fs::exists(tracer)) {

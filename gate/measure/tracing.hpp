@@ -7,9 +7,6 @@
 
 namespace kg::gate {
 
-// Where the files are that a traced process loads.
-std::filesystem::path helpers_folder();
-
 // `command`, changed so that its processes log into `folder`. Throws Stop if the tracer is not installed.
 Command under_the_tracer(Command command, const std::filesystem::path& folder);
 

@@ -1,20 +1,31 @@
 // What a run against a base commit has found out before anything runs.
 #pragma once
 
+#include <map>
 #include <set>
 #include <string>
+#include <vector>
 
 namespace kg::gate {
 
+// The files that tell two builds apart. Neither side may open the other's.
+struct Isolation {
+  std::vector<std::string> changed;
+  std::vector<std::string> base;
+  // The inputs of the base's that are made from the change, each with its source.
+  std::map<std::string, std::string> derived;
+};
+
 struct Comparison {
   std::string commit;
-  std::string base_build;  // empty if the base is not needed, or has a problem
-  std::string problem;     // why the base cannot judge
+  std::string base_build;  // empty if no base can judge
+  std::string cache_name;  // of that build
   std::set<std::string> unchanged_programs;
   std::set<std::string> unchanged_tests;  // the programs' files
   std::set<std::string> same_tests;       // those too, but also where all is asked to run
   std::set<std::string> edited_programs;  // whose baseline or policy the change edits
   std::size_t suite_size = 0;
+  bool is_blocked = false;  // by what is known of the change as a whole
   std::string owner;  // the process whose tests may use it
 };
 

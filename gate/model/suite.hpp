@@ -8,6 +8,7 @@
 #include <vector>
 #include "model/renames.hpp"
 #include "model/trace.hpp"
+#include "model/variables.hpp"
 
 namespace kg::gate {
 
@@ -19,9 +20,11 @@ struct Program {
   bool nvbench = false;
   double timeout_s = 0;
   Renames renames;  // of a base's program: from its benchmarks' names to today's
-  // If it does not time itself, but is traced. It then runs in `directory`.
-  std::optional<TraceOptions> trace;
-  std::filesystem::path directory;
+  std::optional<TraceOptions> trace;  // if it does not time itself
+  std::filesystem::path directory;    // that it runs in
+  TestEnvironment environment;        // as its CTest test has it
+  bool is_defined = false;            // an older KernelGate recorded neither of those two
+  Overrides variables;                // all that it runs with, on top of our own environment
 
   [[nodiscard]] std::string test_name() const { return "perf." + name; }
   // Any other can neither list its benchmarks nor run only some.
@@ -39,7 +42,8 @@ struct Suite {
   std::string compiler_flags;
   std::string cmake;
   std::string ctest;
-  std::vector<std::string> configure;  // the arguments that configure another checkout the same way
+  std::string generator;
+  std::filesystem::path dependency_dir;  // where FetchContent puts what it fetches
   std::string preset;
   std::vector<std::string> given;                    // the cache variables that CMake's command line has set
   std::map<std::string, std::string> test_programs;  // their files, by their targets
@@ -47,6 +51,7 @@ struct Suite {
   std::vector<Program> programs;
   std::filesystem::path resource_baselines;
   std::vector<std::string> objects;
+  Overrides settings;  // what all its programs run with, such as the test preset's environment
 
   // Where the gate keeps its files in the build.
   [[nodiscard]] std::filesystem::path work_dir() const { return build_dir / "kernelgate"; }

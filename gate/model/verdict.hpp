@@ -79,6 +79,7 @@ struct Row : Item {
   bool gated = true;       // false if the policy only reports its stored time
   bool disturbed = false;  // undecided because of the runner's state
   bool waived = false;
+  bool base_failed = false;    // undecided because the base gave an error for it
   bool open = false;           // more runs could change it
   bool likely_slower = false;  // beyond the tolerance even with the benefit of the doubt
 };
@@ -182,6 +183,12 @@ class Stop : public std::runtime_error {
  private:
   Effect effect_;
   std::string remedy_;
+};
+
+// The two sides of a comparison may not each be themselves. No other reference can make up for that.
+class IsolationError : public Stop {
+ public:
+  IsolationError(const std::string& cause, std::string remedy) : Stop(Effect::undecided, cause, std::move(remedy)) {}
 };
 
 }  // namespace kg::gate

@@ -4,7 +4,7 @@
 
 #include "formats/suite.hpp"
 #include "model/text.hpp"
-#include "store/baselines.hpp"
+#include "store/presets.hpp"
 #include "support/files.hpp"
 #include "support/system.hpp"
 
@@ -36,7 +36,7 @@ fs::path default_build_dir() {
   return builds.size() == 1 ? builds.front() : fs::path{};
 }
 
-Suite read_suite(const fs::path& build_dir) {
+Suite read_manifest(const fs::path& build_dir) {
   const fs::path folder = build_dir.empty() ? default_build_dir() : build_dir;
   if (folder.empty()) {
     throw InputError{"no build was found; give one that CMake has configured with --build"};
@@ -50,21 +50,10 @@ Suite read_suite(const fs::path& build_dir) {
   return suite;
 }
 
-Suite read_base_suite(const fs::path& build_dir, const Suite& own) {
-  Suite base = read_suite(build_dir);
-  for (Program& program : base.programs) {
-    for (const Program& ours : own.programs) {
-      // An older build of this very work tree shares the file, which cannot then say what is new in it.
-      const Renames renames =
-          read_renames_in(ours.baselines)
-              .since(program.baselines == ours.baselines ? Renames{} : read_renames_in(program.baselines));
-      if (renames.program(program.name) != ours.name) continue;
-      program.name = ours.name;
-      program.renames = renames;
-      break;
-    }
-  }
-  return base;
+Suite read_suite(const fs::path& build_dir, const std::string& test_name) {
+  Suite suite = read_manifest(build_dir);
+  define_environments(suite, test_name);
+  return suite;
 }
 
 std::string command_line(const Suite& suite, const std::string& command) {

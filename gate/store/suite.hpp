@@ -9,11 +9,10 @@ namespace kg::gate {
 // its folder build. Empty if there is none.
 std::filesystem::path default_build_dir();
 
-// Throws InputError. An empty path means default_build_dir().
-Suite read_suite(const std::filesystem::path& build_dir);
-
-// Another build of the project, with its programs under the names that `own` has for them.
-Suite read_base_suite(const std::filesystem::path& build_dir, const Suite& own);
+// Throws InputError. An empty path means default_build_dir(). `test_name` is the CTest test that we are, if any.
+Suite read_suite(const std::filesystem::path& build_dir, const std::string& test_name = "");
+// Only what CMake wrote, which is not enough to run its programs.
+Suite read_manifest(const std::filesystem::path& build_dir);
 
 // What to type for a kernelgate command on this build.
 std::string command_line(const Suite& suite, const std::string& command);

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "formats/verdict.hpp"
+#include "store/secrets.hpp"
 #include "support/files.hpp"
 #include "support/system.hpp"
 
@@ -18,7 +19,7 @@ bool is_nested_run() {
 }
 
 void RunFiles::begin() const {
-  for (const fs::path& path : {summary(), page(), verdicts(), comparison()}) fs::remove_all(path);
+  for (const fs::path& path : {summary(), page(), verdicts(), comparison(), isolation()}) fs::remove_all(path);
   write_file(start_mark(), "");
 }
 
@@ -30,7 +31,8 @@ fs::path RunFiles::verdict_of(const std::string& test) const {
   return verdicts() / (name + ".json");
 }
 
-void RunFiles::save(const std::string& test, const Verdict& verdict) const {
+void RunFiles::save(const std::string& test, Verdict verdict) const {
+  hide_secrets(verdict, folder_.parent_path());
   discard_file(summary());  // CTest runs no hooks when it is started in a folder below the build's top
   write_file(verdict_of(test), format_verdict(verdict));
 }

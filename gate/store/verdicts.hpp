@@ -23,12 +23,13 @@ class RunFiles {
   [[nodiscard]] std::filesystem::path page() const { return folder_ / "report.html"; }
   [[nodiscard]] std::filesystem::path verdict_of(const std::string& test) const;
   [[nodiscard]] std::filesystem::path comparison() const { return folder_ / "comparison.json"; }
+  [[nodiscard]] std::filesystem::path isolation() const { return folder_ / "isolation.cbor"; }
   // Written as a run begins, so that CTest's logs of it can be told from older ones.
   [[nodiscard]] std::filesystem::path start_mark() const { return folder_ / "started"; }
 
   // Removes what the last run left.
   void begin() const;
-  void save(const std::string& test, const Verdict& verdict) const;
+  void save(const std::string& test, Verdict verdict) const;
 
  private:
   std::filesystem::path folder_;

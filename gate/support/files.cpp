@@ -9,6 +9,7 @@
 #include <algorithm>
 #include <cerrno>
 #include <cstring>
+#include <fstream>
 #include <memory>
 #include "model/text.hpp"
 #include "support/signals.hpp"
@@ -91,6 +92,30 @@ std::string bytes_if_present(const fs::path& path) {
   return fs::exists(path) ? read_file(path) : "";
 }
 
+std::string start_of(const fs::path& path, std::size_t bytes) {
+  std::string start(bytes, '\0');
+  std::ifstream file{path};
+  start.resize(static_cast<std::size_t>(file.read(start.data(), std::ssize(start)).gcount()));
+  return start;
+}
+
+bool have_same_bytes(const fs::path& one, const fs::path& other) {
+  std::error_code absent;
+  const std::uintmax_t size = fs::file_size(one, absent);
+  if (absent || size != fs::file_size(other, absent)) return false;
+  std::ifstream first{one};
+  std::ifstream second{other};
+  std::string ours;
+  std::string theirs;
+  for (std::uintmax_t left = size; left > 0; left -= ours.size()) {
+    ours.resize(std::min<std::uintmax_t>(left, kPieceBytes));
+    theirs.resize(ours.size());
+    if (!first.read(ours.data(), std::ssize(ours)) || !second.read(theirs.data(), std::ssize(theirs)) || ours != theirs)
+      return false;
+  }
+  return true;
+}
+
 std::vector<fs::path> files_in(const fs::path& folder) {
   std::vector<fs::path> files;
   if (!fs::is_directory(folder)) return files;
@@ -158,6 +183,16 @@ void discard_file(const fs::path& path) {
   }
 }
 
+void remove_tree(const fs::path& folder) {
+  std::error_code error;
+  fs::remove_all(folder, error);
+  if (!error) return;
+  for (const fs::directory_entry& entry : fs::recursive_directory_iterator{folder}) {
+    if (!entry.is_symlink() && entry.is_directory()) fs::permissions(entry, fs::perms::owner_all, fs::perm_options::add);
+  }
+  fs::remove_all(folder);
+}
+
 std::string shown_path(const fs::path& path) {
   const fs::path relative = fs::absolute(path).lexically_normal().lexically_relative(fs::current_path());
   return relative.empty() || *relative.begin() == ".." ? path.string() : relative.string();
@@ -179,10 +214,10 @@ TemporaryFolder::~TemporaryFolder() {
   fs::remove_all(path_, ignored);
 }
 
-bool TemporaryFolder::is_full() const {
+bool has_no_room(const fs::path& folder) {
   try {
     // Tried rather than asked, because a quota does not show in the free space.
-    const Draft trial{path_ / "trial", std::string(kPieceBytes, ' ')};
+    const Draft trial{folder / "trial", std::string(kPieceBytes, ' ')};
     return false;
   } catch (const InputError&) {
     return true;

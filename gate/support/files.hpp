@@ -32,6 +32,10 @@ class Descriptor {
 
 std::string read_file(const std::filesystem::path& path);
 std::string bytes_if_present(const std::filesystem::path& path);
+// Its first bytes; "" if it cannot be read.
+std::string start_of(const std::filesystem::path& path, std::size_t bytes);
+// Of any size. False if one cannot be read.
+bool have_same_bytes(const std::filesystem::path& one, const std::filesystem::path& other);
 // Each call of the result gives the next piece, and "" at the end. Its errors do not name the file.
 std::function<std::string()> read_in_pieces(const std::filesystem::path& path);
 
@@ -66,6 +70,9 @@ void write_file(const std::filesystem::path& path, std::string_view content);
 // Removes what write_file would replace.
 void discard_file(const std::filesystem::path& path);
 
+// A folder with all that is in it, also where a tool has made that read-only.
+void remove_tree(const std::filesystem::path& folder);
+
 // Relative to the current folder, if it is inside it.
 std::string shown_path(const std::filesystem::path& path);
 
@@ -78,6 +85,9 @@ class FolderLock {
   Descriptor folder_;
 };
 
+// Whether a program that wrote there may have found no room.
+bool has_no_room(const std::filesystem::path& folder);
+
 // Removed with its contents at the end of the scope.
 class TemporaryFolder {
  public:
@@ -87,8 +97,7 @@ class TemporaryFolder {
   TemporaryFolder& operator=(const TemporaryFolder&) = delete;
 
   [[nodiscard]] const std::filesystem::path& path() const { return path_; }
-  // Whether a program that wrote here may have found no room.
-  [[nodiscard]] bool is_full() const;
+  [[nodiscard]] bool is_full() const { return has_no_room(path_); }
 
  private:
   std::filesystem::path path_;

@@ -76,10 +76,6 @@ fs::path repository_of(const fs::path& folder) {
   return try_git(nearest_folder(folder), {"rev-parse", "--show-toplevel"});
 }
 
-fs::path place_in_repository(const fs::path& folder) {
-  return try_git(folder, {"rev-parse", "--show-prefix"});
-}
-
 std::map<std::string, std::string> json_files_at(const fs::path& folder, const std::string& revision) {
   const fs::path wanted = fs::weakly_canonical(fs::absolute(folder));
   const fs::path from = nearest_folder(folder);
@@ -119,14 +115,6 @@ std::vector<std::string> files_changed_since(const fs::path& repository, const s
   if (untracked == Untracked::count)
     names += ask_git(repository, {"ls-files", "--others", "--exclude-standard", "-z"});
   return lines_of(names, '\0');
-}
-
-bool any_file_holds(const fs::path& repository, const std::string& commit, const std::string& pattern,
-                    const std::vector<std::string>& words) {
-  std::vector<std::string> arguments{"grep", "--quiet", "--fixed-strings", "--all-match"};
-  for (const std::string& word : words) arguments.insert(arguments.end(), {"-e", word});
-  arguments.insert(arguments.end(), {commit, "--", pattern});
-  return git(repository, arguments).ok();
 }
 
 std::string file_at(const fs::path& repository, const std::string& commit, const std::string& path) {

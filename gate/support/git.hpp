@@ -31,9 +31,8 @@ std::string require_commit(const std::filesystem::path& folder, const std::strin
 // "" if the file was never committed.
 std::string last_commit_of(const std::filesystem::path& file);
 
-// The top of the repository, and the way from there to `folder`. "" outside a repository.
+// The top of the repository. "" outside a repository.
 std::filesystem::path repository_of(const std::filesystem::path& folder);
-std::filesystem::path place_in_repository(const std::filesystem::path& folder);
 
 // The JSON files of `folder` as they are in a commit, by their paths within it.
 std::map<std::string, std::string> json_files_at(const std::filesystem::path& folder,
@@ -47,9 +46,6 @@ enum class Untracked : std::uint8_t { count, ignore };
 // The files of the work tree that differ from a commit, new and deleted ones too, from the repository's top.
 std::vector<std::string> files_changed_since(const std::filesystem::path& repository,
                                              const std::string& commit, Untracked untracked);
-// Whether some file of a commit, among those that match `pattern`, holds all the words.
-bool any_file_holds(const std::filesystem::path& repository, const std::string& commit,
-                    const std::string& pattern, const std::vector<std::string>& words);
 // "" if the commit has no such file.
 std::string file_at(const std::filesystem::path& repository, const std::string& commit,
                     const std::string& path);

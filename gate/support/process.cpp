@@ -56,8 +56,8 @@ bool is_inherited(std::string_view name) {
 
 std::vector<std::string> environment_for(const Command& command) {
   std::vector<std::string> variables;
-  for (const auto& [name, value] : all_settings()) {
-    if (is_inherited(name) && !command.environment.contains(name) && !command.unset.contains(name))
+  for (const auto& [name, value] : with_overrides(all_settings(), command.inherited)) {
+    if (is_inherited(name) && !command.environment.contains(name))
       variables.push_back(fmt::format("{}={}", name, value));
   }
   for (const auto& [name, value] : command.environment) {

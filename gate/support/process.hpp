@@ -6,9 +6,9 @@
 #include <functional>
 #include <map>
 #include <optional>
-#include <set>
 #include <string>
 #include <vector>
+#include "model/variables.hpp"
 #include "support/files.hpp"
 
 namespace kg::gate {
@@ -23,7 +23,7 @@ struct Command {
   // Set on top of our own environment. The settings of GoogleTest and Google Benchmark are not inherited, nor
   // are those by which git names a repository.
   std::map<std::string, std::string> environment;
-  std::set<std::string> unset;  // further variables that it does not inherit
+  Overrides inherited;  // changes to what it inherits
   std::chrono::duration<double> limit = std::chrono::minutes{1};
   Output output = Output::log;
   std::filesystem::path directory;                  // to run in, if not ours

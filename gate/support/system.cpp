@@ -46,6 +46,10 @@ std::filesystem::path own_program() {
   return std::filesystem::read_symlink("/proc/self/exe");
 }
 
+std::filesystem::path helpers_folder() {
+  return own_program().parent_path().parent_path() / "lib/kernelgate";
+}
+
 bool is_on_the_path() {
   for (const std::filesystem::path folder : lines_of(setting("PATH"), ':')) {
     std::error_code unreadable;

@@ -3,8 +3,9 @@
 
 #include <chrono>
 #include <filesystem>
-#include <map>
 #include <string>
+
+#include "model/variables.hpp"
 
 namespace kg::gate {
 
@@ -13,12 +14,13 @@ namespace kg::gate {
 std::string setting(const char* name, const char* otherwise = "");
 std::chrono::duration<double> seconds_setting(const char* name, const char* otherwise);
 
-using Variables = std::map<std::string, std::string>;
 Variables all_settings();
 // From "NAME=VALUE" entries that each end in a zero byte, as /proc has them.
 Variables parse_variables(const std::string& entries);
 
 std::filesystem::path own_program();
+// Where the tracer and our Python files are.
+std::filesystem::path helpers_folder();
 // Whether the word kernelgate starts this very program.
 bool is_on_the_path();
 

@@ -1,0 +1,58 @@
+// Another commit of the user's project, built like it in the cache. The user's checkout and build are only read.
+#pragma once
+
+#include "builds/cache.hpp"
+#include "builds/options.hpp"
+#include "model/comparison.hpp"
+#include "model/verdict.hpp"
+
+namespace kg::gate {
+
+class BaseBuild {
+ public:
+  // The commit has no gate to compare with, and so no earlier one has.
+  class WithoutGate;
+
+  BaseBuild(const Workspace& own, const std::string& commit);
+
+  // Builds one program, by today's name, or else all that is gated. A failure leaves nothing in the cache.
+  // Throws IsolationError if the two builds do not stay apart, and otherwise Stop.
+  void build(const std::string& program = "");
+
+  // These four are known once something is built.
+  [[nodiscard]] const Suite& suite() const { return suite_; }
+  [[nodiscard]] const std::vector<std::filesystem::path>& differing_sources() const { return sources_; }
+  [[nodiscard]] Isolation isolation() const;
+  [[nodiscard]] const BaseRecord& record() const { return record_; }
+
+  [[nodiscard]] const Folders& folders() const { return folders_; }
+  [[nodiscard]] std::string cache_name() const { return cached_.path().filename(); }
+
+ private:
+  BaseBuild(const Workspace& own, std::string commit, CacheKey key);
+  void build_once(const std::string& program, bool interrupted);
+  void prepare_files(bool interrupted);
+  void configure();
+  void compile(const std::string& program);
+  void note_what_was_read(const std::set<std::filesystem::path>& opened);
+  void require(const Exit& exit, const char* step) const;
+  [[nodiscard]] std::string name() const { return "commit " + commit_.substr(0, 10); }
+
+  const Workspace& own_;
+  std::string commit_;
+  CacheKey key_;
+  CachedFolder cached_;
+  Folders folders_;
+  BaseRecord record_;
+  std::vector<std::filesystem::path> sources_;
+  Suite suite_;
+  bool was_cached_ = false;
+  std::set<std::string> built_;  // "" stands for all
+};
+
+class BaseBuild::WithoutGate : public Stop {
+ public:
+  using Stop::Stop;
+};
+
+}  // namespace kg::gate

@@ -1,0 +1,22 @@
+// Builds all that a gate runs, and tells when a build is behind its sources.
+#pragma once
+
+#include "builds/graph.hpp"
+#include "support/process.hpp"
+
+namespace kg::gate {
+
+// `how` has all of the command but its arguments. With no targets it builds the default one.
+Exit build_targets(const Suite& suite, const std::vector<std::string>& targets, Command how);
+
+// The gated targets and files that the default target leaves out.
+std::vector<std::string> targets_outside_all(const Suite& suite);
+
+// CMake builds an ExternalProject only once, unless it has BUILD_ALWAYS. This makes the next build ask each one
+// whose sources are in the repository whether it has work to do.
+void reopen_external_projects(const Suite& suite);
+
+// Throws Stop if a source was edited after a gated program was built from it.
+void require_current_build(const Suite& suite);
+
+}  // namespace kg::gate

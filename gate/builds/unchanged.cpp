@@ -1,0 +1,77 @@
+#include "builds/unchanged.hpp"
+
+#include <algorithm>
+#include <future>
+
+#include "builds/definition.hpp"
+#include "builds/fingerprints.hpp"
+#include "builds/self_contained.hpp"
+#include "support/system.hpp"
+
+namespace kg::gate {
+namespace {
+
+namespace fs = std::filesystem;
+
+using Digests = std::map<std::string, std::optional<std::string>>;  // by the target
+
+Digests fingerprints_of(const std::set<std::string>& targets, const BuildGraph& graph, const Folders& folders) {
+  Fingerprints fingerprints{graph, folders};
+  Digests digests;
+  for (const std::string& target : targets) digests[target] = fingerprints.of_target(target);
+  return digests;
+}
+
+// The loader and the known libraries read what these name, whatever a program's own code does.
+bool is_pointed_at_files(const Overrides& variables, const Folders& folders) {
+  return std::ranges::any_of(with_overrides(all_settings(), variables), [&](const auto& variable) {
+    const auto& [name, value] = variable;
+    const bool is_read = variables.contains(name) || name.starts_with("LD_") || name.starts_with("CU") || name.starts_with("NCCL_");
+    return is_read && !name.starts_with("KERNELGATE_") && has_mark(folders.marked(folders.resolved(value)));
+  });
+}
+
+}  // namespace
+
+Unchanged find_unchanged(const Workspace& own, const BaseBuild& base, const std::function<bool(const fs::path&)>& is_the_gates) {
+  const Suite& suite = own.suite;
+  const Folders before{base.suite()};
+  const bool is_all_the_same = std::ranges::all_of(base.differing_sources(), is_the_gates) && differing_options(before, own.folders).empty();
+
+  std::set<std::string> targets;
+  for (const auto& [target, file] : suite.test_programs) targets.insert(target);
+  for (const Program& program : suite.programs) targets.insert(program.target);
+  auto of_base = std::async(std::launch::async, [&] { return fingerprints_of(targets, BuildGraph{before.build()}, before); });
+  const Digests now = fingerprints_of(targets, own.graph, own.folders);
+  const Digests then = of_base.get();
+
+  Unchanged unchanged;
+  SelfContained self_contained{own.graph, own.folders};
+  const auto is_same = [&](const std::string& name, const std::string& target, bool is_given_files) {
+    const bool is_known = now.at(target) && then.at(target);
+    if (is_known && now.at(target) != then.at(target)) return false;
+    if (is_all_the_same) return true;
+    std::string doubt = self_contained.objection(target);
+    if (doubt.empty() && !is_known) doubt = "not all that goes into it is known";
+    if (doubt.empty() && is_given_files) doubt = "its arguments or variables name files of the project";
+    if (!doubt.empty()) unchanged.doubts[name] = doubt;
+    return doubt.empty();
+  };
+  for (const auto& [target, file] : suite.test_programs) {
+    if (base.suite().test_programs.contains(target) && is_same(target, target, is_pointed_at_files(suite.settings, own.folders))) unchanged.tests.insert(file);
+  }
+  for (const Program& program : suite.programs) {
+    const Program* twin = base.suite().find_program(program.name);
+    if (twin == nullptr || !changed_definition(*twin, before, program, own.folders).empty() ||
+        before.marked(twin->command.front()) != own.folders.marked(program.command.front()))
+      continue;
+    const bool is_given_files = is_pointed_at_files(program.variables, own.folders) ||
+        std::any_of(program.command.begin() + 1, program.command.end(), [&](const std::string& word) {
+          return has_mark(own.folders.marked(word)) || word.find("flagfile") != std::string::npos;
+        });
+    if (is_same(program.name, program.target, is_given_files)) unchanged.programs.insert(program.name);
+  }
+  return unchanged;
+}
+
+}  // namespace kg::gate

@@ -1,0 +1,25 @@
+// What the cache knows of one finished build. A record that cannot be read only costs that build.
+#pragma once
+
+#include <map>
+#include <optional>
+#include <set>
+#include <string>
+
+namespace kg::gate {
+
+// Digests of all that a build cannot follow by itself, by their names in words.
+using CacheKey = std::map<std::string, std::string>;
+
+struct BaseRecord {
+  CacheKey key;
+  std::string configured_for;                // a digest of all that CMake may have read
+  std::map<std::string, std::string> given;  // the inputs from the user's checkout, with their stamps
+  std::set<std::string> read;                // those of them that the build opened
+  std::set<std::string> options;             // that it got from the user's build, with no known origin
+};
+
+std::string format_base_record(const BaseRecord& record);
+std::optional<BaseRecord> parse_base_record(const std::string& bytes);
+
+}  // namespace kg::gate
