@@ -121,9 +121,3 @@ build_package() {
   cmake -S . -B "$1" -G Ninja -DKERNELGATE_BUILD_SUITE=OFF -DKERNELGATE_REPOSITORY="${origin%.git}" "${@:2}" >&2
   cmake --build "$1" --parallel "$(nproc)" >&2
 }
-
-# Prints the path of a kernelgate, for the jobs that only read files.
-host_kernelgate() {
-  build host kernelgate
-  echo build/host/bin/kernelgate
-}

@@ -13,7 +13,7 @@ on:
       beside:
         description: Keep the old driver's baselines beside the new ones
         type: boolean
-      accept_drift:
+      accept-drift:
         description: Reset best times where the drift is past its limit
         type: boolean
 
@@ -31,4 +31,4 @@ jobs:
       reason: ${{ inputs.reason }}
       filter: ${{ inputs.filter }}
       beside: ${{ inputs.beside }}
-      accept-drift: ${{ inputs.accept_drift }}
+      accept-drift: ${{ inputs.accept-drift }}

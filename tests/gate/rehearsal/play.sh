@@ -6,7 +6,7 @@
 set -euo pipefail
 export GIT_CONFIG_GLOBAL=/dev/null GITHUB_REPOSITORY=team/project GITHUB_STEP_SUMMARY=$HERE/summary.md
 export GIT_AUTHOR_NAME=test GIT_COMMITTER_NAME=test EMAIL=test@example.invalid
-export PATH=$SOURCE/tests/gate/rehearsal/fakes:$PATH CUDACXX=true
+export PATH=$SOURCE/tests/gate/rehearsal/fakes:$BUILD/bin:$PATH CUDACXX=true
 
 # shellcheck source=tests/gate/rehearsal/expect.sh
 source "$SOURCE/tests/gate/rehearsal/expect.sh"
@@ -22,7 +22,7 @@ pull_request() {
   ci/hosted.sh build/verdicts/host main >/dev/null 2>&1 || host=failure
   ci/gate.sh h100 >/dev/null 2>&1 || gpu=failure
   cp build/h100/kernelgate/verdict.json build/verdicts/ || true
-  ci/report.sh build/verdicts build/report "host=$host" "gpu=${GPU_JOB:-$gpu}" || status=$?
+  kernelgate report build/verdicts --into build/report --expect h100 --job "host=$host" --job "gpu=${GPU_JOB:-$gpu}" || status=$?
   cat "$GITHUB_STEP_SUMMARY"
   return "$status"
 }
@@ -31,8 +31,6 @@ set_up() {
   git init --quiet --initial-branch=main repository
   cd repository
   cp -r "$SOURCE"/{ci,CMakePresets.json,.gitignore} "$SOURCE/tests/gate/rehearsal/CMakeLists.txt" .
-  mkdir .github
-  echo '["h100"]' >.github/gpus.json
   set_driver 580.1
   set_times 200 700 90
   commit "The kernels"
@@ -106,7 +104,7 @@ a_driver_change() {
   git checkout --quiet baselines
   git clone --quiet --bare . "$HERE/origin.git"
   git remote add origin "$HERE/origin.git"
-  expect 0 "pr create --base change --head baselines/1" ci/propose-update.sh "$HERE/update" baselines/1
+  expect 0 "pr create --base change --head baselines/1" kernelgate propose "$HERE/update" --branch baselines/1
   [[ $(git -C "$HERE/origin.git" show --name-only --format= baselines/1) == baselines/h100/kernels.json ]]
   expect 0 "Reason: driver 590.2" pull_request
 }
@@ -135,9 +133,9 @@ a_fork_and_its_comment() {
   echo "[{\"number\": 6, \"head\": {\"sha\": \"other\"}}, {\"number\": 7, \"head\": {\"sha\": \"$head\"}}]" >"$FAKE_GITHUB/pulls"
   imitation='{"id": 1, "user": {"login": "contributor"}, "body": "<!-- kernelgate -->"}'
   echo "[$imitation]" >"$FAKE_GITHUB/comments"
-  expect 0 "POST repos/team/project/issues/7/comments" ci/comment.sh report.md "$head"
+  expect 0 "POST repos/team/project/issues/7/comments" kernelgate comment report.md --commit "$head"
   echo "[$imitation, {\"id\": 2, \"user\": {\"login\": \"github-actions[bot]\"}, \"body\": \"<!-- kernelgate --> old\"}]" >"$FAKE_GITHUB/comments"
-  expect 0 "PATCH repos/team/project/issues/comments/2" ci/comment.sh report.md "$head"
+  expect 0 "PATCH repos/team/project/issues/comments/2" kernelgate comment report.md --commit "$head"
 }
 
 set_up
