@@ -25,6 +25,9 @@ inputs:
   nightly:
     description: For gate, whether to run the nightly tier too
     default: "false"
+  ephemeral:
+    description: For gate, whether each job gets a fresh machine, so that the runner needs no hook against forks
+    default: "false"
   results:
     description: The folder for verdicts/, report/, update/ and history/
     default: ${{ runner.temp }}/kernelgate
@@ -70,6 +73,9 @@ runs:
         ACTION_BASE: ${{ inputs.base }}
         ACTION_EVENT_BASE: ${{ github.event.pull_request.base.sha }}
         ACTION_EVENT_HEAD: ${{ github.event.pull_request.head.sha }}
+        ACTION_PRIVATE: ${{ github.event.repository.private }}
+        ACTION_FORK: ${{ github.event.pull_request && github.event.pull_request.head.repo.full_name != github.repository }}
+        ACTION_EPHEMERAL: ${{ inputs.ephemeral }}
         ACTION_NIGHTLY: ${{ inputs.nightly }}
         ACTION_RESULTS: ${{ inputs.results }}
         ACTION_JOB_RESULTS: ${{ inputs.job-results }}

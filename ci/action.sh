@@ -21,8 +21,17 @@ settle_base() {
   if [[ $(git rev-parse --quiet --verify 'HEAD^2') == "$ACTION_EVENT_HEAD" ]]; then ACTION_BASE=$(git rev-parse 'HEAD^1'); fi
 }
 
+# The hook is what stops a fork. This tells the runner's owner that it is missing, before a fork finds that out.
+require_guarded_runner() {
+  [[ ${RUNNER_ENVIRONMENT:-} == self-hosted && ($ACTION_PRIVATE == false || $ACTION_FORK == true) ]] || return 0
+  [[ ${KERNELGATE_RUNNER_GUARDED:-} == true || $ACTION_EPHEMERAL == true ]] ||
+    stop 2 "a fork could take over this runner. Run ci/guard-runner.sh on it, or if each job gets a fresh machine, set" \
+      "the input ephemeral. See 'Forks' in docs/github.md."
+}
+
 gate() {
   local options=()
+  require_guarded_runner
   settle_base
   [[ $ACTION_NIGHTLY != true ]] || options+=(--nightly)
   KERNELGATE_BASE=$ACTION_BASE kernelgate ci --gpu "$ACTION_GPU" --json "$ACTION_RESULTS/verdicts/$ACTION_GPU.json" "${options[@]}"

@@ -24,6 +24,10 @@ on:
         description: Whether to run the nightly tier too. A scheduled run always does.
         type: boolean
         default: false
+      ephemeral:
+        description: Whether each GPU job gets a fresh machine, so that the runners need no hook against forks
+        type: boolean
+        default: false
       report:
         description: Whether to review, merge and comment here. If not, the caller takes the verdict-* artifacts.
         type: boolean
@@ -89,6 +93,7 @@ jobs:
           steps: gate
           gpu: ${{ matrix.gpu }}
           directory: project/${{ inputs.directory }}
+          ephemeral: ${{ inputs.ephemeral }}
           nightly: ${{ inputs.nightly || github.event_name == 'schedule' }}
       - if: ${{ !cancelled() }}
         uses: actions/upload-artifact@bbbca2ddaa5d8feaa63e36b76fdaad77386f024f # v7.0.0

@@ -7,6 +7,7 @@ set -euo pipefail
 export GIT_CONFIG_GLOBAL=/dev/null GITHUB_REPOSITORY=team/project GITHUB_STEP_SUMMARY=$HERE/summary.md
 export GIT_AUTHOR_NAME=test GIT_COMMITTER_NAME=test EMAIL=test@example.invalid
 export PATH=$SOURCE/tests/gate/rehearsal/fakes:$BUILD/bin:$PATH CUDACXX=true
+export GITHUB_WORKSPACE=$HERE/repository GITHUB_SERVER_URL=https://github.com GITHUB_ENV=$HERE/job.env RUNNER_ENVIRONMENT=
 
 # shellcheck source=tests/gate/rehearsal/expect.sh
 source "$SOURCE/tests/gate/rehearsal/expect.sh"
@@ -25,6 +26,23 @@ pull_request() {
   kernelgate report build/verdicts --into build/report --expect h100 --job "host=$host" --job "gpu=${GPU_JOB:-$gpu}" || status=$?
   cat "$GITHUB_STEP_SUMMARY"
   return "$status"
+}
+
+# action judge|tell STEPS [NAME=VALUE...]: one step of action.yml
+action() {
+  env ACTION_STEPS="$2" ACTION_GPU=h100 ACTION_BASELINES=baselines ACTION_RESULTS="$HERE/results" \
+    ACTION_{BASE,EVENT_BASE,EVENT_HEAD,NIGHTLY,PRIVATE,FORK,EPHEMERAL}= "${@:3}" ci/action.sh "$1"
+}
+
+# runner_job EVENT: like GitHub's runner, the stand-in goes on to an "if: always()" step after a hook that has failed.
+runner_job() {
+  echo "$1" >"$HERE/event.json"
+  rm -f "$GITHUB_ENV"
+  local settings
+  mapfile -t settings < <(grep . "$HERE/runner/.env")
+  # shellcheck disable=SC2016 # the stand-in expands it
+  env "${settings[@]}" GITHUB_EVENT_PATH="$HERE/event.json" "$HERE/runner/Runner.Worker" \
+    -c 'bash -e "$ACTIONS_RUNNER_HOOK_JOB_STARTED"; echo a step ran'
 }
 
 set_up() {
@@ -136,6 +154,38 @@ a_fork_and_its_comment() {
   expect 0 "POST repos/team/project/issues/7/comments" kernelgate comment report.md --commit "$head"
   echo "[$imitation, {\"id\": 2, \"user\": {\"login\": \"github-actions[bot]\"}, \"body\": \"<!-- kernelgate --> old\"}]" >"$FAKE_GITHUB/comments"
   expect 0 "PATCH repos/team/project/issues/comments/2" kernelgate comment report.md --commit "$head"
+}
+
+a_guarded_runner() {
+  local fork='{"full_name": "fork/project"}' own='{"full_name": "team/project"}' event
+  expect 2 "Run ci/guard-runner.sh" action judge gate RUNNER_ENVIRONMENT=self-hosted ACTION_PRIVATE=false
+  expect 2 "Run ci/guard-runner.sh" action judge gate RUNNER_ENVIRONMENT=self-hosted ACTION_PRIVATE=true ACTION_FORK=true
+  expect 0 PASS action judge gate RUNNER_ENVIRONMENT=self-hosted ACTION_PRIVATE=true
+  expect 0 PASS action judge gate RUNNER_ENVIRONMENT=self-hosted ACTION_PRIVATE=false ACTION_EPHEMERAL=true
+
+  mkdir "$HERE/runner"
+  expect 2 "the folder with config.sh" ci/guard-runner.sh ../runner
+  touch "$HERE/runner/config.sh"
+  cp "$BASH" "$HERE/runner/Runner.Worker"
+  echo ACTIONS_RUNNER_HOOK_JOB_STARTED=/theirs.sh >"$HERE/runner/.env"
+  expect 1 "this one has /theirs.sh" ci/guard-runner.sh ../runner
+  printf LANG=C >"$HERE/runner/.env"
+  for _ in once again; do expect 0 "installed" ci/guard-runner.sh ../runner; done
+  expect 0 1 grep -c '^ACTIONS_RUNNER_HOOK_JOB_STARTED=' "$HERE/runner/.env"
+
+  echo '{"agentName": "gpu"}' >"$HERE/runner/.runner"
+  for event in "{\"pull_request\": {\"head\": {\"repo\": $fork}}}" '{"pull_request": {"head": {"repo": null}}}' \
+    "{\"workflow_run\": {\"head_repository\": $fork}}" ""; do
+    expect 137 "it is not ephemeral" runner_job "$event"
+  done
+  for event in "{\"pull_request\": {\"head\": {\"repo\": $own}}}" '{"ref": "refs/heads/main"}'; do
+    expect 0 "a step ran" runner_job "$event"
+  done
+  expect 0 PASS action judge gate RUNNER_ENVIRONMENT=self-hosted ACTION_PRIVATE=false "$(<"$GITHUB_ENV")"
+  for settings in '{"ephemeral": true}' '{"Ephemeral":"True"}'; do
+    echo "$settings" >"$HERE/runner/.runner"
+    expect 0 "a step ran" runner_job "{\"pull_request\": {\"head\": {\"repo\": $fork}}}"
+  done
 }
 
 set_up
