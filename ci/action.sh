@@ -13,10 +13,27 @@ install_kernelgate() {
   echo "$prefix/bin" >>"$GITHUB_PATH"
 }
 
+# In a container the checkout belongs to another user, and git refuses it. actions/checkout trusts it for its own step
+# only. This does so for ours, and leaves the user's configuration as it is.
+trust_the_checkout() {
+  local file dot_git
+  git_config=$(mktemp)
+  trap 'rm -f "$git_config"' EXIT
+  for file in "${GIT_CONFIG_GLOBAL:-${XDG_CONFIG_HOME:-$HOME/.config}/git/config}" "${GIT_CONFIG_GLOBAL:-$HOME/.gitconfig}"; do
+    git config --file "$git_config" --add include.path "$file"
+  done
+  while IFS= read -r -d '' dot_git; do
+    git config --file "$git_config" --add safe.directory "${dot_git%/.git}"
+    git config --file "$git_config" --add safe.directory "$dot_git"
+  done < <(find "$(realpath "$GITHUB_WORKSPACE")" -name .git -prune -print0)
+  export GIT_CONFIG_GLOBAL=$git_config
+}
+
 # What is checked out is the pull request merged into its target, which may have moved on from the event's base.
 settle_base() {
   [[ -n $ACTION_EVENT_HEAD && $ACTION_BASE == "$ACTION_EVENT_BASE" ]] || return 0
-  git merge-base --is-ancestor "$ACTION_EVENT_HEAD" HEAD 2>/dev/null ||
+  git rev-parse HEAD >/dev/null || stop 2 "git cannot read the checkout in $PWD"
+  git merge-base --is-ancestor "$ACTION_EVENT_HEAD" HEAD ||
     stop 2 "the checkout does not hold the pull request; use the event pull_request, and fetch-depth: 0"
   if [[ $(git rev-parse --quiet --verify 'HEAD^2') == "$ACTION_EVENT_HEAD" ]]; then ACTION_BASE=$(git rev-parse 'HEAD^1'); fi
 }
@@ -38,10 +55,12 @@ gate() {
 }
 
 review() {
+  local in_base
   settle_base
   [[ -n $ACTION_BASE ]] || return 0
+  in_base=$(git ls-tree --name-only "$ACTION_BASE" -- "$ACTION_BASELINES") || stop 2 "git cannot read the base $ACTION_BASE"
   # A project that only its base judges may have no such folder.
-  [[ -d $ACTION_BASELINES || -n $(git ls-tree --name-only "$ACTION_BASE" -- "$ACTION_BASELINES") ]] || return 0
+  [[ -d $ACTION_BASELINES || -n $in_base ]] || return 0
   kernelgate review --against "$ACTION_BASE" --baselines "$ACTION_BASELINES" --json "$ACTION_RESULTS/verdicts/review.json"
 }
 
@@ -96,6 +115,9 @@ tell() {
 
 case ${1:-} in
 install) install_kernelgate ;;
-judge | tell) "$1" ;;
+judge | tell)
+  trust_the_checkout
+  "$1"
+  ;;
 *) stop 2 "usage: ci/action.sh install|judge|tell" ;;
 esac

@@ -188,6 +188,21 @@ a_guarded_runner() {
   done
 }
 
+a_checkout_of_another_user() {
+  commit "A change"
+  local base event
+  base=$(git rev-parse main)
+  event=(ACTION_BASE="$base" ACTION_EVENT_BASE="$base" ACTION_EVENT_HEAD="$(git rev-parse HEAD)")
+  expect 0 PASS action judge review "${event[@]}" GIT_TEST_ASSUME_DIFFERENT_OWNER=1
+  # Only the workspace is trusted.
+  expect 2 "dubious ownership" action judge review "${event[@]}" GIT_TEST_ASSUME_DIFFERENT_OWNER=1 GITHUB_WORKSPACE="$PWD/ci"
+  if grep fetch-depth "$HERE/output"; then exit 1; fi
+  git config --file "$HERE/gitconfig" safe.directory "$PWD"
+  expect 0 PASS action judge review "${event[@]}" GIT_TEST_ASSUME_DIFFERENT_OWNER=1 GITHUB_WORKSPACE="$PWD/ci" \
+    GIT_CONFIG_GLOBAL="$HERE/gitconfig"
+  expect 2 "cannot read the base" action judge review ACTION_BASE=absent ACTION_BASELINES=deleted
+}
+
 set_up
 "$1"
 echo "The story $1 played to its end."
