@@ -37,8 +37,9 @@ on:
         type: boolean
         default: false
 
+# Only a newer push to a pull request cancels a run. A push, a schedule and a merge queue can share one commit.
 concurrency:
-  group: kernelgate-${{ github.workflow }}-${{ inputs.directory }}-${{ github.event.pull_request.number || github.sha }}
+  group: kernelgate-${{ github.workflow }}-${{ inputs.directory }}-${{ github.event.pull_request.number || github.run_id }}
   cancel-in-progress: true
 
 jobs:
