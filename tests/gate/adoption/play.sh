@@ -132,7 +132,9 @@ the_history_and_an_update() {
   git switch --quiet main
   for gpu in t4 b200; do expect 0 "Wrote" "$KERNELGATE_PREFIX/bin/kernelgate" update --gpu "$gpu" --yes; done
   commit "The baseline"
-  expect 0 "Added 2 runs" workflow kernelgate.yml push '{"ref": "refs/heads/main", "repository": {"default_branch": "main"}}'
+  workflow kernelgate.yml push '{"ref": "refs/heads/change", "repository": {"default_branch": "trunk"}}'
+  [[ ! -e $HERE/artifacts ]]
+  expect 0 "Added 2 runs" workflow kernelgate.yml push '{"ref": "refs/heads/trunk", "repository": {"default_branch": "trunk"}}'
   expect 0 "nvidia-b200" cat "$HERE/artifacts/history/index.html"
   expect 0 "Add a run" git -C "$HERE/origin.git" log kernelgate-history
   set_driver 590.2 '"saxpy": 1.05'

@@ -21,6 +21,12 @@ TEST_F(Init, FillsAnEmptyFolderAndSaysWhatComesNext) {
   EXPECT_THAT(shell("kernelgate init --repository nonsense"), exits(2, "write OWNER/NAME"));
 }
 
+TEST_F(Init, GatesPushesToTheDefaultBranchWhateverItsName) {
+  ASSERT_THAT(shell("kernelgate init"), exits(0));
+  EXPECT_THAT(read(".github/workflows/kernelgate.yml"),
+              AllOf(HasSubstr("repository.default_branch"), Not(HasSubstr("main"))));
+}
+
 TEST_F(Init, OverwritesNothing) {
   write("CMakeLists.txt", "project(gpu_gateway)");
   write("gpu_gate/saxpy.cu", "mine");

@@ -2,10 +2,11 @@ name: KernelGate
 on:
   pull_request:
   merge_group:
-  push: {branches: [main]}
+  push: {branches: ["**"]}
 permissions: {actions: read, contents: write, pull-requests: write}
 jobs:
   kernelgate:
+    if: github.event_name != 'push' || github.ref_name == github.event.repository.default_branch
     uses: OWNER/kernelgate/.github/workflows/reusable-gate.yml@REF
     # gpus lists the labels of your self-hosted runners. Only the history needs to write contents.
     with: {gpus: '["RUNNER_LABEL"]', history: true}
