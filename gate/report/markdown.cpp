@@ -1,7 +1,7 @@
 #include <fmt/format.h>
 
-#include <boost/algorithm/string/replace.hpp>
-#include <cctype>
+#include <boost/algorithm/string/classification.hpp>
+#include <boost/algorithm/string/trim.hpp>
 
 #include "report/report.hpp"
 #include "report/wording.hpp"
@@ -9,38 +9,66 @@
 namespace kg::gate::report {
 namespace {
 
-bool is_word_character(const std::string& text, std::size_t at) {
-  return at < text.size() && std::isalnum(static_cast<unsigned char>(text[at])) != 0;
+// GitHub and GitLab each make links of text, such as !34, GH-7, @name or a hash, and a project can add its
+// own patterns. Neither does so in code. So all text is set as code, but for plain words and small numbers.
+
+constexpr std::size_t kLongestText = 1000;
+
+bool consists_of(std::string_view text, std::string_view characters) {
+  return text.find_first_not_of(characters) == std::string_view::npos;
 }
 
-const char* entity_for(char character) {
-  if (character == '&') return "amp";
-  return character == '<' ? "lt" : "gt";
+// Without the punctuation around it.
+bool is_plain(std::string_view word) {
+  constexpr std::size_t kShortestHash = 7;
+  if (word.size() >= kShortestHash && consists_of(word, "0123456789abcdefABCDEF")) return false;
+  if (word == "www") return false;
+  if (word == "µs" || word == "->") return true;
+  if (consists_of(word, "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ'")) return true;
+  if (word.starts_with('+') || word.starts_with('-')) word.remove_prefix(1);
+  if (word.ends_with('%')) word.remove_suffix(1);
+  return !word.empty() && word.size() < kShortestHash && consists_of(word, "0123456789.");
 }
 
-std::string escape(const std::string& raw) {
-  constexpr std::size_t kLongest = 1000;
-  const std::string text = printable(shortened(raw, kLongest), true);
-  std::string escaped;
-  for (std::size_t i = 0; i < text.size(); ++i) {
-    const char character = text[i];
-    const bool inside_word = is_word_character(text, i - 1) && is_word_character(text, i + 1);
-    if (std::string_view{"\\`*[]|~$"}.find(character) != std::string_view::npos ||
-        (character == '_' && !inside_word)) {
-      escaped += '\\';
-    }
-    if (character == '&' || character == '<' || character == '>') {
-      escaped += fmt::format("&{};", entity_for(character));
+// What would end a code span, a table's cell or a line stands between the spans.
+std::string code(const std::string& text) {
+  std::string result;
+  std::string span;
+  const auto end_span = [&](const char* next) {
+    result += (span.empty() ? "" : '`' + span + '`') + next;
+    span.clear();
+  };
+  for (const char character : printable(shortened(text, kLongestText), true)) {
+    if (character == '`') {
+      end_span("&grave;");
+    } else if (character == '|') {
+      end_span("&vert;");
+    } else if (character == '\n') {
+      end_span("<br>");
     } else {
-      escaped += character;
+      span += character;
     }
-    // A space of no width keeps GitHub from making a mention or a reference.
-    if (character == '@' || character == '#') escaped += "&#8203;";
   }
-  boost::replace_all(escaped, "://", ":&#8203;//");
-  boost::replace_all(escaped, "www.", "www&#8203;.");
-  boost::replace_all(escaped, "\n", "<br>");
-  return escaped;
+  end_span("");
+  return result;
+}
+
+std::string prose_word(const std::string& word) {
+  const std::string start = word.starts_with('(') ? "(" : "";
+  const std::string core = boost::trim_right_copy_if(word.substr(start.size()), boost::is_any_of(").,;:"));
+  if (core.empty()) return code(word);
+  return is_plain(core) ? word : start + code(core) + word.substr(start.size() + core.size());
+}
+
+// For sentences, which mix our words with a user's. It must not start a line, where a number makes a list.
+std::string prose(const std::string& text) {
+  std::vector<std::string> lines = lines_of(printable(shortened(text, kLongestText), true));
+  for (std::string& line : lines) {
+    std::vector<std::string> words = lines_of(line, ' ');
+    for (std::string& word : words) word = prose_word(word);
+    line = join(words, " ");
+  }
+  return join(lines, "<br>");
 }
 
 const char* mark(Effect effect) {
@@ -90,21 +118,22 @@ std::string benchmark_line(const Row& row, const Namer& namer) {
   const Cells cells = cells_of(row);
   std::vector<std::string> details = describe_causes(row.causes);
   details.insert(details.begin(), row.note);
-  details.push_back(cells.rates);
   std::erase(details, "");
-  return fmt::format("| {} | {} | {} | {} | {} | {} | {} | {} |", mark(row.effect), escape(namer.name(row)),
+  std::vector<std::string> lines{prose(join(details, "\n")), cells.rates};
+  std::erase(lines, "");
+  return fmt::format("| {} | {} | {} | {} | {} | {} | {} | {} |", mark(row.effect), code(namer.name(row)),
                      cells.baseline, cells.now, cells.change, cells.detectable, cells.status,
-                     escape(join(details, "\n")));
+                     join(lines, "<br>"));
 }
 
 std::string rule_line(const RuleRow& rule, const Namer& namer) {
-  return fmt::format("| {} | {} | {} | {} | {} |", mark(rule.effect), escape(namer.name(rule)),
-                     describe_ratio(rule), name_of(rule.status), escape(rule.note));
+  return fmt::format("| {} | {} | {} | {} | {} |", mark(rule.effect), code(namer.name(rule)),
+                     describe_ratio(rule), name_of(rule.status), prose(rule.note));
 }
 
 std::string budget_line(const BudgetRow& budget, const Namer& namer) {
-  return fmt::format("| {} | {} | {} | {} | {} |", mark(budget.effect), escape(namer.name(budget)),
-                     describe_amount(budget), name_of(budget.status), escape(describe_details(budget)));
+  return fmt::format("| {} | {} | {} | {} | {} |", mark(budget.effect), code(namer.name(budget)),
+                     describe_amount(budget), name_of(budget.status), prose(describe_details(budget)));
 }
 
 // The lines of one kind of item: those to show, and those to fold.
@@ -126,7 +155,7 @@ std::string markdown(const Verdict& verdict) {
   Lines tests;
   for (const Finding* finding : ordered_findings(verdict)) {
     std::string line = fmt::format("- {} {}", finding->effect == Effect::pass ? "ℹ️" : mark(finding->effect),
-                                   escape(namer.text(*finding)));
+                                   prose(namer.text(*finding)));
     if (finding->for_reviewers) {
       for_reviewers.push_back(line);
     } else {
@@ -146,22 +175,22 @@ std::string markdown(const Verdict& verdict) {
   for (const TestRow& test : verdict.tests) {
     if (test.effect == Effect::pass && !test.skipped) continue;
     tests.add(test.effect != Effect::pass,
-              fmt::format("- {} {}: {}", mark(test.effect), escape(namer.name(test)), escape(test.note)));
+              fmt::format("- {} {}: {}", mark(test.effect), code(namer.name(test)), prose(test.note)));
   }
   std::vector<std::string> setups;
   for (const std::string& setup : describe_setups(verdict)) {
-    setups.push_back("- Measured on " + escape(setup));
+    setups.push_back("- Measured on " + prose(setup));
   }
 
   Document document{fmt::format("## {} KernelGate: {}\n\nResults: {}.\n\n**Next:** {}\n",
-                                mark(verdict.effect()), headline(verdict), escape(tally(verdict)),
-                                escape(verdict.next_step()))};
+                                mark(verdict.effect()), headline(verdict), prose(tally(verdict)),
+                                prose(verdict.next_step()))};
   const auto fold = [&](const char* title, const char* header, const std::vector<std::string>& lines) {
     document.add(fmt::format("<details><summary>{} ({})</summary>\n\n{}", title, lines.size(), header), lines,
                  "\n</details>\n");
   };
   std::vector<std::string> scope;
-  for (const std::string& line : describe_scope(verdict)) scope.push_back("- " + escape(line));
+  for (const std::string& line : describe_scope(verdict)) scope.push_back("- " + prose(line));
   document.add("", scope);
   document.add("### For reviewers: changes to the gate itself\n\n", for_reviewers);
   document.add("### Problems\n\n", findings.shown);

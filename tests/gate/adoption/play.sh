@@ -125,7 +125,7 @@ a_fork() {
   [[ ! -e $HERE/artifacts/verdict-t4 ]]
   expect 0 "updated the comment" workflow kernelgate-forks.yml workflow_run "{\"workflow_run\": {\"event\": \"pull_request\",
     \"conclusion\": \"failure\", \"head_sha\": \"$(git rev-parse HEAD)\", \"head_repository\": {\"full_name\": \"fork/project\"}}}"
-  expect 0 "No results came from t4" posted '.comments[0].body'
+  expect 0 "No results came from \`t4\`" posted '.comments[0].body'
 }
 
 the_history_and_an_update() {

@@ -1,4 +1,4 @@
-// JUnit and the HTML page, whose text comes from pull requests.
+// Markdown, JUnit and the HTML page, whose text comes from pull requests.
 #include <boost/algorithm/string/find_iterator.hpp>
 #include <boost/algorithm/string/finder.hpp>
 #include <boost/property_tree/xml_parser.hpp>
@@ -37,6 +37,50 @@ Xml junit_case_of_failed_test(const std::string& text) {
 
 std::ptrdiff_t count_in(const std::string& text, const std::string& part) {
   return std::distance(boost::make_find_iterator(text, boost::first_finder(part)), {});
+}
+
+// The report of a verdict that has `text` in each kind of line, without its code spans.
+std::string markdown_outside_code(const std::string& text) {
+  Verdict verdict = verdict_saying(text);
+  verdict.add_finding(Effect::fail, text, text);
+  verdict.tests.push_back({{.name = text, .effect = Effect::fail, .note = text}});
+  BudgetRow& budget = verdict.budgets.emplace_back();
+  budget.name = budget.note = budget.counter = text;
+  verdict.plan.push_back({text, Fate::not_run});
+  std::string outside;
+  bool is_code = false;
+  for (const char character : report::markdown(verdict)) {
+    if (character == '`') {
+      is_code = !is_code;
+    } else if (!is_code) {
+      outside += character;
+    }
+  }
+  return outside;
+}
+
+TEST(MarkdownText, MakesNoReferenceMentionOrMarkup) {
+  for (const char* text :
+       {"#12",       "!34",      "GH-7",    "@all",       "a/b#1",     "&5",        "$6",
+        "%7",        "~bug",     "JIRA-8",  "TICKET9",    "deadbeef",  "1234567",   "a1b2c3d",
+        ":tada:",    "www.",     "a@b.org", "http://a.b", "[a](b)",    "[[wiki]]",  "<img src>",
+        "{+added+}", "__bold__", "$x$",     "/merge",     "&commat;a", "[issue:1]", "*iteration:1"}) {
+    const std::string outside = markdown_outside_code(std::string{"it is "} + text);
+    EXPECT_EQ(outside.find(text), std::string::npos) << text << " in\n" << outside;
+  }
+}
+
+TEST(MarkdownText, CannotLeaveItsCodeSpanCellOrLine) {
+  EXPECT_THAT(markdown_outside_code("`@a ``@b \\`@c |@d \\|@e\n\n@f\r@g"), Not(HasSubstr("@")));
+  EXPECT_THAT(report::markdown(verdict_saying("a`b\\|c\nd")),
+              HasSubstr("| `a`&grave;`b\\`&vert;`c`<br>`d` |"));
+}
+
+TEST(MarkdownText, LeavesPlainWordsAndNumbersAsProse) {
+  Verdict verdict;
+  verdict.add_finding(Effect::fail, "It's slower (+2.5%, 104 µs): see gemm<4>, then run --all.");
+  EXPECT_THAT(report::markdown(verdict),
+              HasSubstr("It's slower (+2.5%, 104 µs): see `gemm<4>`, then run `--all`.\n"));
 }
 
 TEST(JunitText, ComesBackAsItWas) {
