@@ -5,7 +5,7 @@
 source "$(dirname "$0")/common.sh"
 
 [[ -e build/host/bin/fake_benchmark ]] || stop 2 "run ci/test.sh first"
-{ has gh && has curl && /usr/bin/python3 -c 'import yaml' 2>/dev/null; } || apt_install gh curl python3-yaml
+{ has gh && has curl && has openssl && /usr/bin/python3 -c 'import yaml' 2>/dev/null; } || apt_install gh curl openssl python3-yaml
 has act || PATH=$PATH:$(conda_install act act=0.2.87)
 has actionlint || PATH=$PATH:$(conda_install workflow-linters actionlint zizmor)
 use_toolkit_of build/host

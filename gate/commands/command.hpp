@@ -45,6 +45,7 @@ std::unique_ptr<Command> ci_command();
 std::unique_ptr<Command> init_command();
 std::unique_ptr<Command> rename_command();
 std::unique_ptr<Command> comment_command();
+std::unique_ptr<Command> notes_command();
 std::unique_ptr<Command> propose_command();
 std::unique_ptr<Command> history_command();
 std::unique_ptr<Command> bisect_command();

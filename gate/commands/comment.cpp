@@ -2,11 +2,27 @@
 
 #include "commands/command.hpp"
 #include "commands/forges.hpp"
+#include "commands/gitlab.hpp"
 #include "formats/encoding.hpp"
 #include "support/files.hpp"
+#include "support/system.hpp"
 
 namespace kg::gate::commands {
 namespace {
+
+// On the pipeline's merge request, unless that has moved on from `commit`.
+void comment_on_gitlab(const std::string& body, const std::string& commit) {
+  const GitLab gitlab;
+  const std::string request =
+      fmt::format("/projects/{}/merge_requests/{}",
+                  required_setting("CI_MERGE_REQUEST_PROJECT_ID", "the project's number"),
+                  required_setting("CI_MERGE_REQUEST_IID", "the merge request's number"));
+  if (member(gitlab.get(request), "sha") == commit) {
+    gitlab.keep_note(request, body);
+  } else {
+    progress("the merge request has a newer commit, so no note was written");
+  }
+}
 
 class CommentCommand : public Command {
  public:
@@ -36,7 +52,7 @@ class CommentCommand : public Command {
   int run() override {
     const std::string report = to_utf8(read_file(report_));
     if (report.empty()) throw InputError{report_, "the report is empty"};
-    const std::string body = fmt::format("{}\n{}\nFor commit {}.\n", kCommentMark, report, commit_);
+    const std::string body = comment_body(report, commit_);
     if (is_gitlab_) {
       comment_on_gitlab(body, commit_);
     } else {

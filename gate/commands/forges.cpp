@@ -2,8 +2,6 @@
 
 #include <fmt/format.h>
 
-#include <boost/algorithm/string/replace.hpp>
-
 #include "commands/publish.hpp"
 #include "formats/json.hpp"
 #include "model/text.hpp"
@@ -13,62 +11,21 @@
 namespace kg::gate::commands {
 namespace {
 
-std::string required(const char* variable, const char* meaning) {
-  std::string value = setting(variable);
-  if (value.empty()) throw InputError{variable, std::string{"it is not set, and must be "} + meaning};
-  return value;
-}
-
 std::vector<std::string> select_on_github(const std::string& path, const std::string& query) {
   return lines_of(call({"gh", "api", "--paginate", path, "--jq", query}));
 }
 
-class GitLab {
- public:
-  GitLab() {
-    // In a file, because any user of the machine can read a command line.
-    write_file(folder_.path() / "header",
-               "PRIVATE-TOKEN: " +
-                   required("KERNELGATE_GITLAB_TOKEN",
-                            "an access token with the api scope; a job's own token cannot write notes"));
-  }
-
-  [[nodiscard]] Json ask(const std::string& method, const std::string& path,
-                         const std::string& body = "") const {
-    std::vector<std::string> command{
-        "curl",      "--silent", "--show-error", "--fail-with-body",
-        "--request", method,     "--header",     '@' + (folder_.path() / "header").string(),
-        api_ + path};
-    if (!body.empty()) {
-      write_file(folder_.path() / "body", body);
-      command.insert(command.end(), {"--data-urlencode", "body@" + (folder_.path() / "body").string()});
-    }
-    const std::string answer = call(command);
-    return within(api_ + path, [&] { return Json::parse(answer); });
-  }
-
-  // The number of the note that the token's own account marked as ours, or 0.
-  [[nodiscard]] std::int64_t find_note(const std::string& notes) const {
-    const Json account = member(ask("GET", "/user"), "id");
-    constexpr int kMostPages = 1000;
-    for (int page = 1; page <= kMostPages; ++page) {
-      const Json found = ask("GET", fmt::format("{}?per_page=100&page={}", notes, page));
-      for (const Json& note : found) {
-        if (member(member(note, "author"), "id") == account &&
-            field<std::string>(note, "body").starts_with(kCommentMark))
-          return field<std::int64_t>(note, "id");
-      }
-      if (found.empty()) break;
-    }
-    return 0;
-  }
-
- private:
-  std::string api_ = required("CI_API_V4_URL", "the address of GitLab's API");
-  TemporaryFolder folder_;
-};
-
 }  // namespace
+
+std::string comment_body(const std::string& report, const std::string& commit) {
+  return fmt::format("{}\n{}\nFor commit {}.\n", kCommentMark, report, commit);
+}
+
+std::string required_setting(const char* variable, const char* meaning) {
+  std::string value = setting(variable);
+  if (value.empty()) throw InputError{variable, std::string{"it is not set, and must be "} + meaning};
+  return value;
+}
 
 std::string call(const std::vector<std::string>& arguments) {
   const Exit exit = execute({.arguments = arguments, .limit = std::chrono::minutes{5}});
@@ -77,7 +34,7 @@ std::string call(const std::vector<std::string>& arguments) {
 }
 
 void comment_on_github(const std::string& body, const std::string& commit, const std::string& author) {
-  const std::string repository = "repos/" + required("GITHUB_REPOSITORY", "OWNER/NAME");
+  const std::string repository = "repos/" + required_setting("GITHUB_REPOSITORY", "OWNER/NAME");
   const TemporaryFolder folder;
   const std::string file = folder.path() / "body.md";
   write_file(file, body);
@@ -97,23 +54,6 @@ void comment_on_github(const std::string& body, const std::string& commit, const
                 "--field", "body=@" + file}));
     progress(fmt::format("{} the comment on pull request {}", ours.empty() ? "wrote" : "updated", number));
   }
-}
-
-void comment_on_gitlab(const std::string& body, const std::string& commit) {
-  const GitLab gitlab;
-  const std::string request = fmt::format("/projects/{}/merge_requests/{}",
-                                          required("CI_MERGE_REQUEST_PROJECT_ID", "the project's number"),
-                                          required("CI_MERGE_REQUEST_IID", "the merge request's number"));
-  if (member(gitlab.ask("GET", request), "sha") != commit) {
-    progress("the merge request has a newer commit, so no note was written");
-    return;
-  }
-  const std::int64_t ours = gitlab.find_note(request + "/notes");
-  // A line that starts with a slash would be a quick action, such as /merge.
-  const Json note = gitlab.ask(ours == 0 ? "POST" : "PUT",
-                               request + (ours == 0 ? "/notes" : fmt::format("/notes/{}", ours)),
-                               boost::replace_all_copy(body, "\n/", "\n /"));
-  progress(fmt::format("{} note {}", ours == 0 ? "wrote" : "updated", member(note, "id").dump()));
 }
 
 }  // namespace kg::gate::commands

@@ -8,6 +8,9 @@ from pathlib import Path
 
 import yaml  # type: ignore[import-untyped]
 
+# Stands for the including project's own, which a job's before_script replaces.
+DEFAULT_BEFORE_SCRIPT = "export TOOLKIT_IS_SET_UP=yes"
+
 
 def main() -> None:
     header, jobs = yaml.safe_load_all(Path(sys.argv[1]).read_text())
@@ -18,10 +21,14 @@ def main() -> None:
         return value if isinstance(value, str) else json.dumps(value)
 
     job = jobs[sys.argv[2]]
-    parent = jobs[job["extends"]]
-    variables = parent["variables"] | job.get("variables", {})
-    lines = ["set -eo pipefail", *(f"export {name}={shlex.quote(value)}" for name, value in variables.items())]
-    print(re.sub(r"\$\[\[ inputs\.(\w+) \]\]", value_of, "\n".join(lines + parent["before_script"] + job["script"])))
+    job = jobs.get(job.get("extends"), {}) | job
+    lines = [
+        "set -eo pipefail",
+        *(f"export {name}={shlex.quote(value)}" for name, value in job.get("variables", {}).items()),
+        *job.get("before_script", [DEFAULT_BEFORE_SCRIPT]),
+        *job["script"],
+    ]
+    print(re.sub(r"\$\[\[ inputs\.(\w+) \]\]", value_of, "\n".join(lines)))
 
 
 if __name__ == "__main__":

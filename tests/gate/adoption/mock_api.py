@@ -1,11 +1,13 @@
 """mock_api.py FOLDER: the few calls of GitHub's and GitLab's APIs that kernelgate makes.
 
-GitHub is served on FOLDER/github.sock, and GitLab on a loopback port that is written to FOLDER/gitlab.port. The head of
-pull request 7 is read from FOLDER/head. What has been posted is kept in FOLDER/posted.json.
+GitHub is served on FOLDER/github.sock. GitLab is served with FOLDER/gitlab.pem on a loopback port, which is written to
+FOLDER/gitlab.port. The head of pull request 7 is read from FOLDER/head, and its latest GitLab job ran in FOLDER/job on
+the commit in FOLDER/job.commit. What has been posted is kept in FOLDER/posted.json.
 """
 
 import json
 import socketserver
+import ssl
 import sys
 import threading
 from http.server import BaseHTTPRequestHandler, HTTPServer
@@ -63,15 +65,29 @@ def github(method: str, path: str, body: bytes) -> object:
 
 
 def gitlab(method: str, path: str, query: str, body: bytes) -> object:
-    if path == "/api/v4/user":
-        return {"id": 9}
-    if path == "/api/v4/projects/3/merge_requests/7":
-        return {"sha": head()}
-    if path.startswith("/api/v4/projects/3/merge_requests/7/notes"):
-        if parse_qs(query).get("page", ["1"]) != ["1"]:
-            return []
-        return thread("notes", method, path, parse_qs(body.decode()).get("body", [""])[0])
-    return None
+    """Merge request 7 is the one that is played. 4 is a fork's, 5 has no pipeline, and 6 left a damaged verdict."""
+    if parse_qs(query).get("page", ["1"]) != ["1"]:
+        return []
+    path = path.removeprefix("/api/v4").replace("team%2Fproject", "3").removeprefix("/projects/3/")
+    if path.startswith("merge_requests/7/notes"):
+        return thread("notes", method, path, parse_qs(body.decode()).get("body", [""])[0].rstrip())
+    if path == "jobs/700/artifacts/kernelgate-report/verdict.json":
+        return json.loads((FOLDER / "job/kernelgate-report/verdict.json").read_text())
+    request = {"project_id": 3, "sha": head()}
+    tested = {"id": (FOLDER / "job.commit").read_text().strip()}
+    job = {"name": "kernelgate-report", "ref": "refs/merge-requests/7/head", "commit": tested, "artifacts_file": {}}
+    answers = {
+        "/user": {"id": 9},
+        "merge_requests": [{"iid": number} for number in (4, 5, 6, 7) if number != 6 or (FOLDER / "damaged").exists()],
+        "merge_requests/4": request | {"head_pipeline": {"id": 40, "project_id": 8}},
+        "merge_requests/5": request | {"head_pipeline": None},
+        "merge_requests/6": request | {"head_pipeline": {"id": 60, "project_id": 3}},
+        "merge_requests/7": request | {"head_pipeline": {"id": 70, "project_id": 3}},
+        "pipelines/60/jobs": [job | {"id": 600}],
+        "pipelines/70/jobs": [job | {"id": 699, "name": "kernelgate-gpu: [t4]"}, job | {"id": 700}],
+        "jobs/600/artifacts/kernelgate-report/verdict.json": {"kind": "no verdict"},
+    }
+    return answers.get(path)
 
 
 class Handler(BaseHTTPRequestHandler):
@@ -101,6 +117,9 @@ class Handler(BaseHTTPRequestHandler):
 def main() -> None:
     github_server = socketserver.UnixStreamServer(str(FOLDER / "github.sock"), Handler)
     gitlab_server = HTTPServer(("127.0.0.1", 0), Handler)
+    tls = ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)
+    tls.load_cert_chain(FOLDER / "gitlab.pem", FOLDER / "gitlab.key")
+    gitlab_server.socket = tls.wrap_socket(gitlab_server.socket, server_side=True)
     (FOLDER / "posted.json").write_text(json.dumps(POSTED))
     (FOLDER / "gitlab.port").write_text(str(gitlab_server.server_port))
     threading.Thread(target=github_server.serve_forever, daemon=True).start()

@@ -1,7 +1,7 @@
 #!/usr/bin/env bash
 # play.sh PREFIX BUILD
 #
-# A scratch repository made by `kernelgate init` runs its workflows under act, and the jobs of ci/gitlab.yml. PREFIX is
+# A scratch repository made by `kernelgate init` runs its workflows under act, and the jobs of ci/gitlab*.yml. PREFIX is
 # an installed KernelGate, and BUILD has the fake driver. No kernel can run on that, so the fake benchmark takes the
 # example's place. The APIs are mock_api.py, and the three actions of GitHub's own are those in actions/.
 set -euo pipefail
@@ -45,21 +45,34 @@ pull_request() {
     \"head\": {\"sha\": \"$(git rev-parse HEAD)\", \"repo\": {\"full_name\": \"${1:-team/project}\"}}}}"
 }
 
+# gitlab_job FILE JOB INPUTS
+gitlab_job() {
+  PATH=$KERNELGATE_PREFIX/bin:$PATH bash -c "$(/usr/bin/python3 "$adoption/gitlab_job.py" "$source/ci/$1" "$2" "$3")"
+}
+
+# merge_request GPU...: its pipeline, which has no token
 merge_request() (
   rm -rf "$HERE/job" && git clone --quiet . "$HERE/job" && cd "$HERE/job"
-  CI_API_V4_URL=http://127.0.0.1:$(<"$HERE/gitlab.port")/api/v4 CI_COMMIT_SHA=$(git rev-parse HEAD)
+  git rev-parse HEAD >"$HERE/job.commit"
   CI_MERGE_REQUEST_DIFF_BASE_SHA=$(git rev-parse origin/main)
-  export CI_API_V4_URL CI_COMMIT_SHA CI_MERGE_REQUEST_DIFF_BASE_SHA CI_MERGE_REQUEST_PROJECT_ID=3 CI_MERGE_REQUEST_IID=7
-  export KERNELGATE_GITLAB_TOKEN=mock PATH=$KERNELGATE_PREFIX/bin:$PATH no_proxy=127.0.0.1
-  job() { bash -c "$(/usr/bin/python3 "$adoption/gitlab_job.py" "$source/ci/gitlab.yml" "$1" '{"gpus": ["t4", "b200"]}')"; }
-  for gpu in "$@"; do GPU=$gpu job kernelgate-gpu || true; done
-  job kernelgate-report
+  export CI_MERGE_REQUEST_DIFF_BASE_SHA IN_GITLAB=yes
+  for gpu in "$@"; do GPU=$gpu gitlab_job gitlab.yml kernelgate-gpu '{}' || true; done
+  gitlab_job gitlab.yml kernelgate-report '{"gpus": ["t4", "b200"]}'
 )
+
+# protected COMMAND...: with the token, for a server that has a private certificate authority
+protected() {
+  CI_API_V4_URL=https://127.0.0.1:$(<"$HERE/gitlab.port")/api/v4 CI_SERVER_TLS_CA_FILE=$HERE/gitlab.pem \
+    KERNELGATE_GITLAB_TOKEN=mock no_proxy=127.0.0.1 "$@"
+}
+notes() { PROJECT=team/project protected gitlab_job gitlab-notes.yml kernelgate-notes '{}'; }
 
 set_up() {
   mkdir "$HERE/kernelgate" "$GH_CONFIG_DIR"
   cp -r "$source"/{action.yml,ci,.github} "$HERE/kernelgate"
   echo "http_unix_socket: $HERE/github.sock" >"$GH_CONFIG_DIR/config.yml"
+  openssl req -x509 -newkey rsa:2048 -nodes -subj /CN=gitlab -addext subjectAltName=IP:127.0.0.1 \
+    -keyout "$HERE/gitlab.key" -out "$HERE/gitlab.pem" 2>/dev/null
   /usr/bin/python3 "$adoption/mock_api.py" "$HERE" 2>"$HERE/api.log" &
   set_driver 580.1
 
@@ -69,6 +82,9 @@ set_up() {
   sed -i 's/\["t4"\]/["t4", "b200"]/' .github/workflows/*.yml
   rm gpu_gate/*
   cat >gpu_gate/CMakeLists.txt <<'END'
+if(DEFINED ENV{IN_GITLAB} AND NOT DEFINED ENV{TOOLKIT_IS_SET_UP})
+  message(FATAL_ERROR "The project's default before_script has not run.")
+endif()
 find_package(KernelGate REQUIRED)
 configure_file(times.json times.json COPYONLY)
 kernelgate_add_benchmark(saxpy PROGRAM "$ENV{BUILD}/bin/fake_benchmark" ARGS "${CMAKE_CURRENT_BINARY_DIR}/times.json")
@@ -86,19 +102,27 @@ green_then_red() {
   expect 0 "PASS: 2 benchmarks (2 ok)" pull_request
   expect 0 "KernelGate: PASS" posted '.comments[0].body'
   expect 0 "PASS: 2 benchmarks (2 ok)" merge_request t4 b200
+  expect 0 "wrote the note" notes
+  [[ -z $(notes 2>&1) ]]
   expect 3 "No results came from b200" merge_request t4
 
   set_time 206 && commit "A slowdown"
+  [[ -z $(notes 2>&1) ]] # the pipeline is of the commit before
   expect 1 "::error title=t4 saxpy::slower" pull_request
   expect 0 '<failure message="slower' cat "$HERE/artifacts/report/junit.xml"
   expect 0 "nvidia-b200" cat "$HERE/artifacts/report/report.html"
   expect 1 "+3.0%" merge_request t4 b200
   expect 0 '<failure message="slower' cat "$HERE/job/kernelgate-report/junit.xml"
+  touch "$HERE/damaged"
+  expect 2 "updated the note" notes
   for kind in comments notes; do
     expect 0 "1 in all" posted ".$kind | \"\\(length) in all\""
     expect 0 "KernelGate: FAIL" posted ".${kind}[0].body"
     expect 0 "For commit $(git rev-parse HEAD)" posted ".${kind}[0].body"
   done
+  echo "By hand" >"$HERE/note.md"
+  CI_MERGE_REQUEST_PROJECT_ID=3 CI_MERGE_REQUEST_IID=7 expect 0 "updated the note" \
+    protected "$KERNELGATE_PREFIX/bin/kernelgate" comment --gitlab "$HERE/note.md" --commit "$(git rev-parse HEAD)"
 
   echo '{"paired_tolerance": "50%"}' >baselines/policy.json && commit "A wider tolerance"
   expect 1 "No reason is recorded" pull_request
