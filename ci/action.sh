@@ -96,6 +96,8 @@ judge() {
 }
 
 tell() {
+  # Otherwise gh would send an Enterprise Server's token to github.com.
+  export GH_HOST=${GITHUB_SERVER_URL#*://} GH_ENTERPRISE_TOKEN=$GH_TOKEN
   if [[ " $ACTION_STEPS " == *" comment "* && -n $ACTION_COMMIT ]]; then
     # Where it is not all that was asked for, a missing comment must not turn the verdict.
     kernelgate comment "$ACTION_RESULTS/report/report.md" --commit "$ACTION_COMMIT" || {

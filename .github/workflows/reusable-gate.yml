@@ -78,6 +78,10 @@ jobs:
     permissions:
       contents: read
     steps:
+      - if: github.server_url != 'https://github.com' && !endsWith(github.server_url, '.ghe.com')
+        run: |
+          echo "::error::This workflow cannot run on GitHub Enterprise Server. Use the action, as docs/github.md shows."
+          exit 1
       - uses: actions/checkout@3d3c42e5aac5ba805825da76410c181273ba90b1 # v7.0.1
         with:
           path: project

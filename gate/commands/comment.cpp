@@ -41,12 +41,7 @@ class CommentCommand : public Command {
                .type = "HASH",
                .required = true,
                .objection = objection},
-              {"--gitlab", &is_gitlab_, "Write a note on the pipeline's merge request"},
-              {.name = "--author",
-               .value = &author_,
-               .help = "The GitHub account of the token, if it is not the workflow's own",
-               .type = "LOGIN",
-               .excludes = {"--gitlab"}}}}};
+              {"--gitlab", &is_gitlab_, "Write a note on the pipeline's merge request"}}}};
   }
 
   int run() override {
@@ -56,7 +51,7 @@ class CommentCommand : public Command {
     if (is_gitlab_) {
       comment_on_gitlab(body, commit_);
     } else {
-      comment_on_github(body, commit_, author_);
+      comment_on_github(body, commit_);
     }
     return 0;
   }
@@ -64,7 +59,6 @@ class CommentCommand : public Command {
  private:
   std::string report_;
   std::string commit_;
-  std::string author_ = "github-actions[bot]";
   bool is_gitlab_ = false;
 };
 

@@ -33,7 +33,7 @@ std::string call(const std::vector<std::string>& arguments) {
   return exit.output;
 }
 
-void comment_on_github(const std::string& body, const std::string& commit, const std::string& author) {
+void comment_on_github(const std::string& body, const std::string& commit) {
   const std::string repository = "repos/" + required_setting("GITHUB_REPOSITORY", "OWNER/NAME");
   const TemporaryFolder folder;
   const std::string file = folder.path() / "body.md";
@@ -44,6 +44,9 @@ void comment_on_github(const std::string& body, const std::string& commit, const
                        fmt::format(".[] | select(.head.sha == {}) | .number", Json(commit).dump()));
   if (numbers.empty())
     progress("no open pull request has that commit as its head, so no comment was written");
+  // Unlike the REST API's /user, this also answers to a workflow's or an app's token.
+  const std::string author = join(lines_of(
+      call({"gh", "api", "graphql", "--raw-field", "query={viewer{login}}", "--jq", ".data.viewer.login"})));
   for (const std::string& number : numbers) {
     const std::string comments = fmt::format("{}/issues/{}/comments", repository, number);
     const std::vector<std::string> ours = select_on_github(

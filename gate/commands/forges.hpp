@@ -18,7 +18,7 @@ std::string required_setting(const char* variable, const char* meaning);
 // Runs gh, git or curl, and returns what it printed.
 std::string call(const std::vector<std::string>& arguments);
 
-// On each open pull request whose head is `commit`. `author` is the account of the token.
-void comment_on_github(const std::string& body, const std::string& commit, const std::string& author);
+// On each open pull request whose head is `commit`.
+void comment_on_github(const std::string& body, const std::string& commit);
 
 }  // namespace kg::gate::commands

@@ -152,8 +152,12 @@ a_fork_and_its_comment() {
   imitation='{"id": 1, "user": {"login": "contributor"}, "body": "<!-- kernelgate -->"}'
   echo "[$imitation]" >"$FAKE_GITHUB/comments"
   expect 0 "POST repos/team/project/issues/7/comments" kernelgate comment report.md --commit "$head"
-  echo "[$imitation, {\"id\": 2, \"user\": {\"login\": \"github-actions[bot]\"}, \"body\": \"<!-- kernelgate --> old\"}]" >"$FAKE_GITHUB/comments"
+  echo "[$imitation, {\"id\": 2, \"user\": {\"login\": \"gate-app[bot]\"}, \"body\": \"<!-- kernelgate --> old\"}]" >"$FAKE_GITHUB/comments"
   expect 0 "PATCH repos/team/project/issues/comments/2" kernelgate comment report.md --commit "$head"
+
+  install -D report.md "$HERE/results/report/report.md"
+  expect 0 "on git.example.invalid with mock" \
+    action tell comment ACTION_COMMIT="$head" GH_TOKEN=mock GITHUB_SERVER_URL=https://git.example.invalid
 }
 
 a_guarded_runner() {
