@@ -4,15 +4,21 @@
 
 #include "measure/programs.hpp"
 #include "model/error.hpp"
+#include "support/git.hpp"
 
 namespace kg::gate {
 namespace {
 
-// Annotations need places relative to the sources.
+// GitHub looks for an annotation's file from the repository's top, which may be above the project.
 void make_places_relative(Verdict& verdict, const Suite& suite) {
-  const std::string root = (suite.source_dir / "").string();
+  namespace fs = std::filesystem;
+  const fs::path repository = repository_of(suite.source_dir);
+  const fs::path top = fs::weakly_canonical(repository.empty() ? suite.source_dir : repository);
   const auto shorten = [&](std::string& place) {
-    if (place.starts_with(root)) place.erase(0, root.size());
+    if (place.empty()) return;
+    std::error_code no_path;  // a program can give any text
+    const fs::path relative = fs::relative(suite.source_dir / place, top, no_path);
+    if (!relative.empty() && *relative.begin() != "..") place = relative.string();
   };
   for (Row& row : verdict.benchmarks) shorten(row.source);
   for (RuleRow& rule : verdict.rules) shorten(rule.place);

@@ -45,6 +45,17 @@ TEST_F(Project, WarnsOfATargetThatIsDefinedTooLate) {
   EXPECT_THAT(in_project("cmake build"), exits(0, "took PROGRAM late for a path"));
 }
 
+TEST_F(Project, AnnotatesFilesFromTheTopOfTheRepository) {
+  start("");
+  write(
+      "project/baselines/policy.json",
+      R"({"rules": [{"name": "quick", "benchmark": "gemm", "against": "sum", "at_least": 9, "gpus": ["h100"]}]})");
+  const std::string gate = "kernelgate run --build build --annotations notes.txt; cat notes.txt";
+  EXPECT_THAT(in_project(gate), exits(0, "::error file=baselines/policy.json,line=1,"));
+  EXPECT_THAT(in_project("mv .git .. && " + gate),
+              exits(0, "::error file=project/baselines/policy.json,line=1,"));
+}
+
 TEST_F(Project, AnyGpuCanBeNamedWithoutAPreset) {
   start("");
   set_machine(R"({"gpus": [{"name": "NVIDIA GeForce RTX 4090"}]})");
