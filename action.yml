@@ -6,8 +6,8 @@ inputs:
   steps:
     description: >-
       What to do, in order: any of gate, review, report, comment, update, propose and history.
-      With none, it only installs kernelgate and puts it on PATH.
-    default: gate review report comment
+      A gate with a base includes the review. With no step, it only installs kernelgate and puts it on PATH.
+    default: gate report comment
   gpu:
     description: The project's preset, or else the model of the runner's GPU
     default: native

@@ -13,7 +13,7 @@ on:
         type: string
         default: .
       baselines:
-        description: Its baselines folder
+        description: Its baselines folder, for the history
         type: string
         default: baselines
       hosted:
@@ -29,7 +29,7 @@ on:
         type: boolean
         default: false
       report:
-        description: Whether to review, merge and comment here. If not, the caller takes the verdict-* artifacts.
+        description: Whether to merge and comment here. If not, the caller takes the verdict-* artifacts.
         type: boolean
         default: true
       history:
@@ -117,11 +117,6 @@ jobs:
     steps:
       - uses: actions/checkout@3d3c42e5aac5ba805825da76410c181273ba90b1 # v7.0.1
         with:
-          path: project
-          fetch-depth: 0
-          persist-credentials: false
-      - uses: actions/checkout@3d3c42e5aac5ba805825da76410c181273ba90b1 # v7.0.1
-        with:
           repository: ${{ job.workflow_repository }}
           ref: ${{ job.workflow_sha }}
           path: kernelgate
@@ -132,18 +127,9 @@ jobs:
           path: ${{ runner.temp }}/kernelgate/verdicts
       - uses: ./kernelgate
         with:
-          steps: review report ${{ github.event.pull_request.head.repo.full_name == github.repository && 'comment' || '' }}
+          steps: report ${{ github.event.pull_request.head.repo.full_name == github.repository && 'comment' || '' }}
           gpus: ${{ inputs.gpus }}
-          directory: project/${{ inputs.directory }}
-          baselines: ${{ inputs.baselines }}
           job-results: gpu=${{ needs.gpu.result }}
-      - if: ${{ !cancelled() && github.event.pull_request }}
-        uses: actions/upload-artifact@bbbca2ddaa5d8feaa63e36b76fdaad77386f024f # v7.0.0
-        with:
-          name: verdict-review
-          path: ${{ runner.temp }}/kernelgate/verdicts/review.json
-          if-no-files-found: ignore
-          overwrite: true
       - if: ${{ !cancelled() }}
         uses: actions/upload-artifact@bbbca2ddaa5d8feaa63e36b76fdaad77386f024f # v7.0.0
         with:
