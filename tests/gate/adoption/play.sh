@@ -25,9 +25,9 @@ commit() {
 }
 posted() { jq --raw-output "$1" "$HERE/posted.json"; }
 
-# workflow FILE EVENT PAYLOAD
+# workflow FILE EVENT PAYLOAD [ACT_OPTION...]
 workflow() {
-  local options=() action
+  local options=("${@:4}") action
   for action in checkout upload-artifact download-artifact; do
     options+=(--local-repository "$(grep -h -o -m 1 "actions/$action@[0-9a-f]*" "$source/.github/workflows/reusable-gate.yml")=$adoption/actions/$action")
   done
@@ -152,6 +152,11 @@ a_fork() {
   expect 0 "No results came from \`t4\`" posted '.comments[0].body'
 }
 
+a_runner_without_the_hook() {
+  expect 1 "a fork could take over this runner" workflow kernelgate.yml push \
+    '{"ref": "refs/heads/main", "repository": {"default_branch": "main", "private": false}}' --env RUNNER_ENVIRONMENT=self-hosted
+}
+
 the_history_and_an_update() {
   git switch --quiet main
   for gpu in t4 b200; do expect 0 "Wrote" "$KERNELGATE_PREFIX/bin/kernelgate" update --gpu "$gpu" --yes; done
@@ -174,5 +179,6 @@ set_up
 green_then_red
 a_target_that_moved
 a_fork
+a_runner_without_the_hook
 the_history_and_an_update
 echo "The adoption played to its end."
