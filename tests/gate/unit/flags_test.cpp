@@ -1,5 +1,5 @@
 // The command lines that benchmark libraries are given.
-#include "../support.hpp"
+#include "gate/support.hpp"
 #include "measure/nvbench_flags.hpp"
 #include "measure/programs.hpp"
 
