@@ -7,6 +7,7 @@
 #include "formats/baseline_folder.hpp"
 #include "formats/history.hpp"
 #include "formats/renames.hpp"
+#include "formats/verdict.hpp"
 #include "judge/history.hpp"
 #include "model/units.hpp"
 #include "report/report.hpp"
@@ -75,7 +76,10 @@ class HistoryCommand : public Command {
 
  private:
   [[nodiscard]] int add(const HistoryStore& store) const {
-    const Verdict verdict = merge_verdict_files(files_);
+    // A file that cannot be read ends this, or its times would be missing from the history for good.
+    Verdict verdict;
+    for (const std::filesystem::path& file : verdict_files_in(files_))
+      verdict.merge(parse_verdict(read_file(file), file.string()));
     const std::string commit = require_commit(".", commit_of(verdict));
     std::vector<PastRun> runs = runs_in(verdict);
     if (runs.empty()) throw InputError{join(files_), "there is no time in it"};

@@ -44,12 +44,15 @@ class RenameCommand : public Command {
     if (file_.empty()) {
       plan_folders();
     } else {
-      plan_file(file_, file_);
-      if (files_.empty()) throw InputError{file_, "it has no benchmark " + rename_.from};
+      const std::string bytes = read_file(file_);
+      if (!plan_file(file_, file_, bytes, parse_baseline(bytes, shown_path(file_))))
+        throw InputError{file_, "it has no benchmark " + rename_.from};
     }
     replace_files(files_);
-    for (const fs::path& file : moved_) fs::remove(file);
-    for (const Replacement& file : files_) print(fmt::format("Wrote {}\n", shown_path(file.path)));
+    for (const Replacement& file : files_) {
+      if (!file.new_bytes.empty() && file.new_bytes != file.old_bytes)
+        print(fmt::format("Wrote {}\n", shown_path(file.path)));
+    }
     for (const std::string& item : outdated_) print(printable(item) + '\n');
     print(fmt::format("Next: Rename it in {}{}, and commit all of that together.\n",
                       rename_.is_program ? "CMakeLists.txt" : "the source",
@@ -78,12 +81,15 @@ class RenameCommand : public Command {
   }
 
   void plan_folders() {
+    // Each file is read once, so that the plan is checked against the very bytes that it was made from.
+    std::map<fs::path, Folder> texts;
     std::map<fs::path, BaselineFolder> contents;
     bool has_baselines = false;
     bool names_a_benchmark = false;
     bool names_a_program = false;
     for (const fs::path& folder : folders()) {
-      contents[folder] = parse_folder(read_folder(folder), shown_path(folder) + '/');
+      texts[folder] = read_folder(folder);
+      contents[folder] = parse_folder(texts[folder], shown_path(folder) + '/');
       for (const auto& [path, baseline] : contents[folder].baselines) {
         has_baselines = true;
         names_a_program = names_a_program || matches(rename_.from, program_of(path));
@@ -96,35 +102,40 @@ class RenameCommand : public Command {
     if (has_baselines && !is_recorded && !is_unrecorded_)
       throw InputError{rename_.from,
                        "no baseline has that name. If it has not been recorded yet, add --unrecorded."};
-    for (const auto& [folder, held] : contents) plan_folder(folder, held, is_recorded);
+    for (const auto& [folder, held] : contents) plan_folder(folder, texts.at(folder), held, is_recorded);
   }
 
-  void plan_folder(const fs::path& folder, const BaselineFolder& contents, bool is_recorded) {
+  void plan_folder(const fs::path& folder, const Folder& texts, const BaselineFolder& contents,
+                   bool is_recorded) {
     const Renames step{{rename_}};
-    const std::size_t planned = files_.size();
+    bool is_here = false;
     std::set<std::string> names{rename_.from};
     for (const auto& [path, baseline] : contents.baselines) {
-      plan_file(folder / path, folder / renamed_path(path, step));
+      if (plan_file(folder / path, folder / renamed_path(path, step), texts.at(path), baseline))
+        is_here = true;
       for (const auto& [name, entry] : baseline.benchmarks) names.insert(name);
     }
-    if (is_recorded && files_.size() == planned) return;
+    if (is_recorded && !is_here) return;
     Renames all = contents.renames;
     all.steps.push_back(rename_);
-    files_.push_back({folder / kRenamesFile, bytes_if_present(folder / kRenamesFile), format_renames(all)});
+    files_.push_back({folder / kRenamesFile, texts.contains(kRenamesFile) ? texts.at(kRenamesFile) : "",
+                      format_renames(all)});
     std::ranges::copy(outdated_items(contents.policy, names, step), std::back_inserter(outdated_));
   }
 
-  void plan_file(const fs::path& path, const fs::path& new_path) {
-    const std::string bytes = read_file(path);
+  // Whether the rename changes it. Any other is still listed, since the plan holds only while it stays as it
+  // is.
+  bool plan_file(const fs::path& path, const fs::path& new_path, const std::string& bytes,
+                 const Baseline& baseline) {
     if (new_path != path) {
       if (fs::exists(new_path))
         throw InputError{shown_path(new_path), "another program has that name already"};
-      files_.push_back({new_path, "", bytes});
-      moved_.push_back(path);
-    } else if (const Baseline baseline = parse_baseline(bytes, shown_path(path));
-               !rename_.is_program && has_it(baseline)) {
-      files_.push_back({path, bytes, format_baseline(renamed(baseline, {{rename_}}))});
+      files_.insert(files_.end(), {{new_path, "", bytes}, {path, bytes, ""}});
+      return true;
     }
+    const bool changes = !rename_.is_program && has_it(baseline);
+    files_.push_back({path, bytes, changes ? format_baseline(renamed(baseline, {{rename_}})) : bytes});
+    return changes;
   }
 
   [[nodiscard]] bool has_it(const Baseline& baseline) const {
@@ -138,7 +149,6 @@ class RenameCommand : public Command {
   std::string file_;
   std::string build_;
   std::vector<Replacement> files_;
-  std::vector<fs::path> moved_;
   std::vector<std::string> outdated_;
 };
 

@@ -50,6 +50,7 @@ Proposal propose_resources(const Suite& suite, const std::string& reason) {
   Proposal proposal;
   for (const auto& [architecture, kernels] : compiled_kernels(suite)) {
     const fs::path path = resource_baseline_path(suite, architecture);
+    const std::string bytes = bytes_if_present(path);  // first, so that a change after this is noticed
     const ResourceBaseline baseline = read_resources(path);
     Verdict verdict = compare_resources(baseline.kernels, kernels, architecture, reason.empty());
     verdict.add_step(Effect::fail,
@@ -57,8 +58,8 @@ Proposal propose_resources(const Suite& suite, const std::string& reason) {
     add_test_row(verdict, architecture, kernels);
     proposal.verdict.merge(std::move(verdict));
     if (baseline.kernels == kernels) continue;
-    proposal.files.push_back({path, bytes_if_present(path),
-                              format_resources(accept_resources(baseline, kernels, today(), reason))});
+    proposal.files.push_back(
+        {path, bytes, format_resources(accept_resources(baseline, kernels, today(), reason))});
   }
   return proposal;
 }

@@ -37,15 +37,21 @@ void RunFiles::save(const std::string& test, Verdict verdict) const {
   write_file(verdict_of(test), format_verdict(verdict));
 }
 
+std::vector<fs::path> verdict_files_in(const std::vector<std::string>& paths) {
+  std::vector<fs::path> files;
+  for (const std::string& path : paths)
+    std::ranges::move(fs::is_directory(path) ? json_files_in(path) : std::vector<fs::path>{path},
+                      std::back_inserter(files));
+  return files;
+}
+
 Verdict merge_verdict_files(const std::vector<std::string>& paths) {
   Verdict merged;
-  for (const std::string& path : paths) {
-    for (const fs::path& file : fs::is_directory(path) ? json_files_in(path) : std::vector<fs::path>{path}) {
-      try {
-        merged.merge(parse_verdict(read_file(file), file.string()));
-      } catch (const InputError& error) {
-        merged.add_finding(Effect::invalid, error.what(), "Correct that file or argument, and run it again.");
-      }
+  for (const fs::path& file : verdict_files_in(paths)) {
+    try {
+      merged.merge(parse_verdict(read_file(file), file.string()));
+    } catch (const InputError& error) {
+      merged.add_finding(Effect::invalid, error.what(), "Correct that file or argument, and run it again.");
     }
   }
   return merged;

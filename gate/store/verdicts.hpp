@@ -35,6 +35,9 @@ class RunFiles {
   std::filesystem::path folder_;
 };
 
+// The files themselves, and the JSON files in the folders.
+std::vector<std::filesystem::path> verdict_files_in(const std::vector<std::string>& paths);
+
 // Files, or folders of them. One that cannot be read becomes a finding.
 Verdict merge_verdict_files(const std::vector<std::string>& paths);
 

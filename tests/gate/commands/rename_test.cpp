@@ -1,4 +1,5 @@
 // A rename must not hide a slowdown from update, review or a base.
+#include "formats/renames.hpp"
 #include "gate/commands/runner.hpp"
 
 namespace {
@@ -130,6 +131,38 @@ TEST_F(Renaming, RefusesWhatWouldLoseATime) {
   EXPECT_THAT(gate("rename typo total"), exits(2, "no baseline has that name"));
   EXPECT_THAT(gate("rename 'gemm/*' matmul"), exits(2, "one * in both names"));
   EXPECT_THAT(in_project("git status --porcelain").output, "");
+}
+
+TEST_F(Renaming, LosesNothingThatIsWrittenWhileItWaitsItsTurn) {
+  record();
+  // The rename has read the folder once /proc/locks shows it waiting.
+  const auto rename_during = [&](const std::string& names, const std::string& edit) {
+    return in_project(fmt::format(
+        R"(exec 9< baselines && flock 9 && {{ kernelgate rename {} 9<&- & }} &&
+           until grep -q -- "-> FLOCK.* $! " /proc/locks; do sleep 0.01; done; {}; flock -u 9; wait $!)",
+        names, edit));
+  };
+  for (const char* names : {"sum total", "kernels others"}) {
+    EXPECT_THAT(rename_during(names, "echo >> baselines/h100/kernels.json"),
+                exits(2, "something else changed it"));
+    EXPECT_THAT(in_project("git status --porcelain"),
+                testing::Field(&Exit::output, " M baselines/h100/kernels.json\n"));
+  }
+}
+
+TEST_F(Renaming, ManyAtOnceAreEachRecordedOrRefused) {
+  for (int i = 0; i < 16; ++i) {
+    Times times;
+    for (int j = 0; j < 50; ++j) times[fmt::format("{}/{}", i, j)] = 100;
+    write(fmt::format("project/baselines/h100/{}.json", i), format_baseline(baseline_of(times)));
+  }
+  const Exit exit = in_project(
+      "for i in $(seq 0 15); do (sleep 0.$((i / 2))$i; kernelgate rename $i/0 new$i > /dev/null 2>&1 && echo "
+      "new$i) & done; wait");
+  std::vector<std::string> recorded;
+  const Renames renames = parse_renames(read("project/baselines/renames.json"), "");
+  for (const Rename& step : renames.steps) recorded.push_back(step.to);
+  EXPECT_THAT(recorded, testing::UnorderedElementsAreArray(lines_of(exit.output)));
 }
 
 }  // namespace
