@@ -35,15 +35,30 @@ auto closeness(const Stored& stored, const Environment& environment, const fs::p
                     same("toolkit_version", ""), stored.path == usual};
 }
 
-}  // namespace
+Stored stored_at(const fs::path& path) {
+  Stored stored{.path = path, .bytes = read_file(path)};
+  stored.baseline = parse_baseline(stored.bytes, shown_path(path));
+  return stored;
+}
 
-Stored find_baseline(const Program& program, const Environment& environment) {
+// A GPU's folder, and the variants' folders below it.
+std::vector<fs::path> folders_from(const fs::path& top) {
+  if (!fs::is_directory(top)) return {};
+  std::vector<fs::path> folders{top};
+  for (const fs::directory_entry& entry : fs::recursive_directory_iterator{top}) {
+    if (!entry.is_symlink() && entry.is_directory()) folders.push_back(entry.path());
+  }
+  std::ranges::sort(folders);
+  return folders;
+}
+
+Stored closest_in(const std::vector<fs::path>& folders, const Program& program,
+                  const Environment& environment) {
   const fs::path usual = gpu_folder(program, environment) / (program.name + ".json");
   Stored best{.path = usual};
-  for (const fs::path& path : json_files_in(usual.parent_path())) {
-    if (path.filename() != usual.filename()) continue;
-    Stored candidate{.path = path, .bytes = read_file(path)};
-    candidate.baseline = parse_baseline(candidate.bytes, shown_path(path));
+  for (const fs::path& folder : folders) {
+    if (!fs::is_regular_file(folder / usual.filename())) continue;
+    Stored candidate = stored_at(folder / usual.filename());
     if (closeness(candidate, environment, usual) > closeness(best, environment, usual)) {
       best = std::move(candidate);
     }
@@ -51,10 +66,19 @@ Stored find_baseline(const Program& program, const Environment& environment) {
   return best;
 }
 
+}  // namespace
+
+Stored find_baseline(const Program& program, const Environment& environment) {
+  return closest_in(folders_from(gpu_folder(program, environment)), program, environment);
+}
+
 std::size_t count_stored_benchmarks(const Suite& suite, const Environment& environment) {
+  std::map<fs::path, std::vector<fs::path>> listings;  // programs share folders, so each is listed once
   std::size_t count = 0;
   for (const Program& program : suite.programs) {
-    const Stored stored = find_baseline(program, environment);
+    const auto [listing, is_new] = listings.try_emplace(program.baselines);
+    if (is_new) listing->second = folders_from(gpu_folder(program, environment));
+    const Stored stored = closest_in(listing->second, program, environment);
     if (stored.baseline && fits_hardware(stored, environment)) count += stored.baseline->benchmarks.size();
   }
   return count;
@@ -72,7 +96,9 @@ Stored update_target(const Program& program, const Environment& environment, boo
                                 value_of(environment, "toolkit_version");
     target.path = (hardware.filename().string().starts_with("driver-") ? hardware.parent_path() : hardware) /
                   variant / target.path.filename();
-    target.bytes = bytes_if_present(target.path);
+    // A file that is there already has a history of its own to keep.
+    if (fs::exists(target.path)) return stored_at(target.path);
+    target.bytes.clear();
   }
   return target;
 }
