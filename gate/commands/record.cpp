@@ -7,9 +7,12 @@
 #include "commands/result_files.hpp"
 #include "formats/baseline.hpp"
 #include "judge/combine.hpp"
+#include "judge/decision.hpp"
 #include "judge/record.hpp"
+#include "model/statistics.hpp"
 #include "model/units.hpp"
 #include "store/baselines.hpp"
+#include "store/replace.hpp"
 #include "support/system.hpp"
 
 namespace kg::gate::commands {
@@ -41,6 +44,22 @@ std::optional<Baseline> baseline_to_replace(const std::string& file) {
   }
 }
 
+void warn_of_drift(const Baseline& baseline, const Policy& policy) {
+  std::vector<std::string> names;
+  const std::string gpu = gpu_key(baseline.environment);
+  for (const auto& [name, entry] : baseline.benchmarks) {
+    if (entry.measured.ending == Ending::timed &&
+        has_drifted(median(entry.measured.runs_us), entry.best_us, policy.limits(name, gpu)))
+      names.push_back(name);
+  }
+  if (names.empty()) return;
+  progress(
+      fmt::format("warning: compare will fail {} for drifting past the limit from the best time ({}). Win "
+                  "the time back, or "
+                  "record with --accept-drift --reason '...'",
+                  count_of(names.size(), "benchmark"), shortened(join(names), 300)));
+}
+
 class RecordCommand : public Command {
  public:
   Usage usage() override {
@@ -48,19 +67,25 @@ class RecordCommand : public Command {
             "Write a baseline from result files",
             {{{"--baseline", &baseline_, "The baseline file", "FILE", true},
               results_.paths_option(),
-              reason_option(reason_)},
+              reason_option(reason_),
+              {.name = "--accept-drift",
+               .value = &accept_drift_,
+               .help = "Make these times the best ones, from which drift is counted",
+               .needs = "--reason"}},
              results_.options()}};
   }
 
   int run() override {
-    const std::vector<Run> runs = results_.read(results_.policy(), std::nullopt);
+    const Policy policy = results_.policy();
+    const std::vector<Run> runs = results_.read(policy, std::nullopt);
     common_environment(runs);
     if (const Verdict verdict = check_recordable(runs); verdict.effect() != Effect::pass)
       return Outputs{}.publish(verdict);
 
-    const FolderLock lock{fs::path{baseline_}.parent_path()};
-    const Baseline baseline = record(runs, baseline_to_replace(baseline_), today(), reason_);
+    const FolderLock lock{folder_to_lock(baseline_)};
+    const Baseline baseline = record(runs, baseline_to_replace(baseline_), today(), reason_, accept_drift_);
     write_file(baseline_, format_baseline(baseline));
+    warn_of_drift(baseline, policy);
 
     std::size_t fewest_runs = runs.size();
     for (const auto& [name, entry] : baseline.benchmarks) {
@@ -82,6 +107,7 @@ class RecordCommand : public Command {
  private:
   std::string baseline_;
   std::string reason_;
+  bool accept_drift_ = false;
   ResultFiles results_;
 };
 

@@ -1,6 +1,7 @@
 #include "formats/baseline.hpp"
 
 #include <algorithm>
+#include <cmath>
 
 #include "formats/json.hpp"
 #include "formats/kernel.hpp"
@@ -22,7 +23,12 @@ Entry parse_entry(const Json& json) {
   measured.identity = {.program = field<std::string>(json, "program", ""),
                        .full_name = field<std::string>(json, "full_name", ""),
                        .occurrence = field<std::size_t>(json, "occurrence", 0),
-                       .mode = field<std::string>(json, "mode", "")};
+                       .mode = field<std::string>(json, "mode", ""),
+                       .timer = field<std::string>(json, "timer", ""),
+                       .threads = field<double>(json, "threads", 1),
+                       .divided_by_threads = field<std::optional<bool>>(json, "divided_by_threads", {})};
+  if (!(measured.identity.threads >= 1 && is_time(measured.identity.threads)))
+    throw InputError{R"("threads" must be a number from 1 up)"};
   measured.counters = field<Counters>(json, "counters", {});
   if (json.contains("skipped")) {
     measured.end_with(Ending::skipped, field<std::string>(json, "skipped"));
@@ -58,6 +64,11 @@ Json entry_json(const Entry& entry) {
   if (!identity.full_name.empty()) json["full_name"] = identity.full_name;
   if (identity.occurrence != 0) json["occurrence"] = identity.occurrence;
   if (!identity.mode.empty()) json["mode"] = identity.mode;
+  if (!identity.timer.empty()) json["timer"] = identity.timer;
+  if (identity.divided_by_threads) {
+    json["threads"] = std::llround(identity.threads);
+    json["divided_by_threads"] = *identity.divided_by_threads;
+  }
   if (!measured.counters.empty()) json["counters"] = measured.counters;
   if (!measured.kernels.empty()) json["kernels"] = measured.kernels;
   if (!measured.spent_us.empty()) json["spent_us"] = measured.spent_us;

@@ -73,6 +73,18 @@ std::string_view kind_of(std::string_view part) {
   return part.substr(0, part.find(':'));
 }
 
+// Versions before 1.9.0 divide a time by the number of threads, and those before 1.8.4 do not name
+// themselves. Nothing for a build that does not know its version.
+std::optional<bool> divides_by_threads(const Json& context) {
+  const Json& named = member(context, "library_version");
+  if (named.is_null()) return true;
+  const std::string version = named.is_string() ? named.get<std::string>() : "";
+  char* end = nullptr;
+  const long major = std::strtol(version.c_str() + (version.starts_with('v') ? 1 : 0), &end, 10);
+  if (major < 1 || *end != '.') return std::nullopt;
+  return major == 1 && std::strtol(end + 1, nullptr, 10) < 9;
+}
+
 // What the benchmarks of one family say about a part such as "iterations:100".
 struct Evidence {
   bool confirmed = false;     // a row ran as the part says
@@ -179,10 +191,10 @@ void GoogleBenchmarkRows::add_time(Group& group, const GoogleBenchmarkRow& row, 
                             fmt::format("it reported a time of {} µs, so it measured nothing", time));
     return;
   }
+  group.threads = row.values.threads.value_or(1);
   if (aggregate.empty()) {
     group.repetitions_us.push_back(time);
     group.iterations = row.values.iterations;
-    group.threads = row.values.threads.value_or(1);
   }
   if (aggregate == "median") group.median_us = time;
   if (aggregate == "mean") group.mean_us = time;
@@ -231,6 +243,7 @@ Run GoogleBenchmarkRows::finish(const Json& context) {
   const std::string program =
       executable.is_string() ? std::filesystem::path{executable.get<std::string>()}.filename() : "";
   std::unordered_map<std::string, std::size_t> former_namesakes;
+  const std::optional<bool> divides = divides_by_threads(context);
   NamedBenchmarks benchmarks;
   for (const std::string& name : names()) {
     Group& group = groups_.front();
@@ -245,6 +258,10 @@ Run GoogleBenchmarkRows::finish(const Json& context) {
     for (const auto& [counter, values] : group.counters) measured.counters.emplace(counter, median(values));
     const std::string trimmed = without_run_settings(measured.identity.full_name);
     measured.identity.program = program;
+    if (divides && group.threads > 1 && is_time(group.threads)) {
+      measured.identity.threads = group.threads;
+      measured.identity.divided_by_threads = divides;
+    }
     measured.ambiguous = name != trimmed;
     measured.former_name = numbered(trimmed, ++former_namesakes[trimmed]);
     benchmarks.add(name, std::move(measured));

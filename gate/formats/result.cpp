@@ -108,6 +108,18 @@ class ResultReader final : public JsonTree {
     return true;
   }
 
+  // Other tools write a list of "benchmarks" too. Their rows have content, but none of Google Benchmark's.
+  void refuse_another_format() const {
+    const GoogleBenchmarkRow::Values& values = row_.values;
+    const bool is_known = values.real_time || values.iterations || values.error_occurred || values.skipped ||
+                          !row_.run_type.empty();
+    if (is_known || (innermost().empty() && row_.counters.empty())) return;
+    const bool is_codspeed = member(innermost(), "stats").contains("median_ns");
+    throw InputError{
+        fmt::format("{} is not read; give the JSON of Google Benchmark, NVBench or pytest-benchmark",
+                    is_codspeed ? "pytest-codspeed's format" : "the format of its benchmarks")};
+  }
+
   void end_row() {
     if (innermost().contains("states")) {
       if (row_.values.has_name) innermost()["name"] = row_.name;
@@ -116,6 +128,7 @@ class ResultReader final : public JsonTree {
       innermost()["fullname"] = row_.full_name;
       JsonTree::end_object();
     } else {
+      if (row_count_ == 0) refuse_another_format();
       ++row_count_;
       try {
         rows_.add(row_);

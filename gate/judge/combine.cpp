@@ -8,6 +8,7 @@
 #include "model/counts.hpp"
 #include "model/error.hpp"
 #include "model/statistics.hpp"
+#include "model/timing.hpp"
 
 namespace kg::gate {
 namespace {
@@ -58,7 +59,8 @@ Measurements combine(const std::vector<Run>& runs) {
     for (const Measured* part : parts) {
       all.end_with(part->ending, part->message);
       if (part->ending == Ending::timed && all.ending == Ending::timed &&
-          part->identity.mode != all.identity.mode) {
+          (describe_timing(part->identity) != describe_timing(all.identity) ||
+           part->identity.divided_by_threads != all.identity.divided_by_threads)) {
         all.end_with(Ending::error, "the runs were timed in different modes");
       }
       all.identity.full_name = std::min(all.identity.full_name, part->identity.full_name);

@@ -10,6 +10,7 @@
 #include "judge/renames.hpp"
 #include "judge/tail.hpp"
 #include "model/statistics.hpp"
+#include "model/timing.hpp"
 
 namespace kg::gate {
 namespace {
@@ -160,19 +161,22 @@ class Judge {
     row.new_us = median(measured.runs_us);
     row.new_runs_us = measured.runs_us;
     row.counters = measured.counters;
-    const std::string& mode = measured.identity.mode;
     if (!same_hardware_) {
       set_status(row, Status::undecided, "");
     } else if (!had_time) {
       set_status(row, Status::added, "");
       judge_tail(row, {}, measured, conditions_);
-    } else if (const std::string& old = entry->measured.identity.mode;
-               !old.empty() && !mode.empty() && old != mode) {
+    } else if (!timed_alike(entry->measured.identity, measured.identity)) {
       set_status(row, Status::missing,
-                 fmt::format("the baseline timed it {}, and it is now timed {}", old, mode));
+                 fmt::format("the baseline timed it {}, and it is now timed {}",
+                             describe_timing(entry->measured.identity), describe_timing(measured.identity)));
     } else {
-      row.baseline_runs_us = entry->measured.runs_us;
-      reference_.judge_time(row, *entry, measured, limits, environment_, conditions_);
+      const Entry before = in_terms_of(*entry, measured.identity);
+      if (before.measured.identity != entry->measured.identity)
+        row.add_note(
+            "the earlier time is converted, because Google Benchmark 1.9 stopped dividing by the threads");
+      row.baseline_runs_us = before.measured.runs_us;
+      reference_.judge_time(row, before, measured, limits, environment_, conditions_);
       if (!limits.gate_pairs && limits.budgets.empty())
         row.add_note("it is left to budgets, but none matches it");
       apply_waiver(row);

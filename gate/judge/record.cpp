@@ -7,9 +7,28 @@
 #include "model/counts.hpp"
 #include "model/error.hpp"
 #include "model/statistics.hpp"
+#include "model/timing.hpp"
 #include "model/units.hpp"
 
 namespace kg::gate {
+namespace {
+
+// What earlier runs have shown holds only for the same hardware, and for times that are taken alike.
+void keep_best_times_and_cards(Baseline& baseline, const Baseline& previous, bool accept_drift) {
+  if (!hardware_differences(previous.environment, baseline.environment).empty()) return;
+  for (auto& [name, entry] : baseline.benchmarks) {
+    const auto old = previous.benchmarks.find(name);
+    if (old == previous.benchmarks.end()) continue;
+    const Entry before = in_terms_of(old->second, entry.measured.identity);
+    if (before.measured.ending != Ending::timed || entry.measured.ending != Ending::timed ||
+        !timed_alike(before.measured.identity, entry.measured.identity))
+      continue;
+    if (!accept_drift) entry.best_us = std::min(entry.best_us, before.best_us);
+    entry.cards = cards_relative_to(value_of(baseline.environment, "gpu_uuid"), before);
+  }
+}
+
+}  // namespace
 
 Entry make_entry(const std::string& name, const Measured& measured) {
   Entry entry{.measured = {.ending = measured.ending, .message = measured.message}};
@@ -37,6 +56,13 @@ Entry make_entry(const std::string& name, const Measured& measured) {
   return entry;
 }
 
+std::map<std::string, double> cards_relative_to(const std::string& card, const Entry& entry) {
+  const double own = entry.cards.contains(card) ? entry.cards.at(card) : 1;
+  std::map<std::string, double> cards;
+  for (const auto& [other, ratio] : entry.cards) cards[other] = round_for_storage(ratio / own);
+  return cards;
+}
+
 Acceptance make_acceptance(const Environment& environment, const std::string& date,
                            const std::string& reason) {
   return {.date = date,
@@ -47,7 +73,7 @@ Acceptance make_acceptance(const Environment& environment, const std::string& da
 }
 
 Baseline record(const std::vector<Run>& runs, const std::optional<Baseline>& previous,
-                const std::string& date, const std::string& reason) {
+                const std::string& date, const std::string& reason, bool accept_drift) {
   Baseline baseline{.environment = common_environment(runs)};
   Acceptance acceptance = make_acceptance(baseline.environment, date, reason);
   for (const auto& [name, measured] : combine(runs)) {
@@ -56,6 +82,7 @@ Baseline record(const std::vector<Run>& runs, const std::optional<Baseline>& pre
   }
   if (previous) {
     baseline.history = previous->history;
+    keep_best_times_and_cards(baseline, *previous, accept_drift);
     for (const auto& [name, entry] : previous->benchmarks) {
       if (entry.measured.ending == Ending::timed && !acceptance.times_us.contains(name)) {
         acceptance.removed.push_back(name);

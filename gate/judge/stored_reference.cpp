@@ -1,13 +1,14 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-
+#include <cmath>
 #include <ranges>
 #include "judge/budgets.hpp"
 #include "judge/causes.hpp"
 #include "judge/reference.hpp"
 #include "judge/tail.hpp"
 #include "model/statistics.hpp"
+#include "model/timing.hpp"
 #include "model/units.hpp"
 
 namespace kg::gate {
@@ -59,6 +60,19 @@ std::string other_software(const Environment& before, const Environment& now) {
   return names.empty() ? "" : join(names, " and ") + " changed too";
 }
 
+// A change that may lie in how the time was taken, which the baseline does not record; or "".
+std::string unrecorded_timing(const Row& row, const Identity& before, const Identity& now,
+                              const Limits& limits) {
+  if (row.status == Status::faster && before.timer.empty() && !now.timer.empty() &&
+      now.timer != kDefaultTimer)
+    return "the baseline does not say whether its timer was " + now.timer + " too";
+  if (before.divided_by_threads || !now.divided_by_threads) return "";
+  const double factor = *now.divided_by_threads ? 1 / now.threads : now.threads;
+  if (std::abs(row.ratio.value_or(1) / factor - 1) > limits.must_see || row.status == Status::ok) return "";
+  return "Google Benchmark 1.9 stopped dividing by the threads, and the baseline does not say which version "
+         "it is from";
+}
+
 void doubt(Item& item, const std::string& why) {
   if (why.empty()) return;
   item.effect = Effect::undecided;
@@ -85,6 +99,7 @@ void StoredReference::judge_time(Row& row, const Entry& entry, const Measured& m
     blame_runner(row, brakes.empty() ? conditions.disturbance : brakes);
     if (!row.disturbed) doubt(row, other_software(baseline_->environment_of(entry), now));
   }
+  doubt(row, unrecorded_timing(row, entry.measured.identity, measured.identity, limits));
   add_history(row, *baseline_, entry, limits);
   if (!row.gated) {
     row.effect = Effect::pass;
@@ -131,6 +146,9 @@ void StoredReference::advise(Verdict& verdict, const Conditions& conditions) con
                                  conditions.attribute_command, accept));
   }
   if (conditions.record_command.empty()) return;
+  if (verdict.has(Status::faster, Effect::undecided))
+    verdict.add_step(Effect::undecided,
+                     "If it is timed as you mean it, record it: " + conditions.record_command);
   const auto is_stale = [](const Row& row) { return row.status == Status::faster && row.gated; };
   if (std::ranges::any_of(verdict.benchmarks, is_stale)) {
     verdict.add_finding(Effect::pass,

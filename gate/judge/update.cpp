@@ -14,6 +14,7 @@
 #include "judge/tail.hpp"
 #include "model/counts.hpp"
 #include "model/statistics.hpp"
+#include "model/timing.hpp"
 #include "model/units.hpp"
 
 namespace kg::gate {
@@ -81,8 +82,7 @@ Entry next_entry(const Row& row, const Entry& before, Entry measured, const Limi
     next.measured.kernels = std::move(today.kernels);
     next.measured.identity = std::move(today.identity);
   } else if (row.ratio) {
-    const double own = before.cards.contains(card) ? before.cards.at(card) : 1;
-    for (const auto& [other, ratio] : before.cards) next.cards[other] = round_for_storage(ratio / own);
+    next.cards = cards_relative_to(card, before);
   }
   update_counters(next.measured.counters, before.measured.counters, counters, limits);
   if (!row.ratio) return next;
@@ -183,28 +183,29 @@ class Updater {
       return;
     }
     row.effect = Effect::pass;
-    const Entry* before = old_.benchmarks.contains(row.name) ? &old_.benchmarks.at(row.name) : nullptr;
+    std::optional<Entry> before;
+    if (const auto old = old_.benchmarks.find(row.name); old != old_.benchmarks.end())
+      before = exists ? in_terms_of(old->second, measured->second.identity) : old->second;
     const Entry* after = nullptr;
     if (exists) {
       Entry entry = make_entry(row.name, measured->second);
       after = &(baseline_.benchmarks[row.name] =
-                    before == nullptr ? entry
-                                      : next_entry(row, *before, entry, limits, request_,
-                                                   value_of(baseline_.environment, "gpu_uuid")));
+                    !before ? entry
+                            : next_entry(row, *before, entry, limits, request_,
+                                         value_of(baseline_.environment, "gpu_uuid")));
     } else {
       baseline_.benchmarks.erase(row.name);
     }
 
     const bool timed = after != nullptr && after->measured.ending == Ending::timed;
-    if (timed && (before == nullptr || before->measured.runs_us != after->measured.runs_us ||
+    if (timed && (!before || before->measured.runs_us != after->measured.runs_us ||
                   before->best_us != after->best_us)) {
       acceptance_.times_us[row.name] = round_for_storage(median(after->measured.runs_us));
-    } else if (!timed && before != nullptr && before->measured.ending == Ending::timed) {
+    } else if (!timed && before && before->measured.ending == Ending::timed) {
       acceptance_.removed.push_back(row.name);
     }
-    const std::string worse_counters = before == nullptr || after == nullptr
-                                           ? ""
-                                           : loosened_counters(before->measured, after->measured, limits);
+    const std::string worse_counters =
+        !before || after == nullptr ? "" : loosened_counters(before->measured, after->measured, limits);
     if (!worse_counters.empty()) acceptance_.counters_loosened.push_back(row.name);
     row.add_note(worse_counters);
     if (timed && has_drifted(median(after->measured.runs_us), after->best_us, limits)) {
@@ -216,7 +217,7 @@ class Updater {
           verdict.steps.begin(),
           {.effect = Effect::fail,
            .note = "Nothing was written. Win the time back, or add --accept-drift --reason '...'"});
-    } else if (before != nullptr && request_.reason.empty() &&
+    } else if (before && request_.reason.empty() &&
                !(worse_counters + loosening(*before, after, limits)).empty()) {
       row.effect = Effect::fail;
       row.add_note("needs a reason");
@@ -252,13 +253,14 @@ bool is_sharp(const Measured& measured, const Limits& limits) {
          blur_us(measured) <= allowance_us(median(measured.runs_us), limits);
 }
 
-std::string loosening(const Entry& before, const Entry* after, const Limits& limits) {
-  if (before.measured.ending != Ending::timed) return "";
+std::string loosening(const Entry& recorded, const Entry* after, const Limits& limits) {
+  if (recorded.measured.ending != Ending::timed) return "";
   if (after == nullptr || after->measured.ending != Ending::timed) return "its baseline is removed";
-  if (const std::string& mode = before.measured.identity.mode;
-      !mode.empty() && mode != after->measured.identity.mode) {
-    return fmt::format("it is timed {}, no longer {}", after->measured.identity.mode, mode);
-  }
+  const Identity& was = recorded.measured.identity;
+  const Identity& now = after->measured.identity;
+  if ((!was.mode.empty() && was.mode != now.mode) || (!was.timer.empty() && was.timer != now.timer))
+    return fmt::format("it is timed {}, no longer {}", describe_timing(now), describe_timing(was));
+  const Entry before = in_terms_of(recorded, now);
   if (!limits.gate_time) return "";
   if (before.measured.runs_us == after->measured.runs_us &&
       clock_slack(after->measured, before.measured).slower > 1) {

@@ -25,6 +25,6 @@ UpdatePlan plan_update(const std::optional<Baseline>& old, const std::vector<Run
 bool is_sharp(const Measured& measured, const Limits& limits);
 
 // How `after` lets through something that `before` would have failed, or "". `after` is null for a removal.
-std::string loosening(const Entry& before, const Entry* after, const Limits& limits);
+std::string loosening(const Entry& recorded, const Entry* after, const Limits& limits);
 
 }  // namespace kg::gate

@@ -56,6 +56,10 @@ struct Identity {
   std::string full_name;       // with the run settings, as the program's filter sees it
   std::size_t occurrence = 0;  // how many benchmarks of that full name come before it
   std::string mode;            // how it is timed
+  std::string timer;           // the clock that pytest-benchmark read
+  // Google Benchmark before 1.9 divided a time by the number of threads. Known only with several threads.
+  double threads = 1;
+  std::optional<bool> divided_by_threads;
 
   bool operator==(const Identity&) const = default;
   [[nodiscard]] bool is_traced() const { return mode.starts_with(kTracedTime); }

@@ -282,4 +282,21 @@ TEST(Resources, ASpillOrLostOccupancyFails) {
   EXPECT_EQ(effect({.registers = 128, .threads = 1024}, false), Effect::fail);
 }
 
+TEST(Updates, ConvertTimesOfSeveralThreadsAndNeedNoReasonForThat) {
+  const auto on_four_threads = [](double time, bool divided) {
+    std::vector<kg::gate::Run> runs = five_runs_of({{"a", time}});
+    for (kg::gate::Run& run : runs)
+      run.benchmarks["a"].identity = {.threads = 4, .divided_by_threads = divided};
+    return runs;
+  };
+  const Baseline old = record(on_four_threads(100, true), std::nullopt, "2030-01-01", "");
+  const UpdatePlan plan = plan_update(old, on_four_threads(400, false), {}, {}, {});
+  EXPECT_EQ(plan.verdict.effect(), Effect::pass);
+  EXPECT_EQ(plan.baseline.benchmarks.at("a").best_us, 4 * old.benchmarks.at("a").best_us);
+  EXPECT_EQ(reviewed(old, plan.baseline).effect(), Effect::pass);
+  EXPECT_EQ(plan_update(old, on_four_threads(108, true), {}, {}, {}).verdict.effect(), Effect::fail);
+  EXPECT_EQ(plan_update(plan.baseline, on_four_threads(108, true), {}, {}, {}).verdict.effect(),
+            Effect::fail);
+}
+
 }  // namespace
