@@ -76,7 +76,8 @@ void judge_noisy(BudgetRow& row, const CounterBudget& budget, const std::vector<
                  const Limits& limits, const Conditions& conditions) {
   // A reference was measured too, and is taken to be as uncertain.
   const double margin = margin_of_mean(values, conditions) * (budget.limit ? 1 : std::numbers::sqrt2);
-  if (over <= margin || !enough_to_fail(values.size(), conditions.budget)) {
+  row.within_noise = over <= margin;
+  if (row.within_noise || !enough_to_fail(values.size(), conditions.budget)) {
     row.open = !conditions.budget.spent && values.size() < conditions.budget.runs;
     const bool passes =
         conditions.budget.runs != 0 && !row.open && over <= limits.must_see * std::abs(row.bound.value_or(0));

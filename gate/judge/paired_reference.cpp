@@ -59,7 +59,8 @@ void PairedReference::excuse(BudgetRow& row, const Entry& entry, const Environme
              (row.lower_is_better ? row.reference >= row.value : row.reference <= row.value)) {
     row.effect = Effect::pass;
     row.open = false;
-    row.add_note(std::string{kBaseIsBeyondToo});
+    row.excused_by_base = true;
+    row.add_note("the base is as far beyond it");
   }
 }
 

@@ -1,55 +1,72 @@
 #include "judge/reasons.hpp"
-#include "judge/reference.hpp"
+
+#include <algorithm>
+
+#include "judge/added_reasons.hpp"
 #include "judge/renames.hpp"
 #include "model/statistics.hpp"
+#include "model/timing.hpp"
 #include "model/units.hpp"
 
 namespace kg::gate {
 namespace {
 
+// One of a program's baselines, as the change leaves it.
+struct RecordedFile {
+  std::string gpu;
+  const Baseline* old;  // null if the change adds the file
+  const Baseline* now;
+  AddedReasons reasons;
+};
+
+std::vector<RecordedFile> recorded_files(const BaselineFolder& before, const BaselineFolder& after,
+                                         const std::string& program) {
+  std::vector<RecordedFile> files;
+  const std::vector<Acceptance> none;
+  for (const auto& [path, baseline] : after.baselines) {
+    if (program_of(path) != program) continue;
+    const Baseline* old = before.baselines.contains(path) ? &before.baselines.at(path) : nullptr;
+    files.push_back({gpu_of(path), old, &baseline, {old == nullptr ? none : old->history, baseline.history}});
+  }
+  return files;
+}
+
 // A reason accepts the slowdown that was recorded with it, give or take what two cards or hosts differ by.
-bool records_as_much(const Row& row, const Baseline* old, double accepted_us, const Limits& limits) {
-  if (old == nullptr || !old->benchmarks.contains(row.name) ||
-      old->benchmarks.at(row.name).measured.runs_us.empty())
-    return true;
-  const double recorded =
-      accepted_us / round_for_storage(median(old->benchmarks.at(row.name).measured.runs_us));
+bool records_as_much(const Row& row, const RecordedFile& file, double accepted_us, const Limits& limits) {
+  if (file.old == nullptr || !file.old->benchmarks.contains(row.name)) return true;
+  Entry old = file.old->benchmarks.at(row.name);
+  if (old.measured.runs_us.empty()) return true;
+  if (const auto now = file.now->benchmarks.find(row.name); now != file.now->benchmarks.end())
+    old = in_terms_of(std::move(old), now->second.measured.identity);
+  const double recorded = accepted_us / round_for_storage(median(old.measured.runs_us));
   return recorded > 1 &&
          row.ratio <= recorded * (1 + (limits.gate_time ? 2 * limits.tolerance : limits.must_see));
 }
 
-std::string recorded_reason(const Row& row, const BaselineFolder& before, const BaselineFolder& after,
-                            const std::string& program, const std::string& gpu) {
+std::string recorded_reason(const Row& row, const std::vector<RecordedFile>& files, const Policy& before,
+                            const Policy& after, const std::string& gpu) {
   // A card that has no baseline goes by what the others' say.
-  const bool has_its_own = std::ranges::any_of(after.baselines, [&](const auto& item) {
-    return program_of(item.first) == program && gpu_of(item.first) == gpu;
-  });
-  for (const auto& [path, baseline] : after.baselines) {
-    if (program_of(path) != program || (has_its_own && gpu_of(path) != gpu)) continue;
-    const Baseline* old = before.baselines.contains(path) ? &before.baselines.at(path) : nullptr;
-    const auto covers = [&, &file = path](const Acceptance& accepted) {
-      if (row.status != Status::slower)
-        return accepted.times_us.contains(row.name) || std::ranges::count(accepted.removed, row.name) != 0;
-      return accepted.times_us.contains(row.name) &&
-             records_as_much(row, old, accepted.times_us.at(row.name),
-                             after.policy.limits(row.name, gpu_of(file)));
+  const bool has_its_own = std::ranges::count(files, gpu, &RecordedFile::gpu) != 0;
+  for (const RecordedFile& file : files) {
+    if (has_its_own && file.gpu != gpu) continue;
+    const auto is_enough = [&](double accepted_us) {
+      return records_as_much(row, file, accepted_us, after.limits(row.name, file.gpu));
     };
-    const std::vector<Acceptance> earlier = old == nullptr ? std::vector<Acceptance>{} : old->history;
-    if (std::string reason = added_reason(earlier, baseline.history, covers); !reason.empty()) return reason;
+    std::string reason = row.status == Status::slower ? file.reasons.for_time(row.name, is_enough)
+                                                      : file.reasons.for_time_or_removal(row.name);
+    if (!reason.empty()) return reason;
   }
-  return row.status == Status::slower ? "" : added_policy_reason(before.policy, after.policy, row.name, gpu);
+  return row.status == Status::slower ? "" : added_policy_reason(before, after, row.name, gpu);
 }
 
-std::string recorded_reason(const BudgetRow& row, const BaselineFolder& before, const BaselineFolder& after,
-                            const std::string& program, const std::string& gpu) {
-  for (const auto& [path, baseline] : after.baselines) {
-    if (program_of(path) != program || !before.baselines.contains(path)) continue;
-    if (std::string reason = reason_for_counters(before.baselines.at(path), baseline, row.benchmark);
-        !reason.empty())
-      return reason;
+std::string recorded_reason(const BudgetRow& row, const std::vector<RecordedFile>& files,
+                            const Policy& before, const Policy& after, const std::string& gpu) {
+  for (const RecordedFile& file : files) {
+    if (file.old == nullptr) continue;
+    if (std::string reason = file.reasons.for_worse_counts(row.benchmark); !reason.empty()) return reason;
   }
-  const std::string reason = added_policy_reason(before.policy, after.policy, row.name, gpu);
-  return reason.empty() ? added_policy_reason(before.policy, after.policy, row.benchmark, gpu) : reason;
+  const std::string reason = added_policy_reason(before, after, row.name, gpu);
+  return reason.empty() ? added_policy_reason(before, after, row.benchmark, gpu) : reason;
 }
 
 bool was_in_the_policy(const BudgetRow& row, const Policy& policy, const std::string& gpu) {
@@ -70,28 +87,25 @@ std::string added_policy_reason(const Policy& before, const Policy& after, const
   return "";
 }
 
-std::string reason_for_counters(const Baseline& before, const Baseline& after, const std::string& benchmark) {
-  return added_reason(before.history, after.history, [&](const Acceptance& accepted) {
-    return std::ranges::count(accepted.counters_loosened, benchmark) != 0;
-  });
-}
-
 void accept_recorded_changes(Verdict& verdict, const BaselineFolder& before, const BaselineFolder& after,
                              const std::string& program, const std::string& gpu) {
   const BaselineFolder earlier = under_names_of(before, after);
+  const std::vector<RecordedFile> files = recorded_files(earlier, after, program);
   for (Row& row : verdict.benchmarks) {
     if (row.effect != Effect::fail || row.status == Status::error) continue;
-    if (const std::string reason = recorded_reason(row, earlier, after, program, gpu); !reason.empty()) {
+    if (const std::string reason = recorded_reason(row, files, earlier.policy, after.policy, gpu);
+        !reason.empty()) {
       row.effect = Effect::pass;
       row.add_note("accepted in this change: " + reason);
     }
   }
   for (BudgetRow& row : verdict.budgets) {
     // The change may be the one that sets the limit.
-    if (row.note.starts_with(kBaseIsBeyondToo) && !was_in_the_policy(row, earlier.policy, gpu))
-      row.effect = Effect::fail;
+    if (row.excused_by_base && !was_in_the_policy(row, earlier.policy, gpu))
+      row.effect = row.within_noise ? Effect::undecided : Effect::fail;
     if (row.effect != Effect::fail || !row.is_relative) continue;
-    if (const std::string reason = recorded_reason(row, earlier, after, program, gpu); !reason.empty()) {
+    if (const std::string reason = recorded_reason(row, files, earlier.policy, after.policy, gpu);
+        !reason.empty()) {
       row.effect = Effect::pass;
       row.add_note("accepted in this change: " + reason);
     }

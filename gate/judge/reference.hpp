@@ -46,8 +46,6 @@ class StoredReference : public Reference {
   const Baseline* baseline_;
 };
 
-// The note of a limit that the change is not to blame for.
-inline constexpr std::string_view kBaseIsBeyondToo = "the base is as far beyond it";
 
 // Another build, whose i-th run was made beside the i-th of those that are judged, on one card.
 class PairedReference : public Reference {

@@ -92,15 +92,16 @@ std::map<std::string, std::string> undeclared_renames(const Baseline& before, co
     if (!gone.empty() && measured.ending == Ending::timed && !before.benchmarks.contains(name))
       added.push_back(name);
   }
+  std::map<std::set<std::string>, std::vector<std::string>> gone_by_kernels;
+  for (const std::string& name : gone) {
+    if (const auto kernels = kernel_names(before.benchmarks.at(name).measured); !kernels.empty())
+      gone_by_kernels[kernels].push_back(name);
+  }
+  const bool is_the_only_one = gone.size() == 1 && added.size() == 1;
   std::map<std::string, std::string> notes;
   for (const std::string& name : added) {
-    std::vector<std::string> like = gone;
-    const std::set<std::string> kernels = kernel_names(now.at(name));
-    std::erase_if(like, [&](const std::string& old) {
-      const bool is_the_only_one = gone.size() == 1 && added.size() == 1;
-      return !is_the_only_one &&
-             (kernels.empty() || kernels != kernel_names(before.benchmarks.at(old).measured));
-    });
+    const std::vector<std::string>& like =
+        is_the_only_one ? gone : gone_by_kernels[kernel_names(now.at(name))];
     if (like.size() != 1) continue;
     notes[name] = fmt::format(
         R"(if this is "{}" under a new name, its time changed by {}; to have that judged, run: kernelgate rename {} {})",

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "judge/added_reasons.hpp"
 #include "judge/budgets.hpp"
 #include "judge/loosened_policy.hpp"
 #include "judge/plan.hpp"
@@ -16,24 +17,32 @@
 namespace kg::gate {
 namespace {
 
-// The file that judges a runner in place of the one at `path`: itself, or else another for the same program
-// and hardware.
-const Baseline* counterpart(const BaselineFolder& contents, const std::string& path,
-                            const Baseline& baseline) {
-  const auto fits = [&](const Baseline& other) {
-    return hardware_differences(baseline.environment, other.environment).empty();
-  };
-  if (contents.baselines.contains(path)) return &contents.baselines.at(path);
-  const Baseline* found = nullptr;
-  for (const auto& [other_path, other] : contents.baselines) {
-    const bool same_program = program_of(other_path) == program_of(path);
-    if (!same_program || gpu_of(other_path) != gpu_of(path) || !fits(other)) continue;
-    if (found == nullptr || software_differences(baseline.environment, other.environment).empty()) {
-      found = &other;
-    }
+// Finds the file that judges a runner in place of another: the one at its path, or else one for the same
+// program and hardware.
+class Counterparts {
+ public:
+  explicit Counterparts(const BaselineFolder& contents) : contents_(contents) {
+    for (const auto& [path, baseline] : contents.baselines)
+      by_gpu_and_program_[{gpu_of(path), program_of(path)}].push_back(&baseline);
   }
-  return found;
-}
+
+  [[nodiscard]] const Baseline* of(const std::string& path, const Baseline& baseline) const {
+    if (contents_.baselines.contains(path)) return &contents_.baselines.at(path);
+    const auto others = by_gpu_and_program_.find({gpu_of(path), program_of(path)});
+    if (others == by_gpu_and_program_.end()) return nullptr;
+    const Baseline* found = nullptr;
+    for (const Baseline* other : others->second) {
+      if (!hardware_differences(baseline.environment, other->environment).empty()) continue;
+      if (found == nullptr || software_differences(baseline.environment, other->environment).empty())
+        found = other;
+    }
+    return found;
+  }
+
+ private:
+  const BaselineFolder& contents_;
+  std::map<std::pair<std::string, std::string>, std::vector<const Baseline*>> by_gpu_and_program_;
+};
 
 class Reviewer {
  public:
@@ -44,9 +53,11 @@ class Reviewer {
         back_(renames_.reversed()) {}
 
   Verdict review(const std::vector<std::string>& vanished_tests) {
-    for (const auto& [path, old] : before_.baselines) review_times(path, old, counterpart(after_, path, old));
+    const Counterparts earlier{before_};
+    const Counterparts later{after_};
+    for (const auto& [path, old] : before_.baselines) review_times(path, old, later.of(path, old));
     for (const auto& [path, added] : after_.baselines) {
-      const Baseline* old = before_.baselines.contains(path) ? nullptr : counterpart(before_, path, added);
+      const Baseline* old = before_.baselines.contains(path) ? nullptr : earlier.of(path, added);
       if (old != nullptr) review_times(path, *old, &added);
     }
     for (const auto& [path, old] : before_.resources) review_resources(path, old);
@@ -144,26 +155,26 @@ class Reviewer {
              policy_reason(path, gpu));
       note_undeclared_renames(old, *now, gpu);
     }
+    const AddedReasons reasons{old.history, now == nullptr ? old.history : now->history};
     for (const auto& [name, entry] : old.benchmarks) {
       const Entry* after =
           now != nullptr && now->benchmarks.contains(name) ? &now->benchmarks.at(name) : nullptr;
       const Limits limits = before_.policy.limits(back_.benchmark(name), gpu);
       if (after != nullptr) {
         report(name, gpu, loosened_counters(entry.measured, after->measured, limits),
-               either_reason(reason_for_counters(old, *now, name), name, gpu));
+               either_reason(reasons.for_worse_counts(name), name, gpu));
       }
       const std::string change = loosening(entry, after, limits);
       if (change.empty()) continue;
       // A reason accepts the time that was recorded with it, and none that is slower still.
-      const auto covers = [&, &benchmark = name](const Acceptance& accepted) {
-        if (after == nullptr || after->measured.runs_us.empty())
-          return std::ranges::count(accepted.removed, benchmark) != 0;
+      const auto is_enough = [&](double accepted_us) {
         constexpr double kRounding = 1.0001;
-        return accepted.times_us.contains(benchmark) &&
-               median(after->measured.runs_us) <= kRounding * accepted.times_us.at(benchmark);
+        return median(after->measured.runs_us) <= kRounding * accepted_us;
       };
+      const bool has_a_time = after != nullptr && !after->measured.runs_us.empty();
       report(name, gpu, change,
-             either_reason(now == nullptr ? "" : added_reason(old.history, now->history, covers), name, gpu));
+             either_reason(has_a_time ? reasons.for_time(name, is_enough) : reasons.for_removal(name), name,
+                           gpu));
     }
   }
 
@@ -173,16 +184,14 @@ class Reviewer {
       return;
     }
     const ResourceBaseline& now = after_.resources.at(path);
+    const AddedReasons reasons{old.history, now.history};
     for (const auto& [name, resources] : old.kernels) {
       const bool is_kept = now.kernels.contains(name);
       const std::string change =
           is_kept ? resource_regression(resources, now.kernels.at(name)) : "its line is removed";
       if (change.empty()) continue;
-      const auto covers = [&, &kernel = name](const ResourceChange& accepted) {
-        return std::ranges::count(is_kept ? accepted.kernels : accepted.removed, kernel) != 0;
-      };
       report(name, "", fmt::format("in {}, {}", path, change),
-             either_reason(added_reason(old.history, now.history, covers), name, ""));
+             either_reason(is_kept ? reasons.for_worse_counts(name) : reasons.for_removal(name), name, ""));
     }
   }
 

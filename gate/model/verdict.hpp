@@ -100,7 +100,9 @@ struct BudgetRow : Item {
   std::string benchmark;
   std::string counter;
   bool lower_is_better = true;
-  bool is_relative = false;  // its bound comes from the reference, and not from the policy
+  bool is_relative = false;      // its bound comes from the reference, and not from the policy
+  bool excused_by_base = false;  // it is beyond its limit, and passes because the base is as far beyond it
+  bool within_noise = false;     // it is beyond its bound by less than its margin of error
   std::optional<double> value;
   std::optional<double> bound;
   std::optional<double> reference;

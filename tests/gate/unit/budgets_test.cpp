@@ -2,6 +2,7 @@
 #include <fmt/format.h>
 
 #include "gate/support.hpp"
+#include "judge/reasons.hpp"
 #include "judge/review.hpp"
 #include "judge/update.hpp"
 #include "report/report.hpp"
@@ -206,14 +207,27 @@ TEST(Budgets, ReadAStoredTrace) {
   EXPECT_EQ(effect("63999999"), Effect::fail);
 }
 
-TEST(Budgets, ShowInEveryReportAndRaiseTheVerdictsFormat) {
+TEST(Budgets, ShowInEveryReport) {
   const std::string stored = read_file(data_path("formats/verdict-2.json"));
   const Verdict verdict = parse_verdict(stored, "verdict-2.json");
   EXPECT_EQ(verdict.effect(), Effect::fail);
   EXPECT_EQ(format_verdict(verdict), stored);
   for (const auto report : {text_of, report::markdown, report::junit, report::html, report::annotations})
     EXPECT_THAT(report(verdict), AllOf(HasSubstr("1, at most 0"), HasSubstr("1 more wait")));
-  EXPECT_THAT(format_verdict({}), HasSubstr(R"("format": 1)"));
+}
+
+TEST(Budgets, ThatAChangeSetsBindEvenIfTheBaseIsBeyondThem) {
+  const BaselineFolder limited{.policy = policy_of(budget_of(R"("counter": "stalls", "at_most": 1)"))};
+  const auto effect = [&](const BaselineFolder& before, const std::vector<double>& values) {
+    const std::vector<kg::gate::Run> runs = runs_with("stalls", values);
+    Verdict verdict = judge(runs, PairedReference{runs}, limited.policy, {.budget = {.runs = 40}});
+    accept_recorded_changes(verdict, before, limited, "p", "h100");
+    return verdict.budgets.at(0).effect;
+  };
+  EXPECT_EQ(effect({}, {2, 2, 2}), Effect::fail);
+  EXPECT_EQ(effect({}, {2.5, 2.5, 2.5}), Effect::fail);
+  EXPECT_EQ(effect({}, {0.7, 1.1, 1.5}), Effect::undecided);
+  EXPECT_EQ(effect(limited, {2.5, 2.5, 2.5}), Effect::pass);
 }
 
 }  // namespace
