@@ -112,7 +112,7 @@ std::vector<std::string> read_gpus(const Section& section) {
 
 Scope read_scope(const Section& section) {
   return {.match = section.words("match"),
-          .gpus = section.has("gpus") ? read_gpus(section) : std::vector<std::string>{},
+          .gpus = section.has("gpus") ? read_gpus(section) : Scope{}.gpus,
           .place = section.place("match")};
 }
 

@@ -14,6 +14,11 @@ constexpr const char* kCorrectIt = "Correct the policy.";
 
 void audit_gpus(const std::vector<std::string>& patterns, const std::string& place,
                 const std::set<std::string>& known, Verdict& verdict) {
+  if (patterns.empty()) {
+    verdict.add_finding(Effect::invalid,
+                        place + R"(: it has an empty "gpus", so it binds nowhere; "*" names all)",
+                        kCorrectIt);
+  }
   for (const std::string& pattern : patterns) {
     if (std::ranges::any_of(known, [&](const std::string& gpu) { return is_name_of_gpu(pattern, gpu); }))
       continue;
@@ -41,15 +46,7 @@ void audit_policy(const BaselineFolder& folder, Verdict& verdict) {
   for (const CounterBudget& item : policy.budgets)
     audit_gpus(item.scope.gpus, item.scope.place, gpus, verdict);
   for (const Waiver& item : policy.waivers) audit_gpus(item.scope.gpus, item.scope.place, gpus, verdict);
-  for (const RatioRule& rule : policy.rules) {
-    audit_gpus(rule.gpus, rule.place, gpus, verdict);
-    if (!rule.gpus.empty()) continue;
-    verdict.add_finding(
-        Effect::invalid,
-        fmt::format(R"({}: the rule "{}" has an empty "gpus", so it binds nowhere; "*" names all)",
-                    rule.place, rule.name),
-        kCorrectIt);
-  }
+  for (const RatioRule& rule : policy.rules) audit_gpus(rule.gpus, rule.place, gpus, verdict);
 }
 
 // A program that cannot list its names has them from a baseline or from having just run.

@@ -121,6 +121,7 @@ std::vector<Loosening> loosened_policy(const BaselineFolder& before, const Basel
     for (const Override& item : policy->overrides) take_in(item.scope);
     for (const CounterBudget& budget : policy->budgets) take_in(budget.scope);
   }
+  gpus.erase("*");  // kAnyOtherGpu stands for it
   for (const Rename& step : renames.steps) {
     if (!step.is_program) patterns.insert(step.to);
   }

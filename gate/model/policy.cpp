@@ -22,7 +22,7 @@ bool is_name_of_gpu(const std::string& pattern, const std::string& gpu) {
 }
 
 bool Scope::covers(const std::string& name, const std::string& gpu) const {
-  return matches(match, name) && (gpus.empty() || names_gpu(gpus, gpu));
+  return matches(match, name) && names_gpu(gpus, gpu);
 }
 
 bool RatioRule::binds_on(const std::string& gpu) const {
@@ -68,7 +68,7 @@ const Waiver* Policy::waiver(const std::string& name, const std::string& gpu) co
 std::vector<std::string> Policy::unmatched(const std::set<std::string>& names, const std::string& gpu) const {
   std::vector<std::string> problems;
   const auto check = [&](const Scope& scope) {
-    if (scope.match != "*" && (gpu.empty() || scope.gpus.empty() || names_gpu(scope.gpus, gpu)) &&
+    if (scope.match != "*" && (gpu.empty() || names_gpu(scope.gpus, gpu)) &&
         std::ranges::none_of(names, [&](const std::string& name) { return matches(scope.match, name); })) {
       problems.push_back(
           fmt::format(R"({}: the pattern "{}" matches no benchmark)", scope.place, scope.match));

@@ -14,8 +14,8 @@ bool is_name_of_gpu(const std::string& pattern, const std::string& gpu);
 // Which benchmarks and GPUs an item of the policy covers.
 struct Scope {
   std::string match = "*";
-  std::vector<std::string> gpus;  // none: all
-  std::string place;              // file:line
+  std::vector<std::string> gpus{"*"};
+  std::string place;  // file:line
 
   [[nodiscard]] bool covers(const std::string& name, const std::string& gpu) const;
 };

@@ -1,4 +1,5 @@
 #include "gate/support.hpp"
+#include "judge/audit.hpp"
 
 namespace {
 
@@ -52,6 +53,22 @@ TEST(Policy, FindsPatternsThatMatchNothing) {
               testing::ElementsAre(HasSubstr(R"(policy.json:2: the pattern "scael/*")"),
                                    HasSubstr(R"(policy.json:3: the rule names "copy")")));
   EXPECT_DOUBLE_EQ(policy.rules.at(0).at_least, 0.85);
+}
+
+TEST(Policy, AnEmptyListOfGpusCoversNone) {
+  const Policy policy = policy_of(R"({"benchmarks": [{"match": "a", "gpus": [], "tolerance": "90%"}],
+      "budgets": [{"match": "a", "gpus": [], "counter": "waits", "at_most": 9}],
+      "waivers": [{"match": "a", "gpus": [], "reason": "slow", "expires": "2099-01-01"}],
+      "reasons": [{"match": "a", "gpus": [], "reason": "slow"}, {"match": "a", "reason": "everywhere"}]})");
+  for (const char* gpu : {"t4", ""}) {
+    EXPECT_EQ(policy.limits("a", gpu).tolerance, Limits{}.tolerance);
+    EXPECT_TRUE(policy.limits("a", gpu).budgets.empty());
+    EXPECT_EQ(policy.waiver("a", gpu), nullptr);
+    EXPECT_FALSE(policy.reasons.at(0).scope.covers("a", gpu));
+    EXPECT_TRUE(policy.reasons.at(1).scope.covers("a", gpu));
+  }
+  EXPECT_THAT(text_of(audit({.policy = policy}, {}, "baselines")),
+              HasSubstr(R"(policy.json:3: it has an empty "gpus")"));
 }
 
 }  // namespace
