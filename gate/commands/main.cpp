@@ -5,6 +5,7 @@
 #include <sstream>
 
 #include "commands/command.hpp"
+#include "commands/out_of_memory.hpp"
 #include "model/text.hpp"
 #include "support/signals.hpp"
 #include "support/system.hpp"
@@ -84,6 +85,7 @@ int run(int argc, char** argv) {
   }
   const int code = commands.at(app.get_subcommands().front())->run();
   throw_if_cancelled();
+  if (code != kUsageExitCode) throw_if_memory_ran_out();
   return code;
 }
 
@@ -92,6 +94,7 @@ int run(int argc, char** argv) {
 
 int main(int argc, char** argv) {
   kg::gate::handle_signals();
+  kg::gate::commands::handle_lack_of_memory(kg::gate::commands::kUsageExitCode);
   try {
     return kg::gate::commands::run(argc, argv);
   } catch (const kg::gate::Cancelled& cancelled) {
