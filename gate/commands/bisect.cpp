@@ -63,9 +63,16 @@ class BisectCommand : public Command {
     };
     CommitPairs pairs{suite, commits, selection_in(suite)};
     pairs.choose_benchmark();
-    const Bisection found = bisect(commits.size() - 1, [&](std::size_t base, std::size_t candidate) {
-      return pairs.measure(base, candidate);
-    });
+    const auto changed_files = [&](std::size_t from, std::size_t to) {
+      const std::vector<std::string> files =
+          lines_of(ask_git(suite.source_dir, {"diff-tree", "-r", "--name-only", "--ignore-submodules=none",
+                                              commits[from], commits[to]}));
+      return std::set<std::string>{files.begin(), files.end()};
+    };
+    const Bisection found = bisect(
+        commits.size() - 1,
+        [&](std::size_t base, std::size_t candidate) { return pairs.measure(base, candidate); },
+        changed_files);
     const std::string loss = fmt::format("{} changed by {} from the good commit to the bad one",
                                          pairs.benchmark(), format_change(found.ratio));
 

@@ -17,7 +17,8 @@ constexpr double kMostOfIt = 0.7;
 
 class Bisector {
  public:
-  Bisector(std::size_t last, const PairOfCommits& measure) : last_(last), measure_(measure) {}
+  Bisector(std::size_t last, const PairOfCommits& measure, const ChangedFiles& changed_files)
+      : last_(last), measure_(measure), changed_files_(changed_files) {}
 
   Bisection run() {
     Bisection found{.bad = last_};
@@ -116,21 +117,65 @@ class Bisector {
     }
   }
 
-  // Where half of the loss is passed. A step far larger than the loss has been won back, so a later one may
-  // be to blame.
+  // Where to look for a step: the loss passes `level` between two commits.
+  struct Stretch {
+    std::size_t from;
+    std::size_t to;
+    double level;
+  };
+
+  // The step that is still there at the bad commit. One that was won back leaves a later one to blame.
   Key find_lasting_step(double loss) {
-    constexpr double kFarLarger = 1.5;
-    for (std::size_t from = 0;;) {
-      const auto [parent, suspect] = narrow(from, last_, loss / 2);
-      if (!is_above(parent, suspect, kMostOfIt * loss) && suspect != last_) {
+    for (Stretch stretch{0, last_, loss / 2};;) {
+      const auto [parent, suspect] = narrow(stretch.from, stretch.to, stretch.level);
+      if (!is_above(parent, suspect, kMostOfIt * loss) && suspect != stretch.to) {
         broken_.insert(suspect);
         continue;
       }
-      const bool overshoots =
-          mean(parent, suspect) > kFarLarger * loss && is_above(parent, suspect, kFarLarger * loss) == true;
-      from = overshoots ? fast_commit_after(suspect, loss / 2) : 0;
-      if (from == 0) return {parent, suspect};
+      const std::optional<Stretch> later = stretch_after_undoing(parent, suspect, loss);
+      if (!later) return {parent, suspect};
+      stretch = *later;
     }
+  }
+
+  // Nothing if the step from `parent` to `suspect` lasts.
+  std::optional<Stretch> stretch_after_undoing(std::size_t parent, std::size_t suspect, double loss) {
+    const std::set<std::string> files = changed_files_(parent, suspect);
+    const auto shares_a_file = [&](std::size_t from, std::size_t to) {
+      return std::ranges::any_of(changed_files_(from, to),
+                                 [&](const std::string& file) { return files.contains(file); });
+    };
+    // A revert edits the same files, so the time is taken after each commit that does.
+    std::size_t last_edit = 0;
+    for (std::size_t commit = last_; commit > suspect; --commit) {
+      if (!shares_a_file(commit - 1, commit)) continue;
+      last_edit = std::max(last_edit, commit);
+      if (const std::size_t fast = fast_commit_from(commit, loss / 2); fast != 0)
+        return Stretch{fast, last_, loss / 2};
+    }
+    // Its files are as they were, yet no commit was fast: another step came on top of it before the revert.
+    if (last_edit > suspect + 1 && !shares_a_file(parent, last_)) {
+      const double level = mean(0, parent) + mean(parent, suspect) + loss / 2;
+      if (is_above(0, last_edit - 1, level) == true) return Stretch{suspect, last_edit - 1, level};
+    }
+    // A step far larger than the loss has been won back somehow, perhaps in other files.
+    constexpr double kFarLarger = 1.5;
+    if (mean(parent, suspect) > kFarLarger * loss && is_above(parent, suspect, kFarLarger * loss) == true) {
+      if (const std::size_t fast = fast_commit_after(suspect, loss / 2); fast != 0)
+        return Stretch{fast, last_, loss / 2};
+    }
+    return std::nullopt;
+  }
+
+  // The first commit from this one on that builds, if it is fast; or 0.
+  std::size_t fast_commit_from(std::size_t commit, double level) {
+    for (; commit < last_; ++commit) {
+      const std::optional<bool> is_slow =
+          broken_.contains(commit) ? std::nullopt : is_above(0, commit, level);
+      if (is_slow) return *is_slow ? 0 : commit;
+      broken_.insert(commit);
+    }
+    return 0;
   }
 
   // The latest of a few that are evenly spaced, or 0.
@@ -146,14 +191,15 @@ class Bisector {
 
   std::size_t last_;
   const PairOfCommits& measure_;
+  const ChangedFiles& changed_files_;
   std::map<Key, std::vector<double>> changes_;
   std::set<std::size_t> broken_;
 };
 
 }  // namespace
 
-Bisection bisect(std::size_t last, const PairOfCommits& measure) {
-  return Bisector{last, measure}.run();
+Bisection bisect(std::size_t last, const PairOfCommits& measure, const ChangedFiles& changed_files) {
+  return Bisector{last, measure, changed_files}.run();
 }
 
 }  // namespace kg::gate

@@ -137,4 +137,24 @@ TEST_F(Past, BisectStepsRoundABrokenCommitAndResumes) {
               exits(2, "must be an ancestor"));
 }
 
+TEST_F(Past, AddsNothingBesideAVerdictThatCannotBeRead) {
+  gate(R"("a": [100])", 0);
+  EXPECT_THAT(in_project("mkdir ../all && cp ../0.json ../all && head -c 200 ../0.json > ../all/cut.json && "
+                         "kernelgate history add ../all"),
+              exits(2, "cut.json"));
+  EXPECT_THAT(in_project("kernelgate history add ../0.json ../gone.json"), exits(2, "gone.json"));
+  EXPECT_THAT(in_project("kernelgate history report"), exits(2, "there is no such branch"));
+}
+
+TEST_F(Past, BisectLooksPastACommitThatWasReverted) {
+  commit(R"("gemm": [200])");
+  commit(R"("gemm": [210])", "reverted");
+  commit(R"("gemm": [210])");
+  commit(R"("gemm": [200])");
+  commit(R"("gemm": [210])", "culprit");
+  EXPECT_THAT(
+      in_project("cmake build && kernelgate bisect --build build --good HEAD~4 --bad HEAD --filter gemm"),
+      exits(0, "(culprit), with +5.0% beside its parent"));
+}
+
 }  // namespace

@@ -125,14 +125,24 @@ TEST(ChangePoints, AreNotMovedByADisturbedRunAndTellSlopesFromSteps) {
               testing::ElementsAre(testing::Field(&Shift::is_creep, true)));
 }
 
+// Each commit edits a file of its own. The second of `revert` also gives the first one's file its old text.
 Bisection bisected(const Level& level, unsigned seed, double deviation = 0.02,
-                   const std::set<std::size_t>& broken = {}) {
+                   const std::set<std::size_t>& broken = {},
+                   std::pair<std::size_t, std::size_t> revert = {}) {
   std::mt19937 random{seed};
   std::normal_distribution<double> noise{0, deviation};
-  return bisect(64, [&](std::size_t base, std::size_t candidate) -> std::optional<double> {
+  const auto measure = [&](std::size_t base, std::size_t candidate) -> std::optional<double> {
     const double of_the_base = noise(random);
     if (broken.contains(candidate)) return std::nullopt;
     return std::log(level(candidate) / level(base)) + noise(random) - of_the_base;
+  };
+  return bisect(64, measure, [&](std::size_t from, std::size_t to) {
+    std::set<std::string> files;
+    for (std::size_t commit = from + 1; commit <= to; ++commit) {
+      const std::string file = std::to_string(commit == revert.second ? revert.first : commit);
+      if (!files.insert(file).second) files.erase(file);
+    }
+    return files;
   });
 }
 
@@ -152,6 +162,21 @@ TEST(Bisection, LooksPastAStepThatWasReverted) {
   const Bisection found =
       bisected([](std::size_t i) { return i >= 10 && i < 40 ? 1.1 : step_at(55, 1.05)(i); }, 1, 0.001);
   EXPECT_EQ(std::pair(found.outcome, found.bad), std::pair(Outcome::culprit, std::size_t{55}));
+}
+
+TEST(Bisection, NeverBlamesARevertedStepOfTheLossesOwnSize) {
+  for (std::size_t culprit = 11; culprit <= 64; ++culprit) {
+    for (std::size_t revert = 11; revert <= 64; ++revert) {
+      if (revert == culprit) continue;
+      const Level level = [&](std::size_t i) {
+        return (i >= 10 && i < revert ? 1.05 : 1) * step_at(culprit, 1.05)(i);
+      };
+      const Bisection found = bisected(level, 1, 0.001, {}, {10, revert});
+      ASSERT_EQ(std::pair(found.outcome, found.bad), std::pair(Outcome::culprit, culprit)) << revert;
+    }
+  }
+  const Level level = [](std::size_t i) { return (i >= 10 && i < 40) || i >= 55 ? 1.05 : 1; };
+  EXPECT_EQ(bisected(level, 1, 0.001, {40, 41}, {10, 40}).bad, 55U);
 }
 
 TEST(Bisection, SaysWhenThereIsNoLossOrNoOneCulprit) {
