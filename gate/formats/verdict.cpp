@@ -48,27 +48,27 @@ NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Verdict, benchmarks, rules, tests, findings, 
 
 namespace {
 
-// Format 2 adds budgets, which an older reader must not pass over. A verdict without any stays at 1.
+// Format 2 adds budgets, which an older reader must not pass over.
 constexpr int kVerdictFormat = 2;
 
 }  // namespace
 
 std::string format_verdict(const Verdict& verdict) {
-  Json others{{"format", verdict.budgets.empty() ? 1 : kVerdictFormat},
-              {"kind", "verdict"},
-              {"verdict", name_of(verdict.effect())},
-              {"exit_code", exit_code(verdict.effect())},
-              {"next", verdict.next_step()},
-              {"partial", verdict.partial()},
-              {"rules", verdict.rules},
-              {"tests", verdict.tests},
-              {"findings", verdict.findings},
-              {"steps", verdict.steps},
-              {"setups", verdict.setups},
-              {"plan", verdict.accounts()},
-              {"runners", verdict.runners},
-              {"commits", verdict.commits}};
-  if (!verdict.budgets.empty()) others["budgets"] = verdict.budgets;
+  const Json others{{"format", kVerdictFormat},
+                    {"kind", "verdict"},
+                    {"verdict", name_of(verdict.effect())},
+                    {"exit_code", exit_code(verdict.effect())},
+                    {"next", verdict.next_step()},
+                    {"partial", verdict.partial()},
+                    {"rules", verdict.rules},
+                    {"budgets", verdict.budgets},
+                    {"tests", verdict.tests},
+                    {"findings", verdict.findings},
+                    {"steps", verdict.steps},
+                    {"setups", verdict.setups},
+                    {"plan", verdict.accounts()},
+                    {"runners", verdict.runners},
+                    {"commits", verdict.commits}};
   const std::string rest = format_json(others, 2);
   // A row at a time, because a tree of them all takes several times the memory of the text.
   std::string text = "{\n  \"benchmarks\": [";

@@ -25,7 +25,7 @@ TEST_F(Files, CompareKeepsTheContract) {
                     "v.xml --html v.html"),
               exits(1, "+10.0%"));
   const Json verdict = Json::parse(read("v.json"));
-  EXPECT_EQ(verdict["format"], 1);
+  EXPECT_EQ(verdict["format"], 2);
   EXPECT_EQ(verdict["verdict"], "fail");
   EXPECT_EQ(verdict["benchmarks"][0]["name"], "a");
   EXPECT_EQ(verdict["benchmarks"][0]["status"], "slower");
@@ -154,6 +154,135 @@ TEST_F(Files, AReportOfNothingOrOfADamagedVerdictIsNoPass) {
 TEST_F(Files, CalibratesFromRecordings) {
   EXPECT_THAT(shell("kernelgate calibrate --results $DATA/recordings/h100-card-a/same-*.json"),
               exits(0, "of 84 trials"));
+}
+
+TEST_F(Files, RecordKeepsBestTimesAndCardsUnlessDriftIsAccepted) {
+  Json baseline = Json::parse(read("b.json"));
+  baseline["benchmarks"]["a"]["cards"] = {{"other", 1.01}};
+  write("b.json", baseline.dump());
+  write("slower.json", result_json({{"a", 118}}));
+  ASSERT_THAT(shell("kernelgate record --baseline b.json slow.json"), exits(0));
+  EXPECT_THAT(shell("kernelgate record --baseline b.json slower.json"), exits(0, "--accept-drift"));
+  const Json entry = Json::parse(read("b.json"))["benchmarks"]["a"];
+  EXPECT_EQ(entry["best_us"], 100);
+  EXPECT_EQ(entry["cards"], baseline["benchmarks"]["a"]["cards"]);
+  EXPECT_THAT(shell("kernelgate compare --baseline b.json slower.json"), exits(1, "drifted 18"));
+  EXPECT_THAT(shell("kernelgate record --baseline b.json slower.json --accept-drift"), exits(2, "--reason"));
+  EXPECT_THAT(shell("kernelgate record --baseline b.json slower.json --accept-drift --reason wanted && "
+                    "kernelgate compare --baseline b.json slower.json"),
+              exits(0, "PASS"));
+}
+
+TEST_F(Files, ALackOfMemoryIsNamedAndNeverAborts) {
+  Times times;
+  for (int i = 0; i < 10'000; ++i) times[std::to_string(i)] = 100;
+  write("many.json", result_json(times));
+  ASSERT_THAT(shell("kernelgate record --baseline many-b.json many.json && "
+                    "kernelgate compare --baseline many-b.json many.json --json v.json"),
+              exits(0));
+  int refusals = 0;
+  for (int megabytes = 16; megabytes <= 48; megabytes += 8) {
+    const std::string limited =
+        "ulimit -c 0; ulimit -v " + std::to_string(megabytes) + "000; exec kernelgate ";
+    if (!shell(limited + "--version").ok()) continue;
+    for (const char* command : {"report v.json", "compare --baseline many-b.json many.json"}) {
+      const kg::gate::Exit exit = shell(limited + command);
+      EXPECT_THAT(exit, testing::AnyOf(exits(0, "PASS"), exits(2, "memory ran out"))) << megabytes;
+      if (!exit.ok()) ++refusals;
+    }
+  }
+  EXPECT_GT(refusals, 0);
+}
+
+// Results whose time depends on more than the code.
+class Timers : public CommandTest {
+ protected:
+  void write_pytest(const std::string& timer, double seconds, const Json& extra_info = Json::object()) const {
+    const Json test{{"fullname", "a"},
+                    {"options", {{"timer", timer}}},
+                    {"extra_info", extra_info},
+                    {"stats", {{"median", seconds}}}};
+    write("run.json", Json{{"benchmarks", {test}}}.dump());
+  }
+  // Versions before 1.8.4 do not name themselves.
+  void write_threads(const std::string& version, double time) const {
+    Json result{{"benchmarks",
+                 {{{"name", "a/threads:4"}, {"threads", 4}, {"real_time", time}, {"time_unit", "us"}}}}};
+    if (!version.empty()) result["context"]["library_version"] = version;
+    write("run.json", result.dump());
+  }
+  void record() const { ASSERT_THAT(shell("kernelgate record --baseline b.json run.json"), exits(0)); }
+  [[nodiscard]] kg::gate::Exit compare(const std::string& more = "") const {
+    return shell("kernelgate compare --baseline b.json run.json " + more);
+  }
+};
+
+TEST_F(Timers, OfPytestAreNeverComparedWithEachOther) {
+  write_pytest("perf_counter", 2e-3);
+  record();
+  EXPECT_THAT(compare(), exits(0));
+  write_pytest("process_time", 3e-5);
+  EXPECT_THAT(compare(), exits(1, "now timed on the host by process_time"));
+  record();
+  EXPECT_THAT(compare(), exits(0));
+  write_pytest("perf_counter", 2e-3);
+  record();
+  EXPECT_THAT(compare(), exits(0));
+}
+
+TEST_F(Timers, ThatABaselineDoesNotRecordStillJudge) {
+  write(
+      "b.json",
+      R"({"format": 1, "kind": "baseline", "benchmarks": {"a": {"runs_us": [2000], "mode": "on the host"}}})");
+  for (const auto& [timer, seconds, code] : {std::tuple{"perf_counter", 1e-3, 0},
+                                             {"synchronised", 2e-3, 0},
+                                             {"synchronised", 3e-3, 1},
+                                             {"process_time", 3e-5, 3}}) {
+    write_pytest(timer, seconds);
+    EXPECT_THAT(compare(), exits(code)) << timer;
+  }
+  write("b.json", R"({"format": 1, "kind": "baseline", "benchmarks": {"a/threads:4": {"runs_us": [100]}}})");
+  for (const auto& [version, time, code] : {std::tuple{"", 100, 0},
+                                            {"v1.9.5", 100, 0},
+                                            {"", 400, 1},
+                                            {"v1.9.5", 150, 1},
+                                            {"v1.9.5", 400, 3},
+                                            {"", 25, 3}}) {
+    write_threads(version, time);
+    EXPECT_THAT(compare(), exits(code)) << version << ' ' << time;
+  }
+}
+
+TEST_F(Timers, OfSeveralThreadsAreConvertedBetweenVersionsOfGoogleBenchmark) {
+  write_threads("v1.8.5", 100);
+  record();
+  write_threads("v1.9.0", 440);
+  EXPECT_THAT(compare(), exits(1, "+10.0%"));
+  write_threads("1.10.0", 400);
+  EXPECT_THAT(compare(), exits(0, "converted"));
+  record();
+  EXPECT_EQ(Json::parse(read("b.json"))["benchmarks"]["a/threads:4"]["best_us"], 400);
+  write_threads("", 110);
+  EXPECT_THAT(compare(), exits(1, "+10.0%"));
+}
+
+TEST_F(Timers, EveryNumberInPytestsExtraInfoIsACounter) {
+  write("policy.json", R"({"budgets": [{"match": "*", "counter": "gpu_memory_mib", "at_most": 1000}]})");
+  write_pytest("perf_counter", 2e-3, {{"gpu_memory_mib", 800}});
+  record();
+  for (const auto& [used, code] : {std::pair{900, 0}, {1500, 1}}) {
+    write_pytest("perf_counter", 2e-3, {{"gpu_memory_mib", used}});
+    EXPECT_THAT(compare("--policy policy.json"), exits(code));
+  }
+}
+
+TEST_F(Files, AnotherToolsListOfBenchmarksIsRefusedAsSuch) {
+  write("other.json", R"({"benchmarks": [{"name": "a", "uri": "t.py::a", "stats": {"median_ns": 5.0}}]})");
+  EXPECT_THAT(shell("kernelgate compare --baseline b.json other.json"),
+              exits(2, "pytest-codspeed's format is not read"));
+  write("other.json", R"({"benchmarks": [{"metadata": {"name": "a"}, "runs": [{"values": [0.1]}]}]})");
+  EXPECT_THAT(shell("kernelgate compare --baseline b.json other.json"),
+              exits(2, "the format of its benchmarks is not read"));
 }
 
 }  // namespace

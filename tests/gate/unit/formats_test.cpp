@@ -1,4 +1,5 @@
 // Files of every released format open whole. A new format adds a file and a test, and changes none of these.
+#include "formats/bisect_notes.hpp"
 #include "formats/history.hpp"
 #include "formats/json.hpp"
 #include "formats/renames.hpp"
@@ -39,7 +40,37 @@ TEST(Format1, Resources) {
 }
 
 TEST(Format1, Verdict) {
-  expect_nothing_lost(stored("verdict-1.json"), format_verdict(parse_verdict(stored("verdict-1.json"), "")));
+  Json in_todays_format = Json::parse(stored("verdict-1.json"));
+  in_todays_format["format"] = 2;
+  expect_nothing_lost(in_todays_format.dump(), format_verdict(parse_verdict(stored("verdict-1.json"), "")));
+}
+
+TEST(Format2, Verdict) {
+  expect_nothing_lost(stored("verdict-2.json"), format_verdict(parse_verdict(stored("verdict-2.json"), "")));
+}
+
+TEST(Format1, BaselineWithTimersAndThreads) {
+  const std::string text = stored("baseline-1-with-timers.json");
+  expect_nothing_lost(text, format_baseline(parse_baseline(text, "")));
+}
+
+TEST(Format1, BisectNotes) {
+  const std::string text = stored("bisect-1.json");
+  expect_nothing_lost(text, format_bisect_notes(parse_bisect_notes(text, "")));
+}
+
+// Only other programs read this one, so the same history must still give them every value.
+TEST(Format1, HistoryReport) {
+  History history{.series = {{.name = "a", .gpu = "h100", .reasons = {{1, "more checks"}}}},
+                  .shifts = {{.ratio = 1.04, .at = 1, .good = 0, .bad = 1}},
+                  .problems = {"h100/2030-01.jsonl:3 was skipped: the run: it holds no JSON object"}};
+  for (const std::uint32_t run : {0U, 1U}) {
+    history.runs.push_back({std::string(40, run == 0 ? 'a' : 'b'), 1'893'456'000 + run, run + 1, "h100",
+                            "GPU-1", "580.1", "13.0"});
+    history.series[0].points.push_back({run, run == 0 ? 100.F : 104.F, 0.5F, 100.F});
+  }
+  expect_nothing_lost(stored("history-report-1.json"),
+                      format_history(history, "https://forge.invalid/o/r/commit/"));
 }
 
 TEST(Format1, Result) {
