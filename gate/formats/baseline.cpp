@@ -6,6 +6,7 @@
 #include "formats/json.hpp"
 #include "formats/kernel.hpp"
 #include "model/statistics.hpp"
+#include "model/timing.hpp"
 
 namespace kg::gate {
 
@@ -27,8 +28,8 @@ Entry parse_entry(const Json& json) {
                        .timer = field<std::string>(json, "timer", ""),
                        .threads = field<double>(json, "threads", 1),
                        .divided_by_threads = field<std::optional<bool>>(json, "divided_by_threads", {})};
-  if (!(measured.identity.threads >= 1 && is_time(measured.identity.threads)))
-    throw InputError{R"("threads" must be a number from 1 up)"};
+  if (measured.identity.threads < 1 || measured.identity.threads > kMostThreads)
+    throw InputError{R"("threads" must be a number from 1 to a million)"};
   measured.counters = field<Counters>(json, "counters", {});
   if (json.contains("skipped")) {
     measured.end_with(Ending::skipped, field<std::string>(json, "skipped"));

@@ -13,6 +13,7 @@
 #include "formats/kernel.hpp"
 #include "formats/named_benchmarks.hpp"
 #include "model/statistics.hpp"
+#include "model/timing.hpp"
 
 namespace kg::gate {
 namespace {
@@ -258,7 +259,7 @@ Run GoogleBenchmarkRows::finish(const Json& context) {
     for (const auto& [counter, values] : group.counters) measured.counters.emplace(counter, median(values));
     const std::string trimmed = without_run_settings(measured.identity.full_name);
     measured.identity.program = program;
-    if (divides && group.threads > 1 && is_time(group.threads)) {
+    if (divides && group.threads > 1 && group.threads <= kMostThreads) {
       measured.identity.threads = group.threads;
       measured.identity.divided_by_threads = divides;
     }

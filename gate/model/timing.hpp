@@ -8,6 +8,9 @@ namespace kg::gate {
 // pytest-benchmark's timer, unless it is given another.
 inline constexpr const char* kDefaultTimer = "perf_counter";
 
+// A greater number of threads is a damaged value, and converting by it could overflow.
+inline constexpr double kMostThreads = 1e6;
+
 // By their modes and timers. What either does not record differs from nothing.
 bool timed_alike(const Identity& one, const Identity& other);
 

@@ -165,7 +165,7 @@ TEST_F(Files, RecordKeepsBestTimesAndCardsUnlessDriftIsAccepted) {
   EXPECT_THAT(shell("kernelgate record --baseline b.json slower.json"), exits(0, "--accept-drift"));
   const Json entry = Json::parse(read("b.json"))["benchmarks"]["a"];
   EXPECT_EQ(entry["best_us"], 100);
-  EXPECT_EQ(entry["cards"], baseline["benchmarks"]["a"]["cards"]);
+  EXPECT_EQ(entry.value("cards", Json{}), baseline["benchmarks"]["a"]["cards"]);
   EXPECT_THAT(shell("kernelgate compare --baseline b.json slower.json"), exits(1, "drifted 18"));
   EXPECT_THAT(shell("kernelgate record --baseline b.json slower.json --accept-drift"), exits(2, "--reason"));
   EXPECT_THAT(shell("kernelgate record --baseline b.json slower.json --accept-drift --reason wanted && "

@@ -161,6 +161,7 @@ TEST_F(Renaming, ManyAtOnceAreEachRecordedOrRefused) {
       "new$i) & done; wait");
   std::vector<std::string> recorded;
   const Renames renames = parse_renames(read("project/baselines/renames.json"), "");
+  recorded.reserve(renames.steps.size());
   for (const Rename& step : renames.steps) recorded.push_back(step.to);
   EXPECT_THAT(recorded, testing::UnorderedElementsAreArray(lines_of(exit.output)));
 }
