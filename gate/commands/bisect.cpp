@@ -78,7 +78,18 @@ class BisectCommand : public Command {
 
     Verdict verdict;
     using Outcome = Bisection::Outcome;
-    if (found.outcome == Outcome::no_slowdown) {
+    const std::string read_it =
+        fmt::format("Read the change: git diff {} {}", commits[found.good].substr(0, 10),
+                    commits[found.bad].substr(0, 10));
+    if (pairs.hangs()) {
+      verdict.add_finding(
+          Effect::pass,
+          fmt::format("{} runs past its time limit at the bad commit. {}", pairs.benchmark(),
+                      found.outcome == Outcome::culprit ? fmt::format("The culprit is {}.", title(found.bad))
+                                                        : fmt::format("That began after {} and up to {}.",
+                                                                      title(found.good), title(found.bad))),
+          read_it);
+    } else if (found.outcome == Outcome::no_slowdown) {
       verdict.add_finding(
           Effect::undecided, loss + ", which is no slowdown beyond the noise.",
           "Name other commits. If the driver or the card may be the cause, try kernelgate attribute.");
@@ -102,8 +113,7 @@ class BisectCommand : public Command {
               : fmt::format(
                     "{}. The {} lie after {} and up to {}. The commits between them do not build or run.",
                     loss, size, title(found.good), title(found.bad)),
-          fmt::format("Read the change: git diff {} {}", commits[found.good].substr(0, 10),
-                      commits[found.bad].substr(0, 10)));
+          read_it);
     }
     for (const auto& [commit, why] : pairs.broken())
       verdict.add_finding(Effect::pass,

@@ -13,6 +13,9 @@
 namespace kg::gate {
 namespace {
 
+// Stands for the change of a commit at which the program does not end. It is beyond any that can be measured.
+constexpr double kOutOfTime = 50;
+
 Stop lacks(const Suite& build, const std::string& what) {
   return {Effect::undecided,
           fmt::format("Commit {} has no {}.", describe_commit(build.source_dir).substr(0, 10), what),
@@ -103,7 +106,14 @@ void CommitPairs::choose_benchmark() {
   constexpr double kFarAhead = 1e6;
   double worst = 0;
   for (const Part& part : parts) {
-    for (const Row& row : judge(0, commits_.size() - 1, part.program.name, selection_).benchmarks) {
+    Verdict ends;
+    try {
+      ends = judge(0, commits_.size() - 1, part.program.name, selection_);
+    } catch (const Stop& stop) {
+      if (!stop.timed_out || !choose_one_that_hangs(part.program.name)) throw;
+      return;
+    }
+    for (const Row& row : ends.benchmarks) {
       // A name may hold a star, and then matches others too.
       const bool is_named = row.ratio && selection_.patterns == std::vector{row.name};
       const double loss = row.ratio.value_or(0) - row.margin + (is_named ? kFarAhead : 0);
@@ -116,6 +126,20 @@ void CommitPairs::choose_benchmark() {
   if (notes_.benchmark.empty())
     throw Stop{Effect::undecided, "No benchmark that matches has a time at both commits.",
                "Name other commits, or another filter."};
+}
+
+bool CommitPairs::choose_one_that_hangs(const std::string& program) {
+  notes_.program = program;
+  return std::ranges::any_of(judge(0, 0, program, selection_).benchmarks, [&](const Row& row) {
+    notes_.benchmark = row.name;
+    match_.reset();
+    return row.ratio && measure_anew(0, commits_.size() - 1) == kOutOfTime;
+  });
+}
+
+bool CommitPairs::hangs() const {
+  const auto ends = notes_.changes.find(commits_.front() + ".." + commits_.back());
+  return ends != notes_.changes.end() && std::ranges::count(ends->second, kOutOfTime) != 0;
 }
 
 CommitPairs::Match::Match(const Suite& own, const Pair<const Suite*>& builds, const std::string& program,
@@ -136,12 +160,18 @@ double CommitPairs::measure_anew(std::size_t base, std::size_t candidate) {
                    notes_.program, notes_.benchmark);
   }
   Pair<Run> runs;
-  try {
-    runs = match_->pairs.measure(match_->subsets);
-  } catch (const IsolationError&) {
-    throw;
-  } catch (const Stop&) {
-    runs = match_->pairs.measure(match_->subsets);  // one crash does not make a commit broken
+  for (int attempt = 1;; ++attempt) {
+    try {
+      runs = match_->pairs.measure(match_->subsets);
+      break;
+    } catch (const IsolationError&) {
+      throw;
+    } catch (const Stop& stop) {
+      if (attempt == 1) continue;  // one crash does not make a commit broken
+      // A hang that is gone by the bad commit is not what is looked for.
+      if (stop.timed_out && (candidate == commits_.size() - 1 || hangs())) return kOutOfTime;
+      throw;
+    }
   }
   return std::log(time_in(runs.changed, notes_.benchmark) /
                   on_the_base([&] { return time_in(runs.base, notes_.benchmark); }));
@@ -152,6 +182,7 @@ std::optional<double> CommitPairs::measure(std::size_t base, std::size_t candida
   const std::size_t place = replayed_[key]++;
   std::vector<double>& changes = notes_.changes[key];
   if (place < changes.size()) return changes[place];
+  if (!changes.empty() && changes.back() == kOutOfTime) return kOutOfTime;  // too dear to see again
   if (notes_.broken.contains(commits_[candidate])) return std::nullopt;
   // The card is free for others while a commit builds, and the cache may drop the other builds.
   if (std::exchange(matched_, key) != key) match_.reset();
@@ -162,9 +193,11 @@ std::optional<double> CommitPairs::measure(std::size_t base, std::size_t candida
   if (!match_) subset_in(build(base, notes_.program), notes_.program, {.patterns = {notes_.benchmark}});
   try {
     changes.push_back(measure_anew(base, candidate));
-    progress(fmt::format("commit {} of {} ({}), pair {}: {} beside {}", candidate, commits_.size() - 1,
-                         commits_[candidate].substr(0, 10), changes.size(),
-                         format_change(std::exp(changes.back())), commits_[base].substr(0, 10)));
+    progress(
+        fmt::format("commit {} of {} ({}), pair {}: {} beside {}", candidate, commits_.size() - 1,
+                    commits_[candidate].substr(0, 10), changes.size(),
+                    changes.back() == kOutOfTime ? "out of time" : format_change(std::exp(changes.back())),
+                    commits_[base].substr(0, 10)));
   } catch (const BaseFailed&) {
     throw;
   } catch (const IsolationError&) {

@@ -16,6 +16,8 @@ class CommitPairs {
   // The two ends, over all that is selected. That chooses the benchmark which the other calls are about.
   void choose_benchmark();
   [[nodiscard]] const std::string& benchmark() const { return notes_.benchmark; }
+  // Whether it runs past its time limit at the bad commit. That is then the slowdown that is looked for.
+  [[nodiscard]] bool hangs() const;
   // A PairOfCommits.
   std::optional<double> measure(std::size_t base, std::size_t candidate);
   // A whole paired verdict, with its causes.
@@ -38,6 +40,7 @@ class CommitPairs {
   };
 
   std::vector<Part> parts();
+  bool choose_one_that_hangs(const std::string& program);
   // Of that commit, with the program built. Throws Stop.
   const Suite& build(std::size_t commit, const std::string& program);
   Verdict judge(std::size_t base, std::size_t candidate, const std::string& program,

@@ -197,7 +197,11 @@ Run ProgramProcess::result_of(const Exit& exit) const {
                fmt::format("{} could not start CUDA. It {}", program_.name, exit.describe()),
                "Check the runner: " + placement_.doctor_command};
   }
-  if (!exit.ok()) throw failure(program_, exit.describe());
+  if (!exit.ok()) {
+    Stop stop = failure(program_, exit.describe());
+    stop.timed_out = exit.timed_out;
+    throw Stop{stop};
+  }
   const std::string bytes = result_file();
   placement_.keep_result(bytes);
   Run run;

@@ -180,7 +180,13 @@ class Stop : public std::runtime_error {
   Stop(Effect effect, const std::string& cause, std::string remedy)
       : std::runtime_error(cause), effect_(effect), remedy_(std::move(remedy)) {}
   void add_to(Verdict& verdict) const { verdict.add_finding(effect_, what(), remedy_); }
-  [[nodiscard]] Stop after(const std::string& opening) const { return {effect_, opening + what(), remedy_}; }
+  [[nodiscard]] Stop after(const std::string& opening) const {
+    Stop stop{effect_, opening + what(), remedy_};
+    stop.timed_out = timed_out;
+    return stop;
+  }
+
+  bool timed_out = false;  // a program ran past its limit
 
  private:
   Effect effect_;
@@ -190,7 +196,8 @@ class Stop : public std::runtime_error {
 // The two sides of a comparison may not each be themselves. No other reference can make up for that.
 class IsolationError : public Stop {
  public:
-  IsolationError(const std::string& cause, std::string remedy) : Stop(Effect::undecided, cause, std::move(remedy)) {}
+  IsolationError(const std::string& cause, std::string remedy)
+      : Stop(Effect::undecided, cause, std::move(remedy)) {}
 };
 
 }  // namespace kg::gate
