@@ -1,6 +1,6 @@
 # Run by ctest: adds one test for each GoogleTest case of a program, each in a process of its own.
 #
-# gtest_discover_tests is not used because it lets any skip pass, and loses labels and resource groups.
+# gtest_discover_tests is not used because it lets any skip pass, and loses labels.
 cmake_policy(VERSION 3.25)
 
 # Called from kernelgate_discover, whose variables it reads. A name may hold anything, so it is never put in a list.
@@ -31,7 +31,7 @@ function(kernelgate_discover)
   if(arg_HOST)
     list(APPEND wrapper --host)
   else()
-    list(APPEND properties FIXTURES_REQUIRED kernelgate_gpu RESOURCE_GROUPS gpus:1)
+    list(APPEND properties FIXTURES_REQUIRED kernelgate_gpu)
   endif()
 
   execute_process(COMMAND "${arg_GATE}" discover --program "${arg_PROGRAM}" OUTPUT_VARIABLE cases RESULT_VARIABLE failed ERROR_QUIET)

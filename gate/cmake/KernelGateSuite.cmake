@@ -186,20 +186,11 @@ function(_kernelgate_finish_suite)
     add_test(NAME sanitize.changed COMMAND "${gate}" sanitize --build "${CMAKE_BINARY_DIR}" --name sanitize.changed)
     # It starts first, so that it runs beside the other tests.
     set_tests_properties(sanitize.changed PROPERTIES LABELS sanitize COST 1000 SKIP_RETURN_CODE 77
-                                                     FIXTURES_REQUIRED kernelgate_gpu RESOURCE_GROUPS gpus:1)
+                                                     FIXTURES_REQUIRED kernelgate_gpu)
   endif()
   if(NEEDS_GPU)
     add_test(NAME preflight COMMAND "${gate}" preflight --build "${CMAKE_BINARY_DIR}" --name preflight)
     set_tests_properties(preflight PROPERTIES FIXTURES_SETUP kernelgate_gpu)
-    # CTest ignores RESOURCE_GROUPS without a spec file, and before 3.28 no test can generate one.
-    set(spec "${CMAKE_BINARY_DIR}/kernelgate/gpus.json")
-    file(GENERATE OUTPUT "${CMAKE_BINARY_DIR}/kernelgate/gpus.cmake" CONTENT "
-if(NOT DEFINED ENV{KERNELGATE_LISTING})
-  execute_process(COMMAND [==[${gate}]==] list-gpus --build [==[${CMAKE_BINARY_DIR}]==] OUTPUT_FILE [==[${spec}]==])
-  set(CTEST_RESOURCE_SPEC_FILE [==[${spec}]==])
-endif()
-")
-    set_property(DIRECTORY APPEND PROPERTY TEST_INCLUDE_FILES "${CMAKE_BINARY_DIR}/kernelgate/gpus.cmake")
   endif()
 
   # One summary after ctest. A project with a CTestCustom.cmake of its own includes this file there.

@@ -68,7 +68,6 @@ std::unique_ptr<Command> preflight_command();
 std::unique_ptr<Command> begin_command();
 std::unique_ptr<Command> summary_command();
 std::unique_ptr<Command> discover_command();
-std::unique_ptr<Command> list_gpus_command();
 std::unique_ptr<Command> probe_command();
 
 }  // namespace kg::gate::commands

@@ -60,7 +60,7 @@ int run(int argc, char** argv) {
         paired_command,   attribute_command, calibrate_command, update_command, rename_command,
         history_command,  bisect_command,    resources_command, doctor_command, audit_command,
         test_command,     sanitize_command,  preflight_command, begin_command,  summary_command,
-        discover_command, list_gpus_command, probe_command,     notes_command}) {
+        discover_command, probe_command,     notes_command}) {
     std::unique_ptr<Command> command = make();
     const Usage usage = command->usage();
     CLI::App* parser = app.add_subcommand(usage.name, usage.description);

@@ -3,6 +3,7 @@
 
 #include "builds/targets.hpp"
 #include "commands/publish.hpp"
+#include "measure/card_slots.hpp"
 #include "measure/cards.hpp"
 #include "store/verdicts.hpp"
 #include "support/system.hpp"
@@ -11,7 +12,9 @@ namespace kg::gate::commands {
 namespace {
 
 Verdict preflight(const Suite& suite) {
-  const Card card = find_cards(suite, Purpose::correctness).front();
+  const std::vector<Card> cards = find_cards(suite, Purpose::correctness);
+  note_cards(suite, cards);
+  const Card& card = cards.front();
   if (setting(kDriver).empty()) require_current_build(suite);  // kernelgate ci has just built it
   Verdict verdict;
   if (suite.gpu != "native" && !names_card(suite.gpu, card.identity)) {

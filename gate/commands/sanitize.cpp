@@ -1,6 +1,7 @@
 // The sanitizer's share of a pull request.
 #include "measure/sanitize.hpp"
 #include "commands/publish.hpp"
+#include "measure/card_slots.hpp"
 #include "measure/cards.hpp"
 #include "measure/comparison.hpp"
 
@@ -26,8 +27,8 @@ class SanitizeCommand : public Command {
     const std::vector<std::string> targets = changed_sanitized_targets(suite, comparison_of_this_run(suite));
     const std::string name = job_.test_name.empty() ? "sanitize" : job_.test_name;
     if (targets.empty()) return unchanged_verdict(name);
-    const std::optional<Card> given = card_given_by_ctest();
-    const Card card = given ? *given : find_cards(suite, Purpose::correctness).front();
+    const CardSlot slot{suite, !job_.test_name.empty()};
+    const Card& card = slot.card();
     Verdict verdict = sanitize(suite, targets, card, name);
     verdict.label(label_for(card, suite), "");
     return verdict;

@@ -4,6 +4,7 @@
 #include <algorithm>
 
 #include "commands/publish.hpp"
+#include "measure/card_slots.hpp"
 #include "measure/cards.hpp"
 #include "measure/comparison.hpp"
 #include "measure/test_run.hpp"
@@ -50,11 +51,10 @@ class TestCommand : public Command {
 
  private:
   // Sorted, so that two tests that lock several cards cannot wait for each other.
-  [[nodiscard]] std::vector<Card> cards_for(const Suite& suite) const {
+  [[nodiscard]] std::vector<Card> cards_for(const Suite& suite, std::optional<CardSlot>& slot) const {
     if (host_) return {};
-    if (const std::optional<Card> given = card_given_by_ctest(); given && !all_gpus_) return {*given};
+    if (!all_gpus_) return {slot.emplace(suite, !job_.test_name.empty()).card()};
     std::vector<Card> cards = find_cards(suite, Purpose::correctness);
-    if (!all_gpus_) cards.resize(1);
     std::ranges::sort(cards, {}, &Card::uuid);
     return cards;
   }
@@ -63,7 +63,8 @@ class TestCommand : public Command {
     const std::optional<Comparison> comparison = comparison_of_this_run(suite);
     if (comparison && comparison->unchanged_tests.contains(program_))
       return unchanged_verdict(job_.test_name);
-    const std::vector<Card> cards = cards_for(suite);
+    std::optional<CardSlot> slot;
+    const std::vector<Card> cards = cards_for(suite, slot);
     const TestCards locked{cards, alone_};
     const std::string filter = filter_ == "*" && !sanitizer_.empty() ? cases_for(sanitizer_) : filter_;
     TestProcess process;

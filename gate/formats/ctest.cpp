@@ -80,13 +80,6 @@ TestOutcomes parse_test_logs(std::istream& log, const std::string& failed, const
   return outcomes;
 }
 
-std::string format_gpu_resources(const std::vector<std::pair<std::string, int>>& slots_by_id) {
-  Json gpus = Json::array();
-  for (const auto& [id, slots] : slots_by_id) gpus.push_back({{"id", id}, {"slots", slots}});
-  return format_json(
-      {{"version", {{"major", 1}, {"minor", 0}}}, {"local", Json::array({Json{{"gpus", gpus}}})}}, 4);
-}
-
 std::string cmake_argument(const std::string& text) {
   const std::string fence(static_cast<std::size_t>(std::ranges::count(text, '=')) + 1, '=');
   return fmt::format("[{0}[{1}]{0}]", fence, text);

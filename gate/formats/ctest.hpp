@@ -13,9 +13,6 @@ std::vector<ListedTest> parse_test_list(std::string bytes);
 // start "passed", so it only says which tests had their turn, and what they printed.
 TestOutcomes parse_test_logs(std::istream& log, const std::string& failed, const std::string& disabled);
 
-// A resource specification: each card takes so many tests at once.
-std::string format_gpu_resources(const std::vector<std::pair<std::string, int>>& slots_by_id);
-
 // One argument in CMake's language, whatever the text holds.
 std::string cmake_argument(const std::string& text);
 

@@ -6,7 +6,6 @@
 #include <cstdlib>
 #include <thread>
 
-#include "formats/ctest.hpp"
 #include "formats/probe.hpp"
 #include "machine/identity.hpp"
 #include "model/gpus.hpp"
@@ -23,7 +22,6 @@ constexpr const char* kMismatchRemedy =
 
 constexpr const char* kQueryFailed = "the query to the driver ";
 // CTest's ids allow lower case, digits and underscores, so GPU-1a-2b travels as gpu_1a_2b.
-constexpr std::string_view kExclusiveMark = "_exclusive";
 
 Probe probe_in_child() {
   const auto limit = seconds_setting("KERNELGATE_PROBE_SECONDS", "60");
@@ -40,13 +38,6 @@ const char* remedy_for(const std::string& problem) {
 
 int leading_number(const std::string& text) {
   return static_cast<int>(std::strtol(text.c_str(), nullptr, 10));
-}
-
-// A test spends most of its time on the host, so the card's memory is the limit.
-int tests_at_once(const Card& card) {
-  constexpr int kMibPerTest = 9000;
-  const int room = leading_number(value_of(card.identity, "gpu_memory_mib")) / kMibPerTest;
-  return card.exclusive ? 1 : std::clamp(room, 4, 8);
 }
 
 bool suits(const Card& card, const Suite& suite, Purpose purpose) {
@@ -162,33 +153,6 @@ std::string other_users(const Card& card) {
 
 std::string label_for(const Card& card, const Suite& suite) {
   return find_gpu_model(suite.gpu) == nullptr ? gpu_key(card.identity) : suite.gpu;
-}
-
-std::string resource_specification(const Suite& suite) {
-  std::vector<std::pair<std::string, int>> slots;
-  try {
-    for (const Card& card : find_cards(suite, Purpose::correctness)) {
-      std::string id = (card.uuid().starts_with("MIG") ? "mig" : "gpu") + card.uuid().substr(3);
-      std::ranges::replace(id, '-', '_');
-      if (card.exclusive) id += kExclusiveMark;
-      slots.emplace_back(id, tests_at_once(card));
-    }
-  } catch (const Stop&) {
-    slots.emplace_back("none", 1);  // so that the preflight test runs, and says what is wrong
-  }
-  return format_gpu_resources(slots);
-}
-
-std::optional<Card> card_given_by_ctest() {
-  std::string id = setting("CTEST_RESOURCE_GROUP_0_GPUS");
-  if (!id.starts_with("id:gpu_") && !id.starts_with("id:mig_")) return std::nullopt;
-  id = id.substr(0, id.find(','));
-  const bool exclusive = id.ends_with(kExclusiveMark);
-  if (exclusive) id.resize(id.size() - kExclusiveMark.size());
-  std::string uuid =
-      (id.starts_with("id:mig") ? "MIG" : "GPU") + id.substr(std::string_view{"id:gpu"}.size());
-  std::ranges::replace(uuid, '_', '-');
-  return Card{.identity = {{"gpu_uuid", uuid}}, .exclusive = exclusive};
 }
 
 }  // namespace kg::gate

@@ -1,8 +1,6 @@
 // Finds the card that a build expects, and tells whether it is fit to be timed.
 #pragma once
 
-#include <optional>
-
 #include "model/card.hpp"
 #include "model/suite.hpp"
 
@@ -23,10 +21,5 @@ std::string other_users(const Card& card);
 
 // What a test's results on this card are labelled with.
 std::string label_for(const Card& card, const Suite& suite);
-
-// CTest's resource specification for the cards that suit the build.
-std::string resource_specification(const Suite& suite);
-// The way back from a test's share of that. It knows only the card's UUID and whether it is exclusive.
-std::optional<Card> card_given_by_ctest();
 
 }  // namespace kg::gate

@@ -37,7 +37,6 @@ std::vector<ListedTest> list_tests(const Suite& suite, const std::vector<std::st
   std::vector<std::string> arguments{suite.ctest, "--test-dir", folder.path(), "--show-only=json-v1"};
   arguments.insert(arguments.end(), filter.begin(), filter.end());
   const Exit exit = execute({.arguments = arguments,
-                             .environment = {{"KERNELGATE_LISTING", "1"}},
                              .inherited = suite.settings,
                              .limit = std::chrono::minutes{10},
                              .output = Output::data});

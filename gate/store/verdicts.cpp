@@ -19,7 +19,8 @@ bool is_nested_run() {
 }
 
 void RunFiles::begin() const {
-  for (const fs::path& path : {summary(), page(), verdicts(), comparison(), isolation()}) fs::remove_all(path);
+  for (const fs::path& path : {summary(), page(), verdicts(), comparison(), isolation(), cards()})
+    fs::remove_all(path);
   write_file(start_mark(), "");
 }
 

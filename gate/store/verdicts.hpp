@@ -24,6 +24,7 @@ class RunFiles {
   [[nodiscard]] std::filesystem::path verdict_of(const std::string& test) const;
   [[nodiscard]] std::filesystem::path comparison() const { return folder_ / "comparison.json"; }
   [[nodiscard]] std::filesystem::path isolation() const { return folder_ / "isolation.cbor"; }
+  [[nodiscard]] std::filesystem::path cards() const { return folder_ / "cards.json"; }
   // Written as a run begins, so that CTest's logs of it can be told from older ones.
   [[nodiscard]] std::filesystem::path start_mark() const { return folder_ / "started"; }
 

@@ -1,5 +1,6 @@
 // Runners as clouds and clusters set them up.
 #include "gate/commands/runner.hpp"
+#include "measure/card_slots.hpp"
 
 namespace {
 
@@ -33,23 +34,22 @@ TEST_F(Runner, ADriverTooOldForTheKitIsNamed) {
   EXPECT_THAT(doctor(false), exits(0));
 }
 
-TEST_F(Runner, ACardWithMoreMemoryTakesMoreTestsAtOnce) {
-  for (const auto& [gib, slots] : {std::pair{15, 4}, {48, 5}, {140, 8}}) {
-    set_machine(h100_with(fmt::format(R"(, "memory_gib": {})", gib)));
-    EXPECT_THAT(gate("list-gpus"), exits(0, fmt::format(R"("slots": {})", slots)));
-  }
+TEST(CardSlots, ACardWithMoreMemoryTakesMoreTestsAtOnce) {
+  for (const auto& [mib, slots] : {std::pair{"15360", 4}, {"49152", 5}, {"143360", 8}})
+    EXPECT_EQ(tests_at_once({.identity = {{"gpu_memory_mib", mib}}}), slots);
+  EXPECT_EQ(tests_at_once({.exclusive = true}), 1);
+}
+
+TEST_F(Project, ItsOwnResourceGroupsAreLeftAlone) {
+  start("add_test(NAME whole COMMAND true)\nset_tests_properties(whole PROPERTIES RESOURCE_GROUPS gpus:100)");
+  EXPECT_THAT(in_project("ctest --test-dir build -R whole"), exits(0, "100% tests passed"));
 }
 
 TEST_F(Runner, AnExclusiveCardTakesOneTestAtATime) {
   set_machine(h100_with(R"(, "compute_mode": 3)"));
-  EXPECT_THAT(gate("list-gpus"), exits(0, R"(a0a0_exclusive", "slots": 1)"));
   const std::string test = "KERNELGATE_LOCK_SECONDS=0.1 flock --shared kernelgate-" + kCard0 +
                            ".lock kernelgate test --build build --program fake_gtest --filter Fake.Passes";
   EXPECT_THAT(shell(test), exits(3, "Another kernelgate has held"));
-  EXPECT_THAT(
-      shell("CTEST_RESOURCE_GROUP_0_GPUS=id:gpu_a0a0a0a0_a0a0_a0a0_a0a0_a0a0a0a0a0a0_exclusive,slots:1 " +
-            test),
-      exits(3, "Another kernelgate has held"));
 }
 
 TEST_F(Runner, ACardWithoutAPresetWorksByItsName) {

@@ -110,12 +110,11 @@ TEST_F(Runner, ACardIsLockedAcrossProcesses) {
 
 TEST_F(Runner, TestsSpreadOverTheCardsThatSuit) {
   set_machine(R"({"gpus": [{"name": "NVIDIA H100"}, {"name": "NVIDIA H100"}, {"name": "Tesla T4"}]})");
-  const std::string specification = gate("list-gpus").output;
-  EXPECT_THAT(specification, AllOf(HasSubstr("gpu_a0a0"), HasSubstr("gpu_a1a1"), Not(HasSubstr("gpu_a2a2"))));
-  const std::string test =
-      "CTEST_RESOURCE_GROUP_0_GPUS=id:gpu_a1a1a1a1_a1a1_a1a1_a1a1_a1a1a1a1a1a1,slots:1 kernelgate test "
-      "--build build --program fake_gtest --filter Fake.Passes";
-  EXPECT_THAT(shell(test), exits(0, "sees " + kCard1 + "\n"));
+  const std::string test = "kernelgate test --build build --program fake_gtest --filter Fake.Passes --name t";
+  const auto holding = [](const std::string& card) { return "flock build/kernelgate/slots/" + card + "-0 "; };
+  EXPECT_THAT(shell("kernelgate preflight --build build && " + test), exits(0, "sees " + kCard0 + "\n"));
+  EXPECT_THAT(shell(holding(kCard0) + test), exits(0, "sees " + kCard1 + "\n"));
+  EXPECT_THAT(shell(holding(kCard0) + holding(kCard1) + test), exits(0, "sees " + kCard0 + "\n"));
   EXPECT_THAT(shell(test + " --all-gpus"), exits(0, "sees " + kCard0 + "," + kCard1 + "\n"));
 }
 
