@@ -3,6 +3,7 @@ project(KernelGate VERSION 1.1.0 LANGUAGES CXX DESCRIPTION "A regression and per
 
 option(KERNELGATE_BUILD_SUITE "Build KernelGate's own kernels and their tests" ${PROJECT_IS_TOP_LEVEL})
 option(KERNELGATE_HOST_TESTS "Build the tests of the gate itself that need no GPU" OFF)
+option(KERNELGATE_GPU_PROGRAMS "Build the suite's tests and benchmarks, which only a GPU can run" ON)
 option(KERNELGATE_USE_CUDA "Build the parts that need the CUDA Toolkit, if there is one" ON)
 option(KERNELGATE_WARNINGS_AS_ERRORS "Make compiler warnings errors" OFF)
 option(KERNELGATE_UNITY_BUILD "Compile the larger parts each as one file, which is faster on few cores" OFF)
@@ -23,6 +24,11 @@ set(CMAKE_CXX_EXTENSIONS OFF)
 set(CMAKE_CXX_SCAN_FOR_MODULES OFF)
 set(CMAKE_CUDA_STANDARD 17)
 set(CMAKE_RUNTIME_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/bin")
+
+# With no GPU nothing is timed, and light optimisation compiles in half the time.
+if(KERNELGATE_HOST_TESTS AND KERNELGATE_GPU STREQUAL "none")
+  add_compile_options($<$<COMPILE_LANGUAGE:CXX>:-Og>)
+endif()
 
 add_subdirectory(gate)
 

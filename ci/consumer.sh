@@ -1,7 +1,7 @@
 #!/usr/bin/env bash
 # Builds what `kernelgate init` writes, which is the README's and the tutorial's code, outside the checkout: in an empty
-# folder against the archive, and in an existing project that fetches KernelGate. A project that was written for the
-# first release is built against the .deb. Needs a built host preset, and no GPU.
+# folder against the archive and against the .deb, and in an existing project that fetches KernelGate.
+# Needs a built host preset, and no GPU.
 # shellcheck source=ci/common.sh
 source "$(dirname "$0")/common.sh"
 
@@ -56,8 +56,8 @@ cmake -S "$scratch/python" -B "$scratch/python/build" -G Ninja -DCMAKE_PREFIX_PA
 "$scratch/python/build/kernelgate/kernelgate" audit --build "$scratch/python/build"
 ls "$scratch"/archive/lib/kernelgate/{libkernelgate_trace.so,python/sitecustomize.py}
 
-cp -r tests/gate/consumer "$scratch/released"
-build_project released 'audit perf.saxpy preflight saxpy.SaxpyTest.GuardsItsIndices' -DCMAKE_PREFIX_PATH="$scratch/deb/usr"
+"$scratch/deb/usr/bin/kernelgate" init "$scratch/debian"
+build_project debian "$starters_tests" -DCMAKE_PREFIX_PATH="$scratch/deb/usr"
 
 mkdir "$scratch/repository" "$scratch/existing"
 cp -r CMakeLists.txt gate kernels tests "$scratch/repository"

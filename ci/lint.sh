@@ -1,12 +1,13 @@
 #!/usr/bin/env bash
-# ci/lint.sh [FILE.cpp...]
+# ci/lint.sh [--each | FILE.cpp...]
 #
-# Checks format, C++, Python, scripts and workflows. Needs a built host preset. Naming files limits clang-tidy to them.
+# Checks format, C++, Python, scripts and workflows. clang-tidy reads each layer as one file, which saves parsing the
+# same headers many times. With --each it reads every file by itself, and naming files limits it to those.
 # shellcheck source=ci/common.sh
 source "$(dirname "$0")/common.sh"
 
-[[ -e build/host/compile_commands.json ]] || stop 2 "run ci/test.sh first"
-
+install_build_packages
+has_toolkit || use_conda_toolkit 13.0 # or the files that include CUDA's headers would be left out
 has clang-format-19 || apt_install clang-format-19
 has shellcheck || apt_install shellcheck
 # Before version 21, clang-tidy spends most of its time in system headers.
@@ -33,9 +34,13 @@ ruff format --no-cache --config ci/pyproject.toml --check ci gate tests
 mypy --config-file ci/pyproject.toml --cache-dir /dev/null ci gate tests/gate/adoption
 
 say clang-tidy
-# The host preset joins files into one for speed, and clang-tidy needs each file's own command.
-cmake --preset host -B build/lint -DKERNELGATE_UNITY_BUILD=OFF >/dev/null
+joined=ON
+(($# == 0)) || joined=OFF
+[[ ${1:-} != --each ]] || shift
+cmake --preset host -B build/lint -DKERNELGATE_GPU_PROGRAMS=ON -DKERNELGATE_UNITY_BUILD=$joined -DCMAKE_DISABLE_PRECOMPILE_HEADERS=ON >/dev/null
+# Joined files lie in the build, so they are given their sources' settings.
+cp tests/.clang-tidy build/lint/tests/
 # nvcc's warnings stand in for clang-tidy in .cu files.
 if (($# > 0)); then printf '%s\n' "$@"; else
-  sed -n 's|^ *"file": "\(.*\.cpp\)",\{0,1\}$|\1|p' build/lint/compile_commands.json | grep -v "^$PWD/build/" | sort -u
+  sed -n 's|^ *"file": "\(.*\.c[px][px]\)",\{0,1\}$|\1|p' build/lint/compile_commands.json | grep -v "^$PWD/build/.*\.cpp$" | sort -u
 fi | xargs -d '\n' -n 1 -P "$(nproc)" "$tidy" -p build/lint --quiet --extra-arg=-Wno-unknown-warning-option --extra-arg=-w

@@ -99,7 +99,7 @@ add_executable(KernelGate::kernelgate ALIAS kernelgate)
 add_dependencies(kernelgate kernelgate_trace)
 compile_as_one_if_asked(kernelgate)
 # The commands only join the layers up, and full optimisation would double their time to compile.
-target_compile_options(kernelgate PRIVATE $<$<CONFIG:Release>:-O1>)
+target_compile_options(kernelgate PRIVATE $<$<CONFIG:Release>:-Og>)
 target_link_libraries(kernelgate PRIVATE kernelgate_measure kernelgate_report CLI11::CLI11)
 target_include_directories(kernelgate PRIVATE "${CMAKE_CURRENT_BINARY_DIR}/generated")
 target_compile_definitions(kernelgate PRIVATE KERNELGATE_VERSION="${PROJECT_VERSION}"

@@ -1,6 +1,6 @@
 include_directories("${CMAKE_CURRENT_SOURCE_DIR}")
 
-# With no GPU nothing here is timed, and it compiles in half the time without optimisation.
+# The tests compile faster still without any optimisation.
 if(KERNELGATE_HOST_TESTS AND KERNELGATE_GPU STREQUAL "none")
   add_compile_options($<$<COMPILE_LANGUAGE:CXX>:-O0>)
 endif()
@@ -13,7 +13,9 @@ function(share_precompiled_header header first)
   endforeach()
 endfunction()
 
-get_property(families GLOBAL PROPERTY KERNEL_FAMILIES)
+if(KERNELGATE_GPU_PROGRAMS)
+  get_property(families GLOBAL PROPERTY KERNEL_FAMILIES)
+endif()
 foreach(family IN LISTS families)
   kernelgate_add_test(${family} SANITIZE SOURCES correctness/${family}_test.cpp LIBRARIES kernels_${family})
   # <family>_peers.cpp or .cu holds the library calls that a family is measured against.

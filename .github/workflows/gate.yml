@@ -10,7 +10,7 @@ permissions:
   contents: read
 
 concurrency:
-  group: gate-${{ github.event.pull_request.number || github.sha }}
+  group: gate-${{ github.event.pull_request.number || github.run_id }}
   cancel-in-progress: true
 
 jobs:
@@ -20,12 +20,8 @@ jobs:
     steps:
       - uses: actions/checkout@3d3c42e5aac5ba805825da76410c181273ba90b1 # v7.0.1
         with:
-          fetch-depth: 0
           persist-credentials: false
-      - run: ci/hosted.sh build/verdicts "$BASE"
-        env:
-          BASE: ${{ github.event.pull_request.base.sha || github.event.merge_group.base_sha }}
-      - run: ci/lint.sh
+      - run: ci/hosted.sh build/verdicts
       - run: ci/consumer.sh
       - run: ci/adoption.sh
       - if: ${{ !cancelled() }}
@@ -34,6 +30,21 @@ jobs:
           name: verdict-host
           path: build/verdicts
           overwrite: true
+
+  checks:
+    strategy:
+      fail-fast: false
+      matrix:
+        script: [ci/compile.sh, ci/lint.sh --each]
+    runs-on: ubuntu-24.04
+    timeout-minutes: 60
+    steps:
+      - uses: actions/checkout@3d3c42e5aac5ba805825da76410c181273ba90b1 # v7.0.1
+        with:
+          persist-credentials: false
+      - run: bash -c "$SCRIPT"
+        env:
+          SCRIPT: ${{ matrix.script }}
 
   plan:
     runs-on: ubuntu-24.04
@@ -60,7 +71,7 @@ jobs:
 
   # Make this the required check. A skipped job would satisfy branch protection, so it always runs.
   gate:
-    needs: [host, plan, gpu]
+    needs: [host, checks, plan, gpu]
     if: always()
     runs-on: ubuntu-24.04
     timeout-minutes: 20
@@ -76,7 +87,7 @@ jobs:
         with:
           steps: report
           gpus: ${{ needs.plan.outputs.gpus }}
-          job-results: host=${{ needs.host.result }} gpu=${{ needs.gpu.result }}
+          job-results: host=${{ needs.host.result }} checks=${{ needs.checks.result }} gpu=${{ needs.gpu.result }}
       - if: ${{ !cancelled() }}
         uses: actions/upload-artifact@bbbca2ddaa5d8feaa63e36b76fdaad77386f024f # v7.0.0
         with:

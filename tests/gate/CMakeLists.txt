@@ -1,4 +1,4 @@
-if(KERNELGATE_HAS_CUDA)
+if(KERNELGATE_HAS_CUDA AND KERNELGATE_GPU_PROGRAMS)
   add_subdirectory(examples)
   add_subdirectory(planted)
 endif()
@@ -38,14 +38,15 @@ if(KERNELGATE_HAS_CUDA)
   kernelgate_add_test(kit HOST SOURCES ${kit_tests}
                       LIBRARIES KernelGate::test KernelGate::bench gate_test_support kernels_jacobi kernels_launch kernels_scale)
   # A user's fast-math must not blind the comparisons.
-  set_source_files_properties(kit/fast_math_test.cpp PROPERTIES COMPILE_OPTIONS "-O3;-ffast-math")
+  set_source_files_properties(kit/fast_math_test.cpp PROPERTIES COMPILE_OPTIONS "-O3;-ffast-math" SKIP_UNITY_BUILD_INCLUSION ON)
+  compile_as_one_if_asked(kit_test)
   add_subdirectory(cards)
   add_subdirectory(tracing)
 endif()
 
 if(KERNELGATE_HAS_CUDA)
-  # ci/consumer.sh builds these two projects. This target only gives clang-tidy their files.
-  add_library(tutorial OBJECT EXCLUDE_FROM_ALL consumer/saxpy_perf.cpp consumer/saxpy_test.cpp
+  # ci/consumer.sh builds this project. The target only gives clang-tidy its files.
+  add_library(tutorial OBJECT EXCLUDE_FROM_ALL
               "${PROJECT_SOURCE_DIR}/gate/starter/gpu_gate/saxpy_perf.cpp" "${PROJECT_SOURCE_DIR}/gate/starter/gpu_gate/saxpy_test.cpp")
   target_link_libraries(tutorial PRIVATE KernelGate::test KernelGate::bench)
 endif()
