@@ -4,7 +4,6 @@
 
 #include <algorithm>
 #include <array>
-#include <span>
 
 #include "builds/checkout.hpp"
 #include "builds/derived_inputs.hpp"
@@ -22,7 +21,8 @@ namespace {
 
 namespace fs = std::filesystem;
 
-constexpr const char* kOtherBase = "Name another commit, or build one yourself and give its folder to kernelgate paired --base.";
+constexpr const char* kOtherBase =
+    "Name another commit, or build one yourself and give its folder to kernelgate paired --base.";
 
 std::string digest_of(const Options& options) {
   std::string all;
@@ -38,14 +38,19 @@ CacheKey key_for(const Workspace& own, const std::string& commit) {
     std::error_code absent;
     // One that a job unpacks into its checkout is new each time, and is followed like any other input.
     if (!matches("CMAKE_*_COMPILER", name) || own.folders.holds(entry.value)) continue;
-    compilers += fmt::format("{} {}", entry.value, fs::last_write_time(entry.value, absent).time_since_epoch().count());
+    compilers += fmt::format("{} {}", entry.value,
+                             fs::last_write_time(entry.value, absent).time_since_epoch().count());
   }
   // Nor does it notice the variables that a compiler, or a build inside the build, reads for itself.
-  constexpr std::array kCompilersVariables{"CC", "CXX", "CUDACXX", "CUDAHOSTCXX", "CUDAARCHS", "CFLAGS", "CPPFLAGS", "CXXFLAGS", "CUDAFLAGS", "LDFLAGS",
-                                           "NVCC_*", "PTXAS_FLAGS", "CUDAFE_FLAGS", "CPATH", "*_INCLUDE_PATH", "LIBRARY_PATH"};
+  constexpr std::array kCompilersVariables{"CC",           "CXX",     "CUDACXX",        "CUDAHOSTCXX",
+                                           "CUDAARCHS",    "CFLAGS",  "CPPFLAGS",       "CXXFLAGS",
+                                           "CUDAFLAGS",    "LDFLAGS", "NVCC_*",         "PTXAS_FLAGS",
+                                           "CUDAFE_FLAGS", "CPATH",   "*_INCLUDE_PATH", "LIBRARY_PATH"};
   std::string variables;
   for (const auto& [name, value] : all_settings()) {
-    if (std::ranges::any_of(kCompilersVariables, [&, &variable = name](const char* pattern) { return matches(pattern, variable); }))
+    if (std::ranges::any_of(kCompilersVariables, [&, &variable = name](const char* pattern) {
+          return matches(pattern, variable);
+        }))
       variables += fmt::format("{}={}\n", name, value);
   }
   return {{kCommitKey, commit},
@@ -63,10 +68,15 @@ class OpenedFile : public IsolationError {
 
 }  // namespace
 
-BaseBuild::BaseBuild(const Workspace& own, const std::string& commit) : BaseBuild(own, commit, key_for(own, commit)) {}
+BaseBuild::BaseBuild(const Workspace& own, const std::string& commit)
+    : BaseBuild(own, commit, key_for(own, commit)) {}
 
 BaseBuild::BaseBuild(const Workspace& own, std::string commit, CacheKey key)
-    : own_(own), commit_(std::move(commit)), key_(std::move(key)), cached_(entry_name(key_)), folders_(own.folders.copy_in(cached_.path())) {}
+    : own_(own),
+      commit_(std::move(commit)),
+      key_(std::move(key)),
+      cached_(entry_name(key_)),
+      folders_(own.folders.copy_in(cached_.path())) {}
 
 void BaseBuild::build(const std::string& program) {
   if (built_.contains("") || built_.contains(program)) return;
@@ -85,7 +95,8 @@ void BaseBuild::build(const std::string& program) {
         attempt(interrupted);
         return;
       } catch (const OpenedFile&) {
-        progress(fmt::format("a file of the change was opened while {} was built, so it is built again", name()));
+        progress(
+            fmt::format("a file of the change was opened while {} was built, so it is built again", name()));
       } catch (const IsolationError&) {
         throw;
       } catch (const std::exception&) {
@@ -97,7 +108,8 @@ void BaseBuild::build(const std::string& program) {
   } catch (const Stop&) {
     throw;
   } catch (const std::runtime_error& error) {
-    throw Stop{Effect::undecided, fmt::format("The build of {} could not be prepared: {}", name(), error.what()), kOtherBase};
+    throw Stop{Effect::undecided,
+               fmt::format("The build of {} could not be prepared: {}", name(), error.what()), kOtherBase};
   }
   cached_.evict_others();
 }
@@ -105,18 +117,8 @@ void BaseBuild::build(const std::string& program) {
 void BaseBuild::build_once(const std::string& program, bool interrupted) {
   if (built_.empty()) prepare_files(interrupted);
   require_own_dependencies(own_, nullptr);
-  std::vector<fs::path> files = files_a_build_must_not_open(own_, folders_, sources_);
-  const auto forbidden = std::ssize(files);
-  for (const auto& [input, stamp] : record_.given) files.emplace_back(own_.folders.moved(input, folders_));
+  forbidden_ = files_a_build_must_not_open(own_, folders_, sources_);
   const UnchangedFiles unchanged{own_};
-  Watch watch{files};
-  const auto check = [&] {
-    unchanged.require(name());
-    for (const fs::path& file : std::span{files.begin(), files.begin() + forbidden}) {
-      if (watch.opened().contains(file)) throw OpenedFile{opened_the_changes_file("The build of " + name(), file)};
-    }
-    note_what_was_read(watch.opened());
-  };
   try {
     if (built_.empty()) configure();
     compile(program);
@@ -125,13 +127,14 @@ void BaseBuild::build_once(const std::string& program, bool interrupted) {
     throw;
   } catch (const Cancelled&) {
     // A newer push often stops a job, and the next one goes on from here.
-    check();
+    unchanged.require(name());
     if (!record_.configured_for.empty()) cached_.save(record_);
     throw;
   }
-  check();
+  unchanged.require(name());
   for (const auto& [input, source] : inputs_made_from(sources_, own_, folders_)) {
-    if (record_.read.contains(input)) throw used_what_the_change_made("The build of " + name(), input, source);
+    if (record_.read.contains(input))
+      throw used_what_the_change_made("The build of " + name(), input, source);
   }
   // A tool that could not write does not always say so.
   if (has_no_room(cached_.path())) throw InputError{cache_root().string(), "the disk is full"};
@@ -142,7 +145,8 @@ void BaseBuild::prepare_files(bool interrupted) {
   const std::optional<BaseRecord> cached = cached_.record();
   std::string miss = cached ? "" : reason_for_miss(key_);
   // Ninja knows what it finished. Make would take a half-written object for a whole one.
-  if (cached && interrupted && !fs::exists(folders_.build() / "build.ninja")) miss = "its last build was cut short";
+  if (cached && interrupted && !fs::exists(folders_.build() / "build.ninja"))
+    miss = "its last build was cut short";
   was_cached_ = miss.empty();
   if (cached && miss.empty()) {
     record_ = *cached;
@@ -150,7 +154,8 @@ void BaseBuild::prepare_files(bool interrupted) {
     for (const fs::path& input : own_.local.give_to(folders_, record_.given)) {
       record_.configured_for.clear();
       if (record_.read.contains(input) || own_.local.shared().contains(input))
-        miss = fmt::format("its cached build had another {}", own_.folders.marked(input).substr(own_.folders.marked(input).find('/') + 1));
+        miss = fmt::format("its cached build had another {}",
+                           own_.folders.marked(input).substr(own_.folders.marked(input).find('/') + 1));
     }
   }
   if (!miss.empty()) {
@@ -176,25 +181,32 @@ void BaseBuild::configure() {
     progress("configuring " + name());
     record_.configured_for.clear();
     if (was_cached_) cached_.save(record_);
-    Exit exit = configure_like(own_, folders_, {});
+    const auto configure_with = [&](const Options& more) {
+      return watched([&] { return configure_like(own_, folders_, more); });
+    };
+    Exit exit = configure_with({});
     const Options defaults = options_of(folders_);
-    const auto is_the_same = [&](const auto& option) { return defaults.contains(option.first) && defaults.at(option.first).value == option.second.value; };
+    const auto is_the_same = [&](const auto& option) {
+      return defaults.contains(option.first) && defaults.at(option.first).value == option.second.value;
+    };
     record_.options.clear();
     if (!exit.ok() || may_be_stale || !std::ranges::all_of(options_of(own_.folders), is_the_same)) {
       auto [more, absent] = options_of_unknown_origin(own_, cached_.path() / "probe");
       remove_tree(cached_.path() / "probe");
       // The base's default, where the change has another.
-      if (const auto kept = std::ranges::find_if(more, is_the_same); kept != more.end()) throw keeps_an_old_default(own_, kept->first);
+      if (const auto kept = std::ranges::find_if(more, is_the_same); kept != more.end())
+        throw keeps_an_old_default(own_, kept->first);
       std::erase_if(absent, is_the_same);
       more.merge(absent);
       for (const auto& [option, entry] : more) record_.options.insert(option);
-      if (!more.empty()) exit = configure_like(own_, folders_, more);
+      if (!more.empty()) exit = configure_with(more);
     }
     require(exit, "configuring");
     record_.configured_for = digest(question);
   }
   if (!fs::exists(Suite{.build_dir = folders_.build()}.manifest()))
-    throw WithoutGate{Effect::undecided, fmt::format("KernelGate is not used yet in {}.", name()), "Compare with a later commit."};
+    throw WithoutGate{Effect::undecided, fmt::format("KernelGate is not used yet in {}.", name()),
+                      "Compare with a later commit."};
   suite_ = read_base_suite(folders_.build(), own_.suite);
   require_own_dependencies(own_, &suite_);
 }
@@ -202,18 +214,42 @@ void BaseBuild::configure() {
 void BaseBuild::compile(const std::string& program) {
   const BuildGraph graph{folders_.build()};
   require_own_outputs(own_, suite_, graph, name());
-  const Command how{.environment = {{"KERNELGATE_COMMIT", commit_}}, .inherited = moved_environment(own_.folders, folders_)};
+  const Command how{.environment = {{"KERNELGATE_COMMIT", commit_}},
+                    .inherited = moved_environment(own_.folders, folders_)};
+  const auto make = [&](const std::vector<std::string>& targets) {
+    require(watched([&] { return build_targets(suite_, targets, how); }), "building");
+  };
   const Program* twin = suite_.find_program(program);
   if (!program.empty() && (twin == nullptr || graph.step_for(twin->target) != nullptr)) {
-    if (twin != nullptr) require(build_targets(suite_, {twin->target}, how), "building");
+    if (twin != nullptr) make({twin->target});
     built_.insert(program);
     // Any other program may load, read or start what the rest of the build makes.
     if (twin == nullptr || SelfContained{graph, folders_}.objection(twin->target).empty()) return;
   }
-  require(build_targets(suite_, {}, how), "building");
-  if (const std::vector<std::string> more = targets_outside_all(suite_); !more.empty())
-    require(build_targets(suite_, more, how), "building");
+  make({});
+  if (const std::vector<std::string> more = targets_outside_all(suite_); !more.empty()) make(more);
   built_.insert("");
+}
+
+Exit BaseBuild::watched(const std::function<Exit()>& step) {
+  std::vector<fs::path> files = forbidden_;
+  for (const auto& [input, stamp] : record_.given) files.emplace_back(own_.folders.moved(input, folders_));
+  Watch watch{files};
+  const auto check = [&] {
+    for (const fs::path& file : forbidden_) {
+      if (watch.opened().contains(file))
+        throw OpenedFile{opened_the_changes_file("The build of " + name(), file)};
+    }
+    note_what_was_read(watch.opened());
+  };
+  try {
+    Exit exit = step();
+    check();
+    return exit;
+  } catch (const Cancelled&) {
+    check();
+    throw;
+  }
 }
 
 void BaseBuild::note_what_was_read(const std::set<fs::path>& opened) {
@@ -235,10 +271,14 @@ Isolation BaseBuild::isolation() const {
 void BaseBuild::require(const Exit& exit, const char* step) const {
   if (exit.ok()) return;
   std::vector<std::string> untracked;
-  for (const fs::path& file : own_.local.added()) untracked.push_back(file.lexically_relative(own_.folders.repository()));
+  for (const fs::path& file : own_.local.added())
+    untracked.push_back(file.lexically_relative(own_.folders.repository()));
   throw Stop{Effect::undecided,
              fmt::format("While {} {}, cmake {}{}", step, name(), exit.describe(),
-                         untracked.empty() ? "" : "\nIt was not given these files, which git neither tracks nor ignores: " + shortened(join(untracked), 300)),
+                         untracked.empty()
+                             ? ""
+                             : "\nIt was not given these files, which git neither tracks nor ignores: " +
+                                   shortened(join(untracked), 300)),
              kOtherBase};
 }
 

@@ -1,4 +1,5 @@
-// Another commit of the user's project, built like it in the cache. The user's checkout and build are only read.
+// Another commit of the user's project, built like it in the cache. The user's checkout and build are only
+// read.
 #pragma once
 
 #include "builds/cache.hpp"
@@ -34,6 +35,8 @@ class BaseBuild {
   void prepare_files(bool interrupted);
   void configure();
   void compile(const std::string& program);
+  // Runs a step of the build, and sees what it opens.
+  Exit watched(const std::function<Exit()>& step);
   void note_what_was_read(const std::set<std::filesystem::path>& opened);
   void require(const Exit& exit, const char* step) const;
   [[nodiscard]] std::string name() const { return "commit " + commit_.substr(0, 10); }
@@ -45,6 +48,7 @@ class BaseBuild {
   Folders folders_;
   BaseRecord record_;
   std::vector<std::filesystem::path> sources_;
+  std::vector<std::filesystem::path> forbidden_;
   Suite suite_;
   bool was_cached_ = false;
   std::set<std::string> built_;  // "" stands for all

@@ -139,7 +139,8 @@ std::string reason_for_miss(const CacheKey& key) {
     }
     if (fewest.empty() || differences.size() < fewest.size()) fewest = differences;
   }
-  return fewest.empty() ? "the cache has no build of it" : "its cached build differs in the " + join(fewest, " and the ");
+  return fewest.empty() ? "the cache has no build of it"
+                        : "its cached build differs in the " + join(fewest, " and the ");
 }
 
 }  // namespace kg::gate

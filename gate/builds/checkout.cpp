@@ -61,26 +61,32 @@ std::vector<IndexEntry> index_of(const Repository& repository) {
 
 // A build may ask git for its version. The new repository borrows every object, and copies none.
 void make_repository(const Repository& from, const std::string& commit, const fs::path& folder) {
-  ask_git(folder, {"init", "--quiet", "--template=", "--object-format=" + from.attempt({"rev-parse", "--show-object-format"})});
+  ask_git(folder, {"init", "--quiet",
+                   "--template=", "--object-format=" + from.attempt({"rev-parse", "--show-object-format"})});
   const fs::path git_dir = folder / ".git";
   write_file(git_dir / "objects/info/alternates", from.own_file("objects").string() + '\n');
-  write_file(git_dir / "packed-refs", from.ask({"for-each-ref", "--format=%(objectname) %(refname)", "refs/tags"}));
+  write_file(git_dir / "packed-refs",
+             from.ask({"for-each-ref", "--format=%(objectname) %(refname)", "refs/tags"}));
   write_file(git_dir / "HEAD", commit + '\n');
-  if (const fs::path shallow = from.own_file("shallow"); fs::exists(shallow)) fs::copy_file(shallow, git_dir / "shallow");
+  if (const fs::path shallow = from.own_file("shallow"); fs::exists(shallow))
+    fs::copy_file(shallow, git_dir / "shallow");
 }
 
 bool is_lfs_pointer(const fs::path& file) {
   constexpr std::uintmax_t kLongestPointer = 1024;
   std::error_code no_file;
-  return fs::file_size(file, no_file) < kLongestPointer && read_file(file).starts_with("version https://git-lfs");
+  return fs::file_size(file, no_file) < kLongestPointer &&
+         read_file(file).starts_with("version https://git-lfs");
 }
 
-// `from` has the user's settings and the new work tree. `users_files` is where the user has the same repository.
+// `from` has the user's settings and the new work tree. `users_files` is where the user has the same
+// repository.
 void write_files(const Repository& from, const std::string& commit, const fs::path& users_files) {
   const fs::path index = from.work_tree / ".git/index";
   const auto write_all = [&](std::vector<std::string> arguments) {
     fs::remove(index);
-    arguments.insert(arguments.end(), {"-c", "index.sparse=false", "read-tree", "--reset", "-u", "--no-recurse-submodules", commit});
+    arguments.insert(arguments.end(), {"-c", "index.sparse=false", "read-tree", "--reset", "-u",
+                                       "--no-recurse-submodules", commit});
     from.ask(arguments, {{"GIT_INDEX_FILE", index}});
   };
   // A filter may be a script of the repository, which must be there before it can run.
@@ -99,7 +105,8 @@ void write_files(const Repository& from, const std::string& commit, const fs::pa
     const fs::path users = users_files / entry.path;
     if (!is_lfs_pointer(from.work_tree / entry.path) || !fs::exists(users) || is_lfs_pointer(users)) continue;
     fs::remove(from.work_tree / entry.path);
-    from.ask({"-c", "filter.lfs.process=git-lfs filter-process", "-c", "filter.lfs.required=true", "checkout-index", "--index", "--", entry.path},
+    from.ask({"-c", "filter.lfs.process=git-lfs filter-process", "-c", "filter.lfs.required=true",
+              "checkout-index", "--index", "--", entry.path},
              {{"GIT_INDEX_FILE", index}, {"GIT_LFS_SKIP_SMUDGE", "0"}});
   }
 }
@@ -108,11 +115,13 @@ void write_files(const Repository& from, const std::string& commit, const fs::pa
 std::vector<fs::path> homes_of(const Repository& from, const std::string& path, const fs::path& users_files) {
   std::vector<fs::path> homes{users_files / path / ".git"};
   if (!fs::exists(from.work_tree / ".gitmodules")) return homes;
-  for (const std::string& line : lines_of(from.ask({"config", "--file", ".gitmodules", "--list", "-z"}), '\0')) {
+  for (const std::string& line :
+       lines_of(from.ask({"config", "--file", ".gitmodules", "--list", "-z"}), '\0')) {
     const std::string ending = ".path\n" + path;
     constexpr std::string_view kStart = "submodule.";
     if (line.starts_with(kStart) && line.ends_with(ending))
-      homes.push_back(from.own_file("modules/" + line.substr(kStart.size(), line.size() - kStart.size() - ending.size())));
+      homes.push_back(from.own_file("modules/" +
+                                    line.substr(kStart.size(), line.size() - kStart.size() - ending.size())));
   }
   return homes;
 }
@@ -121,8 +130,11 @@ void fetch_submodule(const Repository& from, const std::string& path) {
   // Git takes a relative address from the origin.
   const std::string origin = from.attempt({"config", "--get", "remote.origin.url"});
   const Repository copy = repository_in(from.work_tree);
-  copy.ask({"config", "remote.origin.url", origin.empty() ? from.own_file(".").lexically_normal().parent_path().parent_path().string() : origin});
-  copy.ask({"--literal-pathspecs", "submodule", "update", "--quiet", "--init", "--recursive", "--checkout", "--", path});
+  copy.ask(
+      {"config", "remote.origin.url",
+       origin.empty() ? from.own_file(".").lexically_normal().parent_path().parent_path().string() : origin});
+  copy.ask({"--literal-pathspecs", "submodule", "update", "--quiet", "--init", "--recursive", "--checkout",
+            "--", path});
 }
 
 struct Checkout {
@@ -149,8 +161,8 @@ struct Checkout {
       const Repository submodule{home, from.work_tree / entry.path};
       if (!fs::exists(home)) continue;
       if (!submodule.has(entry.object)) {
-        submodule.attempt({"fetch", "--quiet", "--no-tags", "--no-write-fetch-head", "--no-recurse-submodules",
-                           "--refmap=", "origin", entry.object});
+        submodule.attempt({"fetch", "--quiet", "--no-tags", "--no-write-fetch-head",
+                           "--no-recurse-submodules", "--refmap=", "origin", entry.object});
       }
       if (submodule.has(entry.object)) {
         make(home, entry.object, place / entry.path);
@@ -163,7 +175,8 @@ struct Checkout {
   // A relative link that leaves the repository would lead nowhere from the copy.
   void keep_outward_link(const fs::path& link) const {
     if (!fs::is_symlink(top / link)) return;
-    const fs::path target = (users_top / link.parent_path() / fs::read_symlink(top / link)).lexically_normal();
+    const fs::path target =
+        (users_top / link.parent_path() / fs::read_symlink(top / link)).lexically_normal();
     if (is_within(target, users_top)) return;
     fs::remove(top / link);
     fs::create_symlink(target, top / link);
@@ -178,7 +191,8 @@ void check_out(const fs::path& repository, const std::string& commit, const fs::
 
 // NOLINTNEXTLINE(misc-no-recursion): as deep as the submodules
 std::vector<fs::path> list_files(const fs::path& work_tree, GitFiles kind) {
-  if (!fs::exists(work_tree / ".git")) return kind == GitFiles::untracked ? std::vector<fs::path>{""} : std::vector<fs::path>{};
+  if (!fs::exists(work_tree / ".git"))
+    return kind == GitFiles::untracked ? std::vector<fs::path>{""} : std::vector<fs::path>{};
   const Repository repository = repository_in(work_tree);
   std::vector<fs::path> files;
   if (kind != GitFiles::tracked) {

@@ -15,8 +15,8 @@ void check_out(const std::filesystem::path& repository, const std::string& commi
 
 enum class GitFiles : std::uint8_t { tracked, untracked, ignored };
 
-// Of a work tree and its submodules, from its top. A folder stands for all that is in it. Outside a repository,
-// everything is untracked.
+// Of a work tree and its submodules, from its top. A folder stands for all that is in it. Outside a
+// repository, everything is untracked.
 std::vector<std::filesystem::path> list_files(const std::filesystem::path& work_tree, GitFiles kind);
 
 }  // namespace kg::gate

@@ -6,6 +6,7 @@
 namespace kg::gate {
 
 // "its arguments change" and the like. No value is shown, since one may be a secret.
-std::vector<std::string> changed_definition(const Program& before, const Folders& then, const Program& after, const Folders& now);
+std::vector<std::string> changed_definition(const Program& before, const Folders& then, const Program& after,
+                                            const Folders& now);
 
 }  // namespace kg::gate

@@ -7,6 +7,7 @@
 namespace kg::gate {
 
 // Each such input that `other` was given, with the one of the differing `sources` that it is made from.
-std::map<std::filesystem::path, std::filesystem::path> inputs_made_from(const std::vector<std::filesystem::path>& sources, const Workspace& own, const Folders& other);
+std::map<std::filesystem::path, std::filesystem::path> inputs_made_from(
+    const std::vector<std::filesystem::path>& sources, const Workspace& own, const Folders& other);
 
 }  // namespace kg::gate

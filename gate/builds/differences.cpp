@@ -32,7 +32,8 @@ std::vector<fs::path> differing_sources(const Workspace& own, const Folders& oth
   }
   for (const fs::path& file : own.local.added()) names.insert(file.lexically_relative(top));
   std::vector<fs::path> files;
-  std::ranges::copy_if(names, std::back_inserter(files), [&](const fs::path& name) { return differs(top / name, other.repository() / name); });
+  std::ranges::copy_if(names, std::back_inserter(files),
+                       [&](const fs::path& name) { return differs(top / name, other.repository() / name); });
   return files;
 }
 

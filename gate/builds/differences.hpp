@@ -8,7 +8,8 @@ namespace kg::gate {
 
 // The user's checkout and its build.
 struct Workspace {
-  explicit Workspace(const Suite& of) : suite(of), folders(of), graph(of.build_dir), local(of, folders, graph) {}
+  explicit Workspace(const Suite& of)
+      : suite(of), folders(of), graph(of.build_dir), local(of, folders, graph) {}
   Workspace(const Workspace&) = delete;
   Workspace& operator=(const Workspace&) = delete;
   ~Workspace() = default;

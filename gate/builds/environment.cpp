@@ -15,7 +15,8 @@ namespace {
 namespace fs = std::filesystem;
 
 std::string moved_value(const std::string& value, const Folders& own, const Folders& other) {
-  // A build that the user made elsewhere was given nothing of this checkout's, such as its Python environment.
+  // A build that the user made elsewhere was given nothing of this checkout's, such as its Python
+  // environment.
   const bool was_given_inputs = is_within(other.build(), fs::weakly_canonical(cache_root()));
   std::vector<std::string> items = lines_of(value + ':', ':');
   for (std::string& item : items) {
@@ -34,7 +35,9 @@ void take_todays_names(Suite& base, const Suite& own) {
     for (const auto& [folder, ours] : names) {
       const auto [renames, is_new] = known.try_emplace({folder, program.baselines});
       // An older build of this very work tree shares the file, which cannot then say what is new in it.
-      if (is_new) renames->second = read_renames_in(folder).since(program.baselines == folder ? Renames{} : read_renames_in(program.baselines));
+      if (is_new)
+        renames->second = read_renames_in(folder).since(
+            program.baselines == folder ? Renames{} : read_renames_in(program.baselines));
       if (!ours.contains(renames->second.program(program.name))) continue;
       program.name = renames->second.program(program.name);
       program.renames = renames->second;
@@ -50,7 +53,8 @@ Overrides moved_environment(const Folders& own, const Folders& other, const Over
   Variables variables = with_overrides(all_settings(), settings);
   for (auto& [name, value] : variables) {
     if (name.starts_with("KERNELGATE_") || name == "TMPDIR") continue;
-    if (std::string moved = moved_value(value, own, other); moved != value) overrides[name] = value = std::move(moved);
+    if (std::string moved = moved_value(value, own, other); moved != value)
+      overrides[name] = value = std::move(moved);
   }
   if (own.repository() == other.repository()) return overrides;
   // After `pip install -e .`, no variable says where the change's package is imported from.
@@ -62,7 +66,8 @@ Overrides moved_environment(const Folders& own, const Folders& other, const Over
 }
 
 Variables finding_this_package(const Overrides& settings) {
-  std::vector<std::string> prefixes = lines_of(with_overrides(all_settings(), settings)["CMAKE_PREFIX_PATH"], ':');
+  std::vector<std::string> prefixes =
+      lines_of(with_overrides(all_settings(), settings)["CMAKE_PREFIX_PATH"], ':');
   prefixes.push_back(own_program().parent_path().parent_path());
   return {{"CMAKE_PREFIX_PATH", join(prefixes, ":")}};
 }
@@ -92,11 +97,13 @@ Suite read_base_suite(const fs::path& build_dir, const Suite& own) {
       std::ranges::for_each(program.environment.assignments, move);
       std::ranges::for_each(program.environment.modifications, move);
       if (program.directory.empty())
-        program.directory = moved_value(twin->directory.empty() ? fs::current_path() : twin->directory, ours, theirs);
+        program.directory =
+            moved_value(twin->directory.empty() ? fs::current_path() : twin->directory, ours, theirs);
     }
     program.variables = program.environment.applied_to(outer);
     // A PYTHONPATH of its own must not hide the helper.
-    if (const std::string helper = helpers_folder() / "python"; program.variables.contains("PYTHONPATH") && base.settings.contains("KERNELGATE_BASES_CHECKOUT"))
+    if (const std::string helper = helpers_folder() / "python";
+        program.variables.contains("PYTHONPATH") && base.settings.contains("KERNELGATE_BASES_CHECKOUT"))
       program.variables["PYTHONPATH"] = helper + ':' + program.variables["PYTHONPATH"].value_or(helper);
     program.variables.insert(base.settings.begin(), base.settings.end());
   }

@@ -49,8 +49,12 @@ std::optional<std::string> Fingerprints::of_target(const std::string& target) {
 
 std::optional<std::string> Fingerprints::of_step(const NinjaStep& step) {
   std::string facts = folders_.marked(graph_.command_of(step));
+  const std::string command = facts;
   std::string flags = facts;
   for (const auto& [name, value] : step.variables) {
+    // CMake writes other unused variables on its first run than on later ones.
+    if (command.find('$' + name) == std::string::npos && command.find("${" + name) == std::string::npos)
+      continue;
     // A command of the project's own can do anything to the program.
     if ((name == "PRE_LINK" || name == "POST_BUILD") && value != ":") return std::nullopt;
     facts.append("\n").append(name).append("=").append(without_quotes_around_folders(folders_.marked(value)));
@@ -96,7 +100,8 @@ std::optional<std::string> Fingerprints::of_new_file(const std::string& name) co
     return digest(place);
   if (fs::file_size(file) > kLargestFileBytes) return std::nullopt;
   const std::string content = read_file(file);
-  return embeds_a_file(content) ? std::nullopt : std::optional{digest(place + '\n' + folders_.marked(content))};
+  return embeds_a_file(content) ? std::nullopt
+                                : std::optional{digest(place + '\n' + folders_.marked(content))};
 }
 
 std::vector<std::string> command_words(const std::string& line) {

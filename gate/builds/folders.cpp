@@ -26,7 +26,8 @@ bool starts_a_path(std::string_view before) {
 bool ends_a_name(std::string_view after) {
   if (after.empty()) return true;
   const auto next = static_cast<unsigned char>(after.front());
-  return std::isalnum(next) == 0 && next < 0x80 && std::string_view{"-_.+~@"}.find(after.front()) == std::string_view::npos;
+  return std::isalnum(next) == 0 && next < 0x80 &&
+         std::string_view{"-_.+~@"}.find(after.front()) == std::string_view::npos;
 }
 
 // By way of the sources, which CMake may know through a symbolic link that git resolves.
@@ -45,7 +46,8 @@ bool names_an_output_folder(const std::string& option, const fs::path& folder, c
   const auto lies_there = [&](const fs::path& program) { return program.parent_path() == folder; };
   return option == "FETCHCONTENT_BASE_DIR" || option.find("_OUTPUT_DIRECTORY") != std::string::npos ||
          option.ends_with("_OUTPUT_PATH") ||
-         std::ranges::any_of(suite.test_programs, [&](const auto& test) { return lies_there(test.second); }) ||
+         std::ranges::any_of(suite.test_programs,
+                             [&](const auto& test) { return lies_there(test.second); }) ||
          std::ranges::any_of(suite.programs, [&](const Program& program) {
            return !program.target.empty() && lies_there(program.command.front());
          });
@@ -89,7 +91,8 @@ std::string Folders::replaced(const std::string& text,
   const std::string_view whole = text;
   std::string result;
   std::size_t done = 0;
-  for (std::size_t at = text.find('/'); at != std::string::npos; at = text.find('/', std::max(at + 1, done))) {
+  for (std::size_t at = text.find('/'); at != std::string::npos;
+       at = text.find('/', std::max(at + 1, done))) {
     for (const Mark& mark : marks_) {
       const std::string& folder = mark.spelling;
       if (!whole.substr(at).starts_with(folder) || !ends_a_name(whole.substr(at + folder.size())) ||
@@ -124,7 +127,8 @@ fs::path Folders::real(const fs::path& path) const {
 std::string Folders::resolved(std::string value) const {
   for (const fs::path& path : paths_in(value)) {
     if (holds(path)) continue;
-    // Only the part that leads there is resolved. A link further on may lead out again, as a venv's python does.
+    // Only the part that leads there is resolved. A link further on may lead out again, as a venv's python
+    // does.
     fs::path start;
     for (const fs::path& step : path) {
       std::error_code unreadable;
@@ -149,9 +153,10 @@ bool Folders::is_in_build(const fs::path& path) const {
 
 Folders Folders::copy_in(const fs::path& folder) const {
   const fs::path repository = folder / "source";
-  return {repository, is_within(build_, repository_)
-                          ? (repository / build_.lexically_relative(repository_) / "").lexically_normal().parent_path()
-                          : folder / "build"};
+  return {repository,
+          is_within(build_, repository_)
+              ? (repository / build_.lexically_relative(repository_) / "").lexically_normal().parent_path()
+              : folder / "build"};
 }
 
 bool has_mark(const std::string& text) {

@@ -26,7 +26,8 @@ class Folders {
   [[nodiscard]] std::string moved(const std::string& text, const Folders& other) const;
   // A path as it reads with the folders spelled without links.
   [[nodiscard]] std::filesystem::path real(const std::filesystem::path& path) const;
-  // An option's or a variable's value, with each path that reaches the folders through a link spelled without it.
+  // An option's or a variable's value, with each path that reaches the folders through a link spelled without
+  // it.
   [[nodiscard]] std::string resolved(std::string value) const;
 
   [[nodiscard]] bool holds(const std::filesystem::path& path) const;

@@ -48,11 +48,11 @@ void BuildGraph::read_headers() const {
       list = line.ends_with("(VALID)") ? &headers[line.substr(0, line.rfind(": #deps"))] : nullptr;
     }
   };
-  const Exit exit =
-      execute({.arguments = {read_cache(build_dir_)["CMAKE_MAKE_PROGRAM"].value, "-C", build_dir_, "-t", "deps"},
-               .limit = std::chrono::minutes{30},
-               .output = Output::data,
-               .on_line = take});
+  const Exit exit = execute(
+      {.arguments = {read_cache(build_dir_)["CMAKE_MAKE_PROGRAM"].value, "-C", build_dir_, "-t", "deps"},
+       .limit = std::chrono::minutes{30},
+       .output = Output::data,
+       .on_line = take});
   if (!exit.ok()) headers.clear();
 }
 

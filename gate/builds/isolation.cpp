@@ -15,7 +15,8 @@ namespace {
 
 namespace fs = std::filesystem;
 
-constexpr const char* kFollowTheBuild = "Make that path follow the build folder, or let a cache variable name its folder.";
+constexpr const char* kFollowTheBuild =
+    "Make that path follow the build folder, or let a cache variable name its folder.";
 
 fs::file_time_type time_of(const fs::path& file) {
   std::error_code absent;
@@ -27,11 +28,13 @@ bool is_the_gates(const fs::path& path, const Folders& folders) {
   static const fs::path program = own_program();
   static const fs::path helpers = helpers_folder();
   const fs::path name = path.filename();
-  return path == program || path == helpers || path == folders.build() / "kernelgate" || path == folders.build() / "Testing" ||
-         name == "CMakeFiles" || name == ".git" || name == "__pycache__";
+  return path == program || path == helpers || path == folders.build() / "kernelgate" ||
+         path == folders.build() / "Testing" || name == "CMakeFiles" || name == ".git" ||
+         name == "__pycache__";
 }
 
-void add_built_files(const Folders& own, const Folders& other, const LocalFiles& local, std::set<fs::path>& files) {
+void add_built_files(const Folders& own, const Folders& other, const LocalFiles& local,
+                     std::set<fs::path>& files) {
   std::set<fs::path> places;
   if (own.is_in_build(own.build())) places.insert(own.build());
   for (const auto& [option, folder] : own.outputs()) places.insert(folder);
@@ -41,8 +44,10 @@ void add_built_files(const Folders& own, const Folders& other, const LocalFiles&
   for (const fs::path& place : places) {
     if (place != own.build() && own.is_in_build(place)) continue;
     walk(place, [&](const fs::directory_entry& entry) {
-      if (is_the_gates(entry, own) || local.shared().contains(entry) || is_python_environment(entry)) return false;
-      if (!entry.is_symlink() && entry.is_regular_file() && differs(entry, own.moved(entry.path(), other))) files.insert(entry);
+      if (is_the_gates(entry, own) || local.shared().contains(entry) || is_python_environment(entry))
+        return false;
+      if (!entry.is_symlink() && entry.is_regular_file() && differs(entry, own.moved(entry.path(), other)))
+        files.insert(entry);
       return true;
     });
   }
@@ -50,28 +55,34 @@ void add_built_files(const Folders& own, const Folders& other, const LocalFiles&
   for (const fs::path& file : local.copied()) {
     std::error_code absent;
     const fs::path twin = own.moved(file, other);
-    if (fs::is_regular_file(fs::symlink_status(twin, absent)) && !is_the_gates(file, own) && differs(file, twin)) files.insert(file);
+    if (fs::is_regular_file(fs::symlink_status(twin, absent)) && !is_the_gates(file, own) &&
+        differs(file, twin))
+      files.insert(file);
   }
 }
 
 // Nothing reports the search for a file that is not there. But what looks for it in the wrong checkout opens
 // its neighbours there instead.
-void add_neighbours_of_absent_files(const Folders& side, const std::vector<fs::path>& sources, std::set<fs::path>& files) {
+void add_neighbours_of_absent_files(const Folders& side, const std::vector<fs::path>& sources,
+                                    std::set<fs::path>& files) {
   std::set<fs::path> folders;
   for (const fs::path& source : sources) {
     std::error_code absent;
     if (fs::exists(side.repository() / source, absent)) continue;
     fs::path folder = source.parent_path();
-    while (!folder.empty() && !fs::is_directory(side.repository() / folder, absent)) folder = folder.parent_path();
+    while (!folder.empty() && !fs::is_directory(side.repository() / folder, absent))
+      folder = folder.parent_path();
     folders.insert(folder);
   }
   if (folders.empty()) return;
   for (const fs::path& file : list_files(side.repository(), GitFiles::tracked)) {
-    if (folders.contains(file.parent_path()) && !fs::is_symlink(side.repository() / file)) files.insert(side.repository() / file);
+    if (folders.contains(file.parent_path()) && !fs::is_symlink(side.repository() / file))
+      files.insert(side.repository() / file);
   }
 }
 
-std::vector<std::string> files_to_watch(const Folders& side, const std::vector<fs::path>& sources, std::set<fs::path> files) {
+std::vector<std::string> files_to_watch(const Folders& side, const std::vector<fs::path>& sources,
+                                        std::set<fs::path> files) {
   for (const fs::path& source : sources) files.insert(side.repository() / source);
   add_neighbours_of_absent_files(side, sources, files);
   std::vector<std::string> found;
@@ -96,7 +107,8 @@ UnchangedFiles::UnchangedFiles(const Workspace& own) {
     if (!is_within(own.folders.real(file), own.folders.repository())) note(file);
   }
   for (const Program& program : own.suite.programs) {
-    if (!is_within(own.folders.real(program.command.front()), own.folders.repository())) note(program.command.front());
+    if (!is_within(own.folders.real(program.command.front()), own.folders.repository()))
+      note(program.command.front());
   }
   // Two builds may add to one folder, such as a cache.
   std::erase_if(times_, [](const auto& item) {
@@ -108,12 +120,14 @@ UnchangedFiles::UnchangedFiles(const Workspace& own) {
 void UnchangedFiles::require(const std::string& commit) const {
   for (const auto& [file, time] : times_) {
     if (time_of(file) == time) continue;
-    throw IsolationError{fmt::format("{}, which the change's build uses, was written while {} was built.", file.string(), commit),
+    throw IsolationError{fmt::format("{}, which the change's build uses, was written while {} was built.",
+                                     file.string(), commit),
                          std::string{kFollowTheBuild} + " Then build the change anew."};
   }
 }
 
-std::vector<fs::path> files_a_build_must_not_open(const Workspace& own, const Folders& other, const std::vector<fs::path>& sources) {
+std::vector<fs::path> files_a_build_must_not_open(const Workspace& own, const Folders& other,
+                                                  const std::vector<fs::path>& sources) {
   std::set<fs::path> built;
   for (const fs::path& output : own.local.outputs()) {
     if (own.folders.holds(output) && !is_the_gates(output, own.folders)) built.insert(output);
@@ -122,7 +136,8 @@ std::vector<fs::path> files_a_build_must_not_open(const Workspace& own, const Fo
   return with_python_caches(files_to_watch(own.folders, sources, built));
 }
 
-Isolation isolation_between(const Workspace& own, const Folders& other, const std::vector<fs::path>& sources) {
+Isolation isolation_between(const Workspace& own, const Folders& other,
+                            const std::vector<fs::path>& sources) {
   std::set<fs::path> ours;
   if (own.folders.build() != other.build()) add_built_files(own.folders, other, own.local, ours);
   std::set<fs::path> theirs;
@@ -130,21 +145,28 @@ Isolation isolation_between(const Workspace& own, const Folders& other, const st
     if (const fs::path twin = own.folders.moved(file, other); twin != file) theirs.insert(twin);
   }
   std::erase_if(ours, [&](const fs::path& file) { return own.folders.moved(file, other) == file; });
-  Isolation isolation{.changed = files_to_watch(own.folders, sources, ours), .base = files_to_watch(other, sources, theirs)};
-  for (const auto& [input, source] : inputs_made_from(sources, own, other)) isolation.derived[own.folders.moved(input, other)] = source;
+  Isolation isolation{.changed = files_to_watch(own.folders, sources, ours),
+                      .base = files_to_watch(other, sources, theirs)};
+  for (const auto& [input, source] : inputs_made_from(sources, own, other))
+    isolation.derived[own.folders.moved(input, other)] = source;
   return isolation;
 }
 
 void require_own_dependencies(const Workspace& own, const Suite* base) {
   const fs::path& folder = own.suite.dependency_dir;
   if (folder.empty()) return;
-  const bool is_shared = base == nullptr ? !has_mark(own.folders.marked(folder)) : base->dependency_dir == folder;
+  const bool is_shared =
+      base == nullptr ? !has_mark(own.folders.marked(folder)) : base->dependency_dir == folder;
   if (!is_shared || !fs::exists(folder)) return;
-  throw IsolationError{fmt::format("The project makes every build fetch its dependencies into {}, so the base would replace the change's.", folder.string()),
-                       "Give FETCHCONTENT_BASE_DIR on the command line, in a preset or as a cache variable without FORCE."};
+  throw IsolationError{
+      fmt::format("The project makes every build fetch its dependencies into {}, so the base would replace "
+                  "the change's.",
+                  folder.string()),
+      "Give FETCHCONTENT_BASE_DIR on the command line, in a preset or as a cache variable without FORCE."};
 }
 
-void require_own_outputs(const Workspace& own, const Suite& base, const BuildGraph& graph, const std::string& commit) {
+void require_own_outputs(const Workspace& own, const Suite& base, const BuildGraph& graph,
+                         const std::string& commit) {
   std::set<fs::path> outputs = graph.outputs();
   for (const auto& [target, file] : base.test_programs) outputs.insert(file);
   for (const Program& program : base.programs) {
@@ -155,8 +177,11 @@ void require_own_outputs(const Workspace& own, const Suite& base, const BuildGra
     std::error_code unreadable;
     // By its folder, since a link in the file's own place is replaced and not followed.
     const fs::path file = fs::weakly_canonical(output.parent_path(), unreadable) / output.filename();
-    if (is_within(file, cache) || (!own.folders.holds(file) && !own.local.outputs().contains(output))) continue;
-    throw IsolationError{fmt::format("The build of {} would write {}, which belongs to the change.", commit, file.string()), kFollowTheBuild};
+    if (is_within(file, cache) || (!own.folders.holds(file) && !own.local.outputs().contains(output)))
+      continue;
+    throw IsolationError{
+        fmt::format("The build of {} would write {}, which belongs to the change.", commit, file.string()),
+        kFollowTheBuild};
   }
 }
 
@@ -177,23 +202,33 @@ std::vector<fs::path> with_python_caches(const std::vector<std::string>& files) 
 }
 
 IsolationError opened_the_changes_file(const std::string& who, const fs::path& file) {
-  return {fmt::format("{} opened {}, which is the change's. So it may be compared with itself.", who, file.string()),
-          "Reach that file from the program's own folder, an argument or a variable, and not by a fixed path. Let nothing else use the checkout during the run."};
+  return {fmt::format("{} opened {}, which is the change's. So it may be compared with itself.", who,
+                      file.string()),
+          "Reach that file from the program's own folder, an argument or a variable, and not by a fixed "
+          "path. Let nothing else use the checkout during the run."};
 }
 
 IsolationError opened_the_bases_file(const std::string& who, const fs::path& file) {
-  return {fmt::format("{} opened {}, which is the base's. So it may be compared with itself.", who, file.string()),
-          "The base's build or run may have installed itself for the whole machine. Undo that, and keep it inside the build folder."};
+  return {fmt::format("{} opened {}, which is the base's. So it may be compared with itself.", who,
+                      file.string()),
+          "The base's build or run may have installed itself for the whole machine. Undo that, and keep it "
+          "inside the build folder."};
 }
 
-IsolationError used_what_the_change_made(const std::string& who, const fs::path& input, const fs::path& source) {
-  return {fmt::format("{} used {}, which git ignores and which seems to be made from the change's {}. So it may be compared with itself.", who, input.string(), source.string()),
+IsolationError used_what_the_change_made(const std::string& who, const fs::path& input,
+                                         const fs::path& source) {
+  return {fmt::format("{} used {}, which git ignores and which seems to be made from the change's {}. So it "
+                      "may be compared with itself.",
+                      who, input.string(), source.string()),
           "Let CMake make that file, so that the base makes its own."};
 }
 
 IsolationError keeps_an_old_default(const Workspace& own, const std::string& option) {
-  return {fmt::format("The change gives {} a new default, but this build folder has kept the old one. So that part of the change would not be judged.", option),
-          fmt::format("Take the new default: cmake -U {0} {1}. To keep the value, give it with -D{0}.", shell_word(option), shell_word(own.suite.build_dir))};
+  return {fmt::format("The change gives {} a new default, but this build folder has kept the old one. So "
+                      "that part of the change would not be judged.",
+                      option),
+          fmt::format("Take the new default: cmake -U {0} {1}. To keep the value, give it with -D{0}.",
+                      shell_word(option), shell_word(own.suite.build_dir))};
 }
 
 }  // namespace kg::gate

@@ -19,23 +19,28 @@ class UnchangedFiles {
   std::map<std::filesystem::path, std::filesystem::file_time_type> times_;
 };
 
-std::vector<std::filesystem::path> files_a_build_must_not_open(const Workspace& own, const Folders& other,
-                                                               const std::vector<std::filesystem::path>& sources);
+std::vector<std::filesystem::path> files_a_build_must_not_open(
+    const Workspace& own, const Folders& other, const std::vector<std::filesystem::path>& sources);
 
-// What the programs of two finished builds must not open: those `sources`, and all that was built differently.
-Isolation isolation_between(const Workspace& own, const Folders& other, const std::vector<std::filesystem::path>& sources);
+// What the programs of two finished builds must not open: those `sources`, and all that was built
+// differently.
+Isolation isolation_between(const Workspace& own, const Folders& other,
+                            const std::vector<std::filesystem::path>& sources);
 
-// Before the base is configured, with null, and after: it must not fetch into the user's folder of dependencies.
+// Before the base is configured, with null, and after: it must not fetch into the user's folder of
+// dependencies.
 void require_own_dependencies(const Workspace& own, const Suite* base);
 // Before it is built.
-void require_own_outputs(const Workspace& own, const Suite& base, const BuildGraph& graph, const std::string& commit);
+void require_own_outputs(const Workspace& own, const Suite& base, const BuildGraph& graph,
+                         const std::string& commit);
 
 // With the compiled forms that Python would open in their place.
 std::vector<std::filesystem::path> with_python_caches(const std::vector<std::string>& files);
 
 IsolationError opened_the_changes_file(const std::string& who, const std::filesystem::path& file);
 IsolationError opened_the_bases_file(const std::string& who, const std::filesystem::path& file);
-IsolationError used_what_the_change_made(const std::string& who, const std::filesystem::path& input, const std::filesystem::path& source);
+IsolationError used_what_the_change_made(const std::string& who, const std::filesystem::path& input,
+                                         const std::filesystem::path& source);
 IsolationError keeps_an_old_default(const Workspace& own, const std::string& option);
 
 }  // namespace kg::gate

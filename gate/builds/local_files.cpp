@@ -22,12 +22,14 @@ constexpr std::size_t kMostCopiedFiles = 20'000;
 constexpr std::uintmax_t kLargestTextFile = std::uintmax_t{1} << 20U;
 
 // The paths in the checkout and the build that our environment names, or an option for which `counts` holds.
-std::vector<fs::path> named_paths(const Folders& folders, const std::function<bool(const std::string&)>& counts) {
+std::vector<fs::path> named_paths(const Folders& folders,
+                                  const std::function<bool(const std::string&)>& counts) {
   std::vector<std::string> values;
   for (const auto& [name, entry] : read_cache(folders.build())) {
     // A toolchain file comes with others beside it, and may be named from the build.
     const fs::path toolchain = name == "CMAKE_TOOLCHAIN_FILE" ? folders.build() / entry.value : "";
-    if (counts(name)) values.push_back(fs::is_regular_file(toolchain) ? toolchain.parent_path().string() : entry.value);
+    if (counts(name))
+      values.push_back(fs::is_regular_file(toolchain) ? toolchain.parent_path().string() : entry.value);
   }
   for (const auto& [name, value] : all_settings()) {
     if (name != "PWD" && name != "OLDPWD" && counts(name)) values.push_back(value);
@@ -65,7 +67,9 @@ void walk(const fs::path& path, const std::function<bool(const fs::directory_ent
   throw_if_cancelled();
   std::error_code unreadable;
   const fs::directory_entry entry{path, unreadable};
-  if (!fs::exists(entry.symlink_status(unreadable)) || !visit(entry) || entry.is_symlink() || !entry.is_directory()) return;
+  if (!fs::exists(entry.symlink_status(unreadable)) || !visit(entry) || entry.is_symlink() ||
+      !entry.is_directory())
+    return;
   for (const fs::directory_entry& inner : fs::directory_iterator{path, unreadable}) walk(inner, visit);
 }
 
@@ -97,7 +101,8 @@ LocalFiles::LocalFiles(const Suite& suite, const Folders& folders, const BuildGr
   add_untracked();
 }
 
-// A job often unpacks a dependency into its checkout without ignoring it. An option or a variable names it then.
+// A job often unpacks a dependency into its checkout without ignoring it. An option or a variable names it
+// then.
 void LocalFiles::add_untracked() {
   const std::vector<fs::path> named = named_paths(folders_, [](const std::string&) { return true; });
   const fs::path& top = folders_.repository();
@@ -108,7 +113,9 @@ void LocalFiles::add_untracked() {
     walk(name.empty() ? top : top / name, [&](const fs::directory_entry& entry) {
       const fs::path& path = entry.path();
       if (is_left_out(path) || copied_.contains(path) || shared_.contains(path)) return false;
-      const bool is_named = path != top && !is_within(folders_.build(), path) && std::ranges::any_of(named, [&](const fs::path& other) { return is_within(other, path); });
+      const bool is_named =
+          path != top && !is_within(folders_.build(), path) &&
+          std::ranges::any_of(named, [&](const fs::path& other) { return is_within(other, path); });
       std::error_code dangling;
       const bool leads_outside = entry.is_symlink() && !folders_.holds(fs::weakly_canonical(path, dangling));
       if (is_python_environment(path) || leads_outside || (is_named && !has_lost_files)) {
@@ -136,13 +143,15 @@ void LocalFiles::add_inputs_in_build() {
     }
     for (const fs::directory_entry& file : fs::directory_iterator{path, absent}) {
       const std::string name = file.path().filename();
-      if (name.ends_with(".cmake") && !name.starts_with("CTest") && !name.starts_with("CPack")) add_input(file);
+      if (name.ends_with(".cmake") && !name.starts_with("CTest") && !name.starts_with("CPack"))
+        add_input(file);
     }
   }
   // Without a network, the fetched sources are all there is.
   if (const std::string offline = read_cache(folders_.build())["FETCHCONTENT_FULLY_DISCONNECTED"].value;
       is_true(offline)) {
-    for (const fs::directory_entry& folder : fs::directory_iterator{folders_.real(suite_.dependency_dir), absent}) {
+    for (const fs::directory_entry& folder :
+         fs::directory_iterator{folders_.real(suite_.dependency_dir), absent}) {
       if (folder.path().string().ends_with("-src")) add_input(folder);
     }
   }
@@ -172,7 +181,8 @@ void LocalFiles::add_input(const fs::path& path) {
       const bool is_first = file == path || holds_ours(file.parent_path());
       is_shared = !holds_ours(file) && (is_python_environment(file) || (is_first && is_too_large(file)));
     } else if (!entry.is_symlink()) {
-      is_shared = access(file.c_str(), R_OK) != 0 || (entry.file_size() > kLargestCopiedFile && !is_compiled(file));
+      is_shared =
+          access(file.c_str(), R_OK) != 0 || (entry.file_size() > kLargestCopiedFile && !is_compiled(file));
     }
     (is_shared ? shared_ : copied_).insert(file);
     return !is_shared;
@@ -181,13 +191,16 @@ void LocalFiles::add_input(const fs::path& path) {
 
 bool LocalFiles::is_left_out(const fs::path& path) const {
   const std::string name = path.filename();
-  if (path == cache_ || path == suite_.work_dir() || outputs_.contains(path) || name == "__pycache__" || name == "CMakeFiles") return true;
+  if (path == cache_ || path == suite_.work_dir() || outputs_.contains(path) || name == "__pycache__" ||
+      name == "CMakeFiles")
+    return true;
   std::error_code unreadable;
   // A build's own records name the folder that it was made in.
   if (name == "CMakeCache.txt" || name == "build.ninja" || name == "Makefile" || name.starts_with(".ninja_"))
     return fs::exists(path.parent_path() / "CMakeCache.txt", unreadable);
   // This build, or another of the same project.
-  return fs::exists(Suite{.build_dir = path}.manifest(), unreadable) && !is_within(fs::weakly_canonical(suite_.source_dir), path);
+  return fs::exists(Suite{.build_dir = path}.manifest(), unreadable) &&
+         !is_within(fs::weakly_canonical(suite_.source_dir), path);
 }
 
 bool LocalFiles::holds_outputs(const fs::path& folder) const {
@@ -202,7 +215,8 @@ bool LocalFiles::is_too_large(const fs::path& folder) const {
   walk(folder, [&](const fs::directory_entry& entry) {
     if (is_over() || is_left_out(entry) || is_python_environment(entry)) return false;
     ++files;
-    if (!entry.is_symlink() && entry.is_regular_file() && (entry.file_size() <= kLargestCopiedFile || is_compiled(entry)))
+    if (!entry.is_symlink() && entry.is_regular_file() &&
+        (entry.file_size() <= kLargestCopiedFile || is_compiled(entry)))
       bytes += entry.file_size();
     return true;
   });
@@ -258,7 +272,8 @@ bool LocalFiles::copy(const fs::path& original, const Folders& other) const {
   fs::copy_file(original, draft, fs::copy_options::overwrite_existing);
   fs::permissions(draft, fs::perms::owner_write, fs::perm_options::add);
   // A file of settings may name the checkout, and must then name the other one.
-  if (const std::string text = fs::file_size(draft) <= kLargestTextFile ? read_file(draft) : ""; text.find('\0') == std::string::npos) {
+  if (const std::string text = fs::file_size(draft) <= kLargestTextFile ? read_file(draft) : "";
+      text.find('\0') == std::string::npos) {
     if (const std::string moved = folders_.moved(text, other); moved != text) write_file(draft, moved);
   }
   const bool is_same = fs::is_regular_file(fs::symlink_status(twin)) && have_same_bytes(draft, twin);

@@ -10,7 +10,8 @@ namespace kg::gate {
 bool is_untouched_copy(const std::filesystem::path& file);
 
 // Calls `visit` for `path`, and for what is in each folder for which it returns true. Links are not followed.
-void walk(const std::filesystem::path& path, const std::function<bool(const std::filesystem::directory_entry&)>& visit);
+void walk(const std::filesystem::path& path,
+          const std::function<bool(const std::filesystem::directory_entry&)>& visit);
 
 // A Python or conda environment, which only works where it was made.
 bool is_python_environment(const std::filesystem::path& folder);

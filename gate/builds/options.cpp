@@ -21,9 +21,13 @@ std::string definition(const std::string& name, const CacheEntry& entry) {
   return fmt::format("-D{}{}={}", name, entry.type == "UNINITIALIZED" ? "" : ':' + entry.type, entry.value);
 }
 
-bool is_switch(const std::string& value) {
-  constexpr std::array kWords{"", "0", "OFF", "NO", "FALSE", "N", "Debug", "Release", "RelWithDebInfo", "MinSizeRel"};
-  return is_true(value) || std::ranges::count(kWords, value) != 0;
+// A switch, a build type or a small number.
+bool is_no_secret(const std::string& value) {
+  constexpr std::size_t kMostDigits = 5;
+  constexpr std::array kWords{
+      "", "0", "OFF", "NO", "FALSE", "N", "Debug", "Release", "RelWithDebInfo", "MinSizeRel"};
+  return is_true(value) || std::ranges::count(kWords, value) != 0 ||
+         (value.size() <= kMostDigits && value.find_first_not_of("0123456789") == std::string::npos);
 }
 
 // The work tree as it is, since CMake may write into the sources that it configures.
@@ -52,14 +56,19 @@ Options options_of(const Folders& folders) {
 
 Options known_options(const Workspace& own, bool by_preset) {
   // The project may choose its build type, flags and architectures itself, so they are not among these.
-  constexpr std::array kToolchain{"CMAKE_PREFIX_PATH", "CMAKE_TOOLCHAIN_FILE", "CMAKE_*_COMPILER", "CMAKE_*_COMPILER_LAUNCHER",
-                                  "KERNELGATE_GPU", "FETCHCONTENT_SOURCE_DIR_*"};
+  constexpr std::array kToolchain{"CMAKE_PREFIX_PATH", "CMAKE_TOOLCHAIN_FILE",
+                                  "CMAKE_*_COMPILER",  "CMAKE_*_COMPILER_LAUNCHER",
+                                  "KERNELGATE_GPU",    "FETCHCONTENT_SOURCE_DIR_*"};
   Options options = options_of(own.folders);
   std::erase_if(options, [&](const auto& option) {
     const auto& [name, entry] = option;
-    const bool is_toolchain = std::ranges::any_of(kToolchain, [&](const char* pattern) { return matches(pattern, option.first); }) && !entry.value.empty();
+    const bool is_toolchain =
+        std::ranges::any_of(kToolchain,
+                            [&](const char* pattern) { return matches(pattern, option.first); }) &&
+        !entry.value.empty();
     // Whoever names it, no two builds may write to one folder.
-    const bool is_outside = own.folders.outputs().contains(name) && entry.value.starts_with(std::string{kBuildMark} + "/outside/");
+    const bool is_outside = own.folders.outputs().contains(name) &&
+                            entry.value.starts_with(std::string{kBuildMark} + "/outside/");
     return !is_outside && (by_preset || !is_toolchain) && std::ranges::count(own.suite.given, name) == 0 &&
            (name != "KernelGate_DIR" || entry.value.starts_with(kBuildMark));
   });
@@ -72,14 +81,16 @@ Exit configure_like(const Workspace& own, const Folders& other, const Options& m
   Command command{.inherited = moved_environment(own.folders, other), .limit = std::chrono::hours{24}};
   command.environment = finding_this_package(command.inherited);
   command.arguments = {suite.cmake, "-S", sources, "--list-presets"};
-  const bool by_preset = !suite.preset.empty() && execute(command).output.find("  \"" + suite.preset + '"') != std::string::npos;
+  const bool by_preset =
+      !suite.preset.empty() && execute(command).output.find("  \"" + suite.preset + '"') != std::string::npos;
 
   command.directory = fs::is_directory(sources) ? sources : other.repository();
   command.arguments = {suite.cmake, "-S", sources, "-B", other.build(), "-G", suite.generator};
   if (by_preset) command.arguments.push_back("--preset=" + suite.preset);
   Options options = more;
   options.merge(known_options(own, by_preset));
-  for (const auto& [name, entry] : options) command.arguments.push_back(other.unmarked(definition(name, entry)));
+  for (const auto& [name, entry] : options)
+    command.arguments.push_back(other.unmarked(definition(name, entry)));
   fs::remove(other.build() / "CMakeCache.txt");
   // It records the toolchain that the first run found.
   std::error_code absent;
@@ -109,22 +120,26 @@ UnknownOptions options_of_unknown_origin(const Workspace& own, const fs::path& s
     // An entry that the new build lacks may be a default that only another option brings out.
     if (found.size() != before && (!absent.empty() || !exit.ok())) continue;
     if (!exit.ok()) {
-      throw Stop{Effect::undecided,
-                 "The options of this build could not be told from the project's defaults, because a fresh cmake " + exit.describe(),
-                 "Configure this build again, with every option that it needs on the command line or in a preset."};
+      throw Stop{
+          Effect::undecided,
+          "The options of this build could not be told from the project's defaults, because a fresh cmake " +
+              exit.describe(),
+          "Configure this build again, with every option that it needs on the command line or in a preset."};
     }
     return {found, absent};
   }
 }
 
 bool sets_options(const fs::path& file) {
-  return file.filename() == "CMakeLists.txt" || file.extension() == ".cmake" || matches("*Presets*.json", file.filename().string());
+  return file.filename() == "CMakeLists.txt" || file.extension() == ".cmake" ||
+         matches("*Presets*.json", file.filename().string());
 }
 
 bool may_hold_old_defaults(const Workspace& own, const std::vector<fs::path>& differing_sources) {
   fs::file_time_type first_run = fs::file_time_type::max();
   std::error_code absent;
-  for (const fs::directory_entry& folder : fs::directory_iterator{own.folders.build() / "CMakeFiles", absent}) {
+  for (const fs::directory_entry& folder :
+       fs::directory_iterator{own.folders.build() / "CMakeFiles", absent}) {
     if (const fs::path file = folder.path() / "CMakeSystem.cmake"; fs::exists(file, absent))
       first_run = std::min(first_run, fs::last_write_time(file));
   }
@@ -140,7 +155,9 @@ std::vector<std::string> differing_options(const Folders& base, const Folders& c
     if (!before.contains(name) || before.at(name).value == entry.value) continue;
     const std::string& old = before.at(name).value;
     if (old == changed.unmarked(entry.value)) continue;
-    differences.push_back(is_switch(old) && is_switch(entry.value) ? fmt::format("{} {} -> {}", name, old, entry.value) : name);
+    differences.push_back(is_no_secret(old) && is_no_secret(entry.value)
+                              ? fmt::format("{} {} -> {}", name, old, entry.value)
+                              : name);
   }
   return differences;
 }

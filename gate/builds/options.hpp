@@ -19,8 +19,8 @@ Options known_options(const Workspace& own, bool by_preset);
 // Its objects stay, and the build tool knows which of them that leaves out of date.
 Exit configure_like(const Workspace& own, const Folders& other, const Options& more);
 
-// Options also come from the environment, an editor or an earlier commit, and CMake's cache does not say which
-// those are. They show as differences from a new build of the same sources, which is made in `scratch`.
+// Options also come from the environment, an editor or an earlier commit, and CMake's cache does not say
+// which those are. They show as differences from a new build of the same sources, which is made in `scratch`.
 // Throws Stop if there can be none.
 struct UnknownOptions {
   Options differing;
@@ -33,8 +33,8 @@ bool sets_options(const std::filesystem::path& file);
 // Whether a default can have changed since the user's build was first configured.
 bool may_hold_old_defaults(const Workspace& own, const std::vector<std::filesystem::path>& differing_sources);
 
-// "FAST OFF -> ON" for each option that two builds both have, with different values. Any other value than such
-// a switch's may be a secret, and is not shown.
+// "FAST OFF -> ON" for each option that two builds both have, with different values. A value that could be a
+// secret is not shown.
 std::vector<std::string> differing_options(const Folders& base, const Folders& changed);
 
 }  // namespace kg::gate

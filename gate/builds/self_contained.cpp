@@ -20,22 +20,59 @@ bool matches_any(const Patterns& patterns, std::string_view name) {
 
 // These read a project's files only through the functions in kFileFunctions. Any other library may do so
 // through any of its functions, as NVRTC, HDF5 and Python do.
-constexpr std::array kKnownLibraries{
-    "c",        "m",        "mvec",      "dl",        "rt",        "pthread",    "atomic",    "gcc",
-    "gcc_s",    "stdc++",   "stdc++fs",  "c++",       "c++abi",    "gomp",       "omp",       "cuda",
-    "cudart*",  "cudadevrt", "culibos",  "cublas*",   "cufft",     "cufft_static*", "curand*", "cusolver*",
-    "cusparse*", "cudnn*",  "cutensor*", "nccl*",     "cupti*",    "nvToolsExt", "nvidia-ml", "gtest",
-    "gtest_main", "gmock",  "gmock_main", "benchmark", "benchmark_main", "nvbench", "fmt",    "fmtd",
-    "elf",      "kernelgate_*"};
+constexpr std::array kKnownLibraries{"c",
+                                     "m",
+                                     "mvec",
+                                     "dl",
+                                     "rt",
+                                     "pthread",
+                                     "atomic",
+                                     "gcc",
+                                     "gcc_s",
+                                     "stdc++",
+                                     "stdc++fs",
+                                     "c++",
+                                     "c++abi",
+                                     "gomp",
+                                     "omp",
+                                     "cuda",
+                                     "cudart*",
+                                     "cudadevrt",
+                                     "culibos",
+                                     "cublas*",
+                                     "cufft",
+                                     "cufft_static*",
+                                     "curand*",
+                                     "cusolver*",
+                                     "cusparse*",
+                                     "cudnn*",
+                                     "cutensor*",
+                                     "nccl*",
+                                     "cupti*",
+                                     "nvToolsExt",
+                                     "nvidia-ml",
+                                     "gtest",
+                                     "gtest_main",
+                                     "gmock",
+                                     "gmock_main",
+                                     "benchmark",
+                                     "benchmark_main",
+                                     "nvbench",
+                                     "fmt",
+                                     "fmtd",
+                                     "elf",
+                                     "kernelgate_*"};
 
 constexpr std::array kFileFunctions{
     // The C library, with the names that large files and _FORTIFY_SOURCE give its functions
-    "open", "open64", "openat*", "__open*", "fopen*", "freopen*", "_IO_*open*", "opendir", "scandir*", "glob", "glob64", "wordexp",
-    "ftw*", "nftw*", "fts*_open", "stat", "stat64", "statx", "lstat*", "fstatat*", "__*xstat*", "access", "faccessat", "eaccess",
-    "euidaccess", "readlink*", "__readlink*", "realpath", "__realpath*", "canonicalize_file_name", "dlopen", "dlmopen",
-    "system", "popen", "execl*", "execv*", "fexecve", "posix_spawn*", "syscall", "connect",
+    "open", "open64", "openat*", "__open*", "fopen*", "freopen*", "_IO_*open*", "opendir", "scandir*", "glob",
+    "glob64", "wordexp", "ftw*", "nftw*", "fts*_open", "stat", "stat64", "statx", "lstat*", "fstatat*",
+    "__*xstat*", "access", "faccessat", "eaccess", "euidaccess", "readlink*", "__readlink*", "realpath",
+    "__realpath*", "canonicalize_file_name", "dlopen", "dlmopen", "system", "popen", "execl*", "execv*",
+    "fexecve", "posix_spawn*", "syscall", "connect",
     // The C++ library and fmt
-    "*basic_filebuf*", "*basic_ifstream*", "*basic_fstream*", "*__basic_file*", "*St*10filesystem*", "_ZN3fmt*4fileC*", "_ZN3fmt*13buffered_fileC*",
+    "*basic_filebuf*", "*basic_ifstream*", "*basic_fstream*", "*__basic_file*", "*St*10filesystem*",
+    "_ZN3fmt*4fileC*", "_ZN3fmt*13buffered_fileC*",
     // The CUDA driver and runtime
     "cuModuleLoad", "cuLinkAddFile*", "cuLibraryLoadFromFile", "cudaLibraryLoadFromFile",
     // An object for link-time optimisation, whose calls nm could not read
@@ -51,7 +88,8 @@ constexpr std::array<std::pair<const char*, const char*>, 6> kFrameworks{{{"kern
 
 bool is_defined_by_a_framework(const std::string& object, const std::string& symbol) {
   return std::ranges::any_of(kFrameworks, [&](const auto& framework) {
-    return matches(framework.second, symbol) && matches("*CMakeFiles/" + std::string{framework.first} + ".dir/*", object);
+    return matches(framework.second, symbol) &&
+           matches("*CMakeFiles/" + std::string{framework.first} + ".dir/*", object);
   });
 }
 
@@ -59,7 +97,8 @@ bool is_defined_by_a_framework(const std::string& object, const std::string& sym
 std::string library_named_by(const std::string& word) {
   if (word.starts_with("-l") && word != "-lineinfo") return word.substr(2);
   const std::string file = fs::path{word}.filename();
-  if (word.starts_with('-') || (!file.ends_with(".a") && !file.ends_with(".so") && file.find(".so.") == std::string::npos))
+  if (word.starts_with('-') ||
+      (!file.ends_with(".a") && !file.ends_with(".so") && file.find(".so.") == std::string::npos))
     return "";
   const std::string name = file.substr(0, file.find('.'));
   return name.starts_with("lib") ? name.substr(3) : name;
@@ -74,7 +113,8 @@ std::string SelfContained::objection(const std::string& target) {
   std::vector<std::string> objects;
   for (const NinjaStep* step : steps) {
     if (!is_link_step(*step)) continue;
-    std::ranges::copy_if(step->inputs, std::back_inserter(objects), [](const std::string& input) { return input.ends_with(".o"); });
+    std::ranges::copy_if(step->inputs, std::back_inserter(objects),
+                         [](const std::string& input) { return input.ends_with(".o"); });
     for (const auto& [variable, value] : step->variables) {
       if (!variable.starts_with("LINK_") && variable != "FLAGS") continue;
       for (const std::string& word : command_words(folders_.marked(value))) {
@@ -82,7 +122,8 @@ std::string SelfContained::objection(const std::string& target) {
         if (maker != nullptr && is_link_step(*maker)) continue;
         if (word.starts_with("-L") && (has_mark(word) || !word.starts_with("-L/")) && word != "-L")
           return "it takes libraries from " + folders_.unmarked(word.substr(2));
-        if (const std::string library = library_named_by(word); !library.empty() && !matches_any(kKnownLibraries, library))
+        if (const std::string library = library_named_by(word);
+            !library.empty() && !matches_any(kKnownLibraries, library))
           return "it links the library " + library;
       }
     }
@@ -97,7 +138,8 @@ std::string SelfContained::objection(const std::string& target) {
 void SelfContained::read_symbols(const std::vector<std::string>& objects) {
   constexpr std::size_t kObjectsAtOnce = 200;
   std::vector<std::string> unread;
-  std::ranges::copy_if(objects, std::back_inserter(unread), [&](const std::string& object) { return objections_.try_emplace(object).second; });
+  std::ranges::copy_if(objects, std::back_inserter(unread),
+                       [&](const std::string& object) { return objections_.try_emplace(object).second; });
   for (std::size_t first = 0; first < unread.size(); first += kObjectsAtOnce) {
     const std::span batch = std::span{unread}.subspan(first, std::min(kObjectsAtOnce, unread.size() - first));
     std::set<std::string> frameworks;

@@ -26,7 +26,8 @@ std::set<std::string> gated_targets(const Suite& suite) {
 // A build that was carried to a runner is older than the checkout there, but names the commit that it is of.
 bool was_built_elsewhere(const Suite& suite) {
   const fs::path context = suite.work_dir() / "build_context.cpp";
-  return fs::exists(context) && fs::last_write_time(context) < fs::last_write_time(suite.source_dir / "CMakeLists.txt") &&
+  return fs::exists(context) &&
+         fs::last_write_time(context) < fs::last_write_time(suite.source_dir / "CMakeLists.txt") &&
          !describe_commit(suite.source_dir).ends_with("-dirty") &&
          read_file(context).find('(' + resolve_commit(suite.source_dir, "HEAD") + ')') != std::string::npos;
 }
@@ -55,7 +56,8 @@ fs::path newer_input(const NinjaStep& step, const BuildGraph& graph, const Folde
 }  // namespace
 
 Exit build_targets(const Suite& suite, const std::vector<std::string>& targets, Command how) {
-  how.arguments = {suite.cmake, "--build", suite.build_dir, "--parallel", std::to_string(std::max(1U, std::thread::hardware_concurrency()))};
+  how.arguments = {suite.cmake, "--build", suite.build_dir, "--parallel",
+                   std::to_string(std::max(1U, std::thread::hardware_concurrency()))};
   for (const std::string& target : targets) how.arguments.insert(how.arguments.end(), {"--target", target});
   how.limit = std::chrono::hours{24};
   return execute(how);
@@ -67,7 +69,8 @@ std::vector<std::string> targets_outside_all(const Suite& suite) {
   if (graph.empty()) return {targets.begin(), targets.end()};
   std::vector<std::string> files = suite.objects;
   for (const Program& program : suite.programs) {
-    for (const std::string& word : program.command) std::ranges::copy(paths_in(word), std::back_inserter(files));
+    for (const std::string& word : program.command)
+      std::ranges::copy(paths_in(word), std::back_inserter(files));
   }
   const Folders folders{suite};
   for (const std::string& file : files) {
@@ -75,7 +78,9 @@ std::vector<std::string> targets_outside_all(const Suite& suite) {
   }
   const std::set<const NinjaStep*> in_all = graph.steps_run_for("all");
   std::erase_if(targets, [&](const std::string& target) {
-    return std::ranges::all_of(graph.steps_run_for(target), [&](const NinjaStep* step) { return is_phony(*step) || in_all.contains(step); });
+    return std::ranges::all_of(graph.steps_run_for(target), [&](const NinjaStep* step) {
+      return is_phony(*step) || in_all.contains(step);
+    });
   });
   return {targets.begin(), targets.end()};
 }
@@ -86,7 +91,8 @@ void reopen_external_projects(const Suite& suite) {
   constexpr std::string_view kKey = "source_dir=";
   const auto reopen = [&](const fs::path& file) {
     const std::string& name = file.native();
-    if (!name.ends_with(kEnding) || name.ends_with("-populate" + std::string{kEnding}) || !fs::exists(file)) return;
+    if (!name.ends_with(kEnding) || name.ends_with("-populate" + std::string{kEnding}) || !fs::exists(file))
+      return;
     for (const std::string& line : lines_of(read_file(file))) {
       const fs::path sources = line.starts_with(kKey) ? folders.real(line.substr(kKey.size())) : "";
       if (is_within(sources, folders.repository()) && !folders.is_in_build(sources))
@@ -111,14 +117,16 @@ void require_current_build(const Suite& suite) {
   if (graph.empty()) return;
   const Folders folders{suite};
   std::set<const NinjaStep*> steps{graph.step_for("build.ninja")};
-  for (const std::string& target : gated_targets(suite)) std::ranges::copy(graph.steps_behind(target), std::inserter(steps, steps.end()));
+  for (const std::string& target : gated_targets(suite))
+    std::ranges::copy(graph.steps_behind(target), std::inserter(steps, steps.end()));
   steps.erase(nullptr);
   std::unordered_map<std::string, fs::file_time_type> times;
   for (const NinjaStep* step : steps) {
     const fs::path input = newer_input(*step, graph, folders, times);
     if (input.empty()) continue;
     if (was_built_elsewhere(suite)) return;
-    throw Stop{Effect::undecided, fmt::format("The build is out of date: {} has changed since it was built.", input.string()),
+    throw Stop{Effect::undecided,
+               fmt::format("The build is out of date: {} has changed since it was built.", input.string()),
                "Build it again: cmake --build " + shell_word(suite.build_dir)};
   }
 }

@@ -12,8 +12,8 @@ Exit build_targets(const Suite& suite, const std::vector<std::string>& targets, 
 // The gated targets and files that the default target leaves out.
 std::vector<std::string> targets_outside_all(const Suite& suite);
 
-// CMake builds an ExternalProject only once, unless it has BUILD_ALWAYS. This makes the next build ask each one
-// whose sources are in the repository whether it has work to do.
+// CMake builds an ExternalProject only once, unless it has BUILD_ALWAYS. This makes the next build ask each
+// one whose sources are in the repository whether it has work to do.
 void reopen_external_projects(const Suite& suite);
 
 // Throws Stop if a source was edited after a gated program was built from it.

@@ -15,7 +15,8 @@ namespace fs = std::filesystem;
 
 using Digests = std::map<std::string, std::optional<std::string>>;  // by the target
 
-Digests fingerprints_of(const std::set<std::string>& targets, const BuildGraph& graph, const Folders& folders) {
+Digests fingerprints_of(const std::set<std::string>& targets, const BuildGraph& graph,
+                        const Folders& folders) {
   Fingerprints fingerprints{graph, folders};
   Digests digests;
   for (const std::string& target : targets) digests[target] = fingerprints.of_target(target);
@@ -26,22 +27,26 @@ Digests fingerprints_of(const std::set<std::string>& targets, const BuildGraph& 
 bool is_pointed_at_files(const Overrides& variables, const Folders& folders) {
   return std::ranges::any_of(with_overrides(all_settings(), variables), [&](const auto& variable) {
     const auto& [name, value] = variable;
-    const bool is_read = variables.contains(name) || name.starts_with("LD_") || name.starts_with("CU") || name.starts_with("NCCL_");
+    const bool is_read = variables.contains(name) || name.starts_with("LD_") || name.starts_with("CU") ||
+                         name.starts_with("NCCL_");
     return is_read && !name.starts_with("KERNELGATE_") && has_mark(folders.marked(folders.resolved(value)));
   });
 }
 
 }  // namespace
 
-Unchanged find_unchanged(const Workspace& own, const BaseBuild& base, const std::function<bool(const fs::path&)>& is_the_gates) {
+Unchanged find_unchanged(const Workspace& own, const BaseBuild& base,
+                         const std::function<bool(const fs::path&)>& is_the_gates) {
   const Suite& suite = own.suite;
   const Folders before{base.suite()};
-  const bool is_all_the_same = std::ranges::all_of(base.differing_sources(), is_the_gates) && differing_options(before, own.folders).empty();
+  const bool is_all_the_same = std::ranges::all_of(base.differing_sources(), is_the_gates) &&
+                               differing_options(before, own.folders).empty();
 
   std::set<std::string> targets;
   for (const auto& [target, file] : suite.test_programs) targets.insert(target);
   for (const Program& program : suite.programs) targets.insert(program.target);
-  auto of_base = std::async(std::launch::async, [&] { return fingerprints_of(targets, BuildGraph{before.build()}, before); });
+  auto of_base = std::async(std::launch::async,
+                            [&] { return fingerprints_of(targets, BuildGraph{before.build()}, before); });
   const Digests now = fingerprints_of(targets, own.graph, own.folders);
   const Digests then = of_base.get();
 
@@ -58,14 +63,17 @@ Unchanged find_unchanged(const Workspace& own, const BaseBuild& base, const std:
     return doubt.empty();
   };
   for (const auto& [target, file] : suite.test_programs) {
-    if (base.suite().test_programs.contains(target) && is_same(target, target, is_pointed_at_files(suite.settings, own.folders))) unchanged.tests.insert(file);
+    if (base.suite().test_programs.contains(target) &&
+        is_same(target, target, is_pointed_at_files(suite.settings, own.folders)))
+      unchanged.tests.insert(file);
   }
   for (const Program& program : suite.programs) {
     const Program* twin = base.suite().find_program(program.name);
     if (twin == nullptr || !changed_definition(*twin, before, program, own.folders).empty() ||
         before.marked(twin->command.front()) != own.folders.marked(program.command.front()))
       continue;
-    const bool is_given_files = is_pointed_at_files(program.variables, own.folders) ||
+    const bool is_given_files =
+        is_pointed_at_files(program.variables, own.folders) ||
         std::any_of(program.command.begin() + 1, program.command.end(), [&](const std::string& word) {
           return has_mark(own.folders.marked(word)) || word.find("flagfile") != std::string::npos;
         });

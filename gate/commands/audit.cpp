@@ -72,7 +72,8 @@ Verdict audit_suite(const Suite& suite, bool is_a_test) {
     find_unread_files(folder, listings, verdict);
   }
   // CTest takes its exit code from its tests alone, so one of them must carry what its hook has found.
-  if (const std::optional<Comparison> comparison = comparison_of_this_run(suite); is_a_test && comparison && comparison->is_blocked)
+  if (const std::optional<Comparison> comparison = comparison_of_this_run(suite);
+      is_a_test && comparison && comparison->is_blocked)
     verdict.merge(merge_verdict_files({RunFiles{suite}.verdict_of(kBaseNotes)}));
   if (verdict.effect() == Effect::pass) verdict.tests.push_back({{.name = "audit"}});
   return verdict;

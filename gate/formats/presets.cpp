@@ -91,7 +91,8 @@ std::vector<std::string> filter_options(const Json& filter, const Macros& macros
       options.insert(options.end(), {option, join(numbers, ",")});
     }
   }
-  if (filter.value(Json::json_pointer{"/include/useUnion"}, false)) options.insert(options.end(), {"-U", "ON"});
+  if (filter.value(Json::json_pointer{"/include/useUnion"}, false))
+    options.insert(options.end(), {"-U", "ON"});
   return options;
 }
 
@@ -102,7 +103,8 @@ TestPreset resolve(const Json& test, const Json& configure, Macros macros) {
   macros.known["generator"] = configure.value("generator", "");
   TestPreset preset{.filter = filter_options(test.value("filter", Json::object()), macros)};
   for (const auto& [name, value] : macros.environment.items())
-    preset.environment[name] = value.is_string() ? std::optional{macros.value_for("env", name)} : std::nullopt;
+    preset.environment[name] =
+        value.is_string() ? std::optional{macros.value_for("env", name)} : std::nullopt;
   return preset;
 }
 
@@ -132,13 +134,15 @@ Presets parse_presets(const fs::path& source_dir, const std::string& name, const
         const fs::path path = (file.parent_path() / macros.expand(included)).lexically_normal();
         if (std::ranges::count(presets.files, path) == 0) presets.files.push_back(path);
       }
-      for (const auto& [key, by_name] : {std::pair{"testPresets", &tests}, {"configurePresets", &configures}}) {
+      for (const auto& [key, by_name] :
+           {std::pair{"testPresets", &tests}, {"configurePresets", &configures}}) {
         for (Json preset : member(document, key)) {
           // A preset that another inherits keeps its own file's folder.
           if (preset.contains("environment")) {
             for (Json& value : preset.at("environment")) {
               if (value.is_string())
-                value = boost::replace_all_copy(value.get<std::string>(), "${fileDir}", file.parent_path().string());
+                value = boost::replace_all_copy(value.get<std::string>(), "${fileDir}",
+                                                file.parent_path().string());
             }
           }
           by_name->emplace(field<std::string>(preset, "name"), preset);

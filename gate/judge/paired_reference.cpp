@@ -76,7 +76,8 @@ void PairedReference::advise(Verdict& verdict, const Conditions& /*conditions*/)
   }
   for (Row& row : verdict.benchmarks) {
     const auto entry = times_.benchmarks.find(row.name);
-    if (row.status != Status::added || entry == times_.benchmarks.end() || entry->second.measured.ending <= Ending::skipped)
+    if (row.status != Status::added || entry == times_.benchmarks.end() ||
+        entry->second.measured.ending <= Ending::skipped)
       continue;
     row.status = Status::undecided;
     row.effect = Effect::undecided;

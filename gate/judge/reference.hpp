@@ -46,7 +46,6 @@ class StoredReference : public Reference {
   const Baseline* baseline_;
 };
 
-
 // Another build, whose i-th run was made beside the i-th of those that are judged, on one card.
 class PairedReference : public Reference {
  public:

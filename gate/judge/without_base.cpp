@@ -15,11 +15,13 @@ void hold_to_paired_tolerance(Verdict& stored, const Policy& policy, const std::
     if (row.ratio && row.gated && most_us <= paired_allowance_us(before_us, limits)) continue;
     row.status = Status::undecided;
     row.effect = Effect::undecided;
-    row.add_note("its baseline cannot rule out the paired tolerance of " + format_percent(limits.tolerance_in_pairs()));
+    row.add_note("its baseline cannot rule out the paired tolerance of " +
+                 format_percent(limits.tolerance_in_pairs()));
     is_any_left = true;
   }
   if (!is_any_left) return;
-  stored.steps.insert(stored.steps.begin(), {.effect = Effect::undecided, .note = "Compare with a base that builds and runs."});
+  stored.steps.insert(stored.steps.begin(),
+                      {.effect = Effect::undecided, .note = "Compare with a base that builds and runs."});
 }
 
 }  // namespace kg::gate

@@ -31,7 +31,8 @@ Verdict judge_without_the_base(Bench& bench, const Part& part, Conditions condit
 }
 
 // The other benchmarks keep their pairs.
-void judge_base_errors_by_the_baseline(Verdict& verdict, Bench& bench, const Part& part, Conditions conditions) {
+void judge_base_errors_by_the_baseline(Verdict& verdict, Bench& bench, const Part& part,
+                                       Conditions conditions) {
   Selection selection;
   std::map<std::string, Row*> rows;
   for (Row& row : verdict.benchmarks) {
@@ -41,7 +42,8 @@ void judge_base_errors_by_the_baseline(Verdict& verdict, Bench& bench, const Par
   }
   if (rows.empty() || !baseline_for(bench, part.program)) return;
   conditions.selected = [&](const std::string& name) { return rows.contains(name); };
-  Verdict stored = judge_without_the_base(bench, {part.program, subset_for(part.program, selection).value_or(part.subset)}, conditions);
+  Verdict stored = judge_without_the_base(
+      bench, {part.program, subset_for(part.program, selection).value_or(part.subset)}, conditions);
   for (Row& row : stored.benchmarks) {
     row.add_note("against its baseline, because " + rows.at(row.name)->note);
     *rows.at(row.name) = row;
@@ -142,13 +144,16 @@ Verdict BaseJudge::judge(Bench& bench, const Part& part, const Selection& select
     throw;
   } catch (const BaseFailed& failure) {
     Verdict verdict = judge_without_the_base(bench, part, conditions);
-    verdict.add_finding(Effect::pass, fmt::format("The base cannot judge {}, so its baseline does. {}",
-                                                  part.program.name, failure.what())).for_reviewers = true;
+    verdict
+        .add_finding(Effect::pass, fmt::format("The base cannot judge {}, so its baseline does. {}",
+                                               part.program.name, failure.what()))
+        .for_reviewers = true;
     return verdict;
   }
 }
 
-Verdict BaseJudge::judge_pairs(Bench& bench, const Suite& base, const Part& part, const Selection& selection) const {
+Verdict BaseJudge::judge_pairs(Bench& bench, const Suite& base, const Part& part,
+                               const Selection& selection) const {
   const Program& program = part.program;
   const Conditions conditions = bench.conditions(selection);
   Conditions in_pairs = conditions;

@@ -26,7 +26,8 @@ Bench::Bench(const Suite& suite)
       card_(find_cards(suite, Purpose::timing).front()),
       lock_(card_.uuid(), GpuLock::Use::alone) {}
 
-ProgramSource Bench::source(const Suite& suite, const Program& program, const Policy& policy, const Suite* beside) {
+ProgramSource Bench::source(const Suite& suite, const Program& program, const Policy& policy,
+                            const Suite* beside) {
   Environment environment = environment_of(card_, suite);
   environment["commit"] = describe_commit(suite.source_dir);
   Placement placement{

@@ -18,9 +18,12 @@ class Bench {
 
   // `suite` may be another build than the bench's. The source must not outlive the bench.
   // Its runs have the counts that the policy's budgets ask for. `beside` is the build that it is paired with.
-  ProgramSource source(const Suite& suite, const Program& program, const Policy& policy, const Suite* beside = nullptr);
+  ProgramSource source(const Suite& suite, const Program& program, const Policy& policy,
+                       const Suite* beside = nullptr);
   // Saves finding it again.
-  void set_isolation(const Suite& other, Isolation isolation) { isolations_[other.build_dir] = std::move(isolation); }
+  void set_isolation(const Suite& other, Isolation isolation) {
+    isolations_[other.build_dir] = std::move(isolation);
+  }
 
   // Each part's runs. The parts take turns, so that each is sampled over the whole time.
   // After `rounds`, a part goes on until `has_enough` says so of its index and its runs, or its budget is
@@ -37,7 +40,9 @@ class Bench {
 
  private:
   const Isolation& isolation_from(const Suite& other);
-  [[nodiscard]] std::filesystem::path results_of(const std::string& program) const { return suite_.work_dir() / "results" / program; }
+  [[nodiscard]] std::filesystem::path results_of(const std::string& program) const {
+    return suite_.work_dir() / "results" / program;
+  }
   void keep_result(const std::string& program, const std::string& bytes);
 
   const Suite& suite_;

@@ -24,14 +24,16 @@ namespace fs = std::filesystem;
 std::string choose_commit(const Suite& suite, const std::string& revision, Verdict& notes) {
   const std::string named = require_commit(suite.source_dir, revision);
   std::string commit = merge_base(suite.source_dir, named);
-  notes.add_finding(Effect::pass,
-                    commit == named ? fmt::format("The base is commit {}.", commit.substr(0, 10))
-                                    : fmt::format("The base is commit {}, the merge base of HEAD and {}.", commit.substr(0, 10), revision));
+  notes.add_finding(Effect::pass, commit == named
+                                      ? fmt::format("The base is commit {}.", commit.substr(0, 10))
+                                      : fmt::format("The base is commit {}, the merge base of HEAD and {}.",
+                                                    commit.substr(0, 10), revision));
   return commit;
 }
 
 // Builds that commit or, failing that, one of the few before it. Returns that one's name, or "".
-std::string build_base(const Workspace& own, const std::string& commit, std::optional<BaseBuild>& base, Verdict& notes) {
+std::string build_base(const Workspace& own, const std::string& commit, std::optional<BaseBuild>& base,
+                       Verdict& notes) {
   constexpr int kMostCommits = 3;
   std::string problem;
   std::string tried = commit;
@@ -39,7 +41,11 @@ std::string build_base(const Workspace& own, const std::string& commit, std::opt
     try {
       base.emplace(own, tried).build();
       if (count != 0) {
-        notes.add_finding(Effect::pass, fmt::format("The base does not build, so the earlier commit {} judges. {}", tried.substr(0, 10), problem)).for_reviewers = true;
+        notes
+            .add_finding(Effect::pass,
+                         fmt::format("The base does not build, so the earlier commit {} judges. {}",
+                                     tried.substr(0, 10), problem))
+            .for_reviewers = true;
       }
       return tried;
     } catch (const IsolationError& error) {
@@ -55,19 +61,24 @@ std::string build_base(const Workspace& own, const std::string& commit, std::opt
     tried = resolve_commit(own.suite.source_dir, tried + '^');
   }
   base.reset();
-  notes.add_finding(Effect::pass, "The base cannot judge, so the baselines do. " + problem).for_reviewers = true;
+  notes.add_finding(Effect::pass, "The base cannot judge, so the baselines do. " + problem).for_reviewers =
+      true;
   return "";
 }
 
 // The programs that each edited baseline or policy is about, by its path from the repository's top.
-std::map<fs::path, std::set<std::string>> edited_baselines(const Workspace& own, const std::vector<fs::path>& sources) {
+std::map<fs::path, std::set<std::string>> edited_baselines(const Workspace& own,
+                                                           const std::vector<fs::path>& sources) {
   std::map<fs::path, std::set<std::string>> by_folder;
-  for (const Program& program : own.suite.programs) by_folder[own.folders.real(program.baselines)].insert(program.name);
+  for (const Program& program : own.suite.programs)
+    by_folder[own.folders.real(program.baselines)].insert(program.name);
   std::map<fs::path, std::set<std::string>> edited;
   for (const fs::path& source : sources) {
     const fs::path file = own.folders.repository() / source;
     if (file.extension() != ".json") continue;
-    if (!own.suite.resource_baselines.empty() && is_within(file, own.folders.real(own.suite.resource_baselines) / "resources")) edited[source];
+    if (!own.suite.resource_baselines.empty() &&
+        is_within(file, own.folders.real(own.suite.resource_baselines) / "resources"))
+      edited[source];
     for (const auto& [folder, programs] : by_folder) {
       if (file == folder / "policy.json" || file == folder / kRenamesFile) {
         edited[source] = programs;
@@ -79,20 +90,25 @@ std::map<fs::path, std::set<std::string>> edited_baselines(const Workspace& own,
   return edited;
 }
 
-void note_doubts(const std::map<std::string, std::string>& doubts, const std::vector<fs::path>& sources, Verdict& notes) {
+void note_doubts(const std::map<std::string, std::string>& doubts, const std::vector<fs::path>& sources,
+                 Verdict& notes) {
   std::map<std::string, std::vector<std::string>> by_doubt;
   for (const auto& [name, doubt] : doubts) by_doubt[doubt].push_back(name);
   std::vector<std::string> reasons;
   reasons.reserve(by_doubt.size());
-  for (const auto& [doubt, names] : by_doubt) reasons.push_back(fmt::format("{} ({})", shortened(join(names), 200), doubt));
+  for (const auto& [doubt, names] : by_doubt)
+    reasons.push_back(fmt::format("{} ({})", shortened(join(names), 200), doubt));
   if (reasons.empty()) return;
   notes.add_finding(Effect::pass, fmt::format("These ran because they may read {}: {}.",
-                                              sources.size() == 1 ? sources.front().string() : "what changed", shortened(join(reasons, "; "), 600)));
+                                              sources.size() == 1 ? sources.front().string() : "what changed",
+                                              shortened(join(reasons, "; "), 600)));
 }
 
-void select_what_runs(const Workspace& own, const BaseBuild& base, bool run_all, Comparison& comparison, Verdict& notes) {
+void select_what_runs(const Workspace& own, const BaseBuild& base, bool run_all, Comparison& comparison,
+                      Verdict& notes) {
   const auto edited = edited_baselines(own, base.differing_sources());
-  const Unchanged unchanged = find_unchanged(own, base, [&](const fs::path& file) { return edited.contains(file); });
+  const Unchanged unchanged =
+      find_unchanged(own, base, [&](const fs::path& file) { return edited.contains(file); });
   comparison.same_tests = unchanged.tests;
   if (run_all) return;
   comparison.unchanged_programs = unchanged.programs;
@@ -100,7 +116,8 @@ void select_what_runs(const Workspace& own, const BaseBuild& base, bool run_all,
   note_doubts(unchanged.doubts, base.differing_sources(), notes);
 }
 
-void compare_with(const Workspace& own, const BaseBuild& base, ChangeReview& review, bool run_all, Comparison& comparison, Verdict& notes) {
+void compare_with(const Workspace& own, const BaseBuild& base, ChangeReview& review, bool run_all,
+                  Comparison& comparison, Verdict& notes) {
   comparison.base_build = base.suite().build_dir;
   comparison.cache_name = base.cache_name();
   write_file(RunFiles{own.suite}.isolation(), format_isolation(base.isolation()));
@@ -112,9 +129,9 @@ void compare_with(const Workspace& own, const BaseBuild& base, ChangeReview& rev
       comparison.edited_programs.insert(program.name);
   }
   if (const std::set<std::string>& options = base.record().options; !options.empty()) {
-    notes.add_finding(Effect::pass,
-                      fmt::format("The base was given these settings of this build, which neither the command line nor a preset explains: {}.",
-                                  shortened(join({options.begin(), options.end()}), 600)));
+    notes.add_finding(Effect::pass, fmt::format("The base was given these settings of this build, which "
+                                                "neither the command line nor a preset explains: {}.",
+                                                shortened(join({options.begin(), options.end()}), 600)));
   }
   note_differing_options(notes, base.suite(), own.suite);
   try {

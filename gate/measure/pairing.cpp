@@ -13,12 +13,14 @@
 namespace kg::gate {
 namespace {
 
-// In slices both sides are alive, and each opens its own files. If that was more than the other's program, one
-// process alone shows whether this side opens any of them.
-void check_alone(ProgramSource& source, const Subset& subset, const std::set<std::filesystem::path>& opened, const Program& other) {
+// In slices both sides are alive, and each opens its own files. If that was more than the other's program,
+// one process alone shows whether this side opens any of them.
+void check_alone(ProgramSource& source, const Subset& subset, const std::set<std::filesystem::path>& opened,
+                 const Program& other) {
   const auto is_the_others = [&](const std::filesystem::path& file) {
     std::error_code absent;
-    return std::filesystem::equivalent(file, other.command.front(), absent) && other.command.front() != source.program().command.front();
+    return std::filesystem::equivalent(file, other.command.front(), absent) &&
+           other.command.front() != source.program().command.front();
   };
   if (!source.has_run_alone(subset) && !std::ranges::all_of(opened, is_the_others)) source.measure(subset);
 }
@@ -95,7 +97,8 @@ Paired pair_program(Bench& bench, const Part& part, const Pairing& pairing, Cond
 }
 
 void note_differing_options(Verdict& verdict, const Suite& base, const Suite& changed) {
-  if (const std::vector<std::string> options = differing_options(Folders{base}, Folders{changed}); !options.empty()) {
+  if (const std::vector<std::string> options = differing_options(Folders{base}, Folders{changed});
+      !options.empty()) {
     verdict.add_finding(Effect::pass,
                         "The two builds differ in their options: " + shortened(join(options), 1000) + '.');
   }

@@ -6,9 +6,9 @@
 #include <deque>
 #include <thread>
 
-#include "formats/googletest.hpp"
 #include "builds/options.hpp"
 #include "builds/self_contained.hpp"
+#include "formats/googletest.hpp"
 #include "measure/test_run.hpp"
 #include "model/units.hpp"
 #include "support/git.hpp"
@@ -184,9 +184,11 @@ std::vector<std::string> changed_sanitized_targets(const Suite& suite,
   SelfContained self_contained{graph, folders};
   std::erase_if(targets, [&](const std::string& target) {
     const auto is_edited = [&](const std::filesystem::path& input) {
-      return std::ranges::any_of(files, [&](const auto& file) { return is_within(folders.real(input), file); });
+      return std::ranges::any_of(files,
+                                 [&](const auto& file) { return is_within(folders.real(input), file); });
     };
-    return self_contained.objection(target).empty() && std::ranges::none_of(graph.inputs(graph.steps_behind(target)), is_edited);
+    return self_contained.objection(target).empty() &&
+           std::ranges::none_of(graph.inputs(graph.steps_behind(target)), is_edited);
   });
   return targets;
 }

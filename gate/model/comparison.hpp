@@ -26,7 +26,7 @@ struct Comparison {
   std::set<std::string> edited_programs;  // whose baseline or policy the change edits
   std::size_t suite_size = 0;
   bool is_blocked = false;  // by what is known of the change as a whole
-  std::string owner;  // the process whose tests may use it
+  std::string owner;        // the process whose tests may use it
 };
 
 }  // namespace kg::gate

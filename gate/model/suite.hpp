@@ -19,7 +19,7 @@ struct Program {
   std::filesystem::path baselines;
   bool nvbench = false;
   double timeout_s = 0;
-  Renames renames;  // of a base's program: from its benchmarks' names to today's
+  Renames renames;                    // of a base's program: from its benchmarks' names to today's
   std::optional<TraceOptions> trace;  // if it does not time itself
   std::filesystem::path directory;    // that it runs in
   TestEnvironment environment;        // as its CTest test has it

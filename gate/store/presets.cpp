@@ -29,7 +29,9 @@ std::string preset_of_parent() {
 
 Overrides environment_of_preset(const Suite& suite, const std::string& name, const Variables& settings) {
   if (name.empty()) return {};
-  return parse_presets(suite.source_dir, name, settings, bytes_if_present).test.value_or(TestPreset{}).environment;
+  return parse_presets(suite.source_dir, name, settings, bytes_if_present)
+      .test.value_or(TestPreset{})
+      .environment;
 }
 
 }  // namespace
@@ -43,10 +45,11 @@ void define_environments(Suite& suite, const std::string& test_name) {
   const std::string ctests_preset = test_name.empty() ? "" : preset_of_parent();
   if (ctests_preset.empty()) suite.settings = environment_of_preset(suite, suite.preset, all_settings());
   // What this test has of its own must not be applied twice, or reach the base's program.
-  if (const auto own = std::ranges::find(suite.programs, test_name, &Program::test_name); own != suite.programs.end()) {
+  if (const auto own = std::ranges::find(suite.programs, test_name, &Program::test_name);
+      own != suite.programs.end()) {
     const Variables ctests = parse_variables(of_parent("environ"));
-    const Variables outer =
-        with_overrides(ctests, environment_of_preset(suite, ctests_preset.empty() ? suite.preset : ctests_preset, ctests));
+    const Variables outer = with_overrides(
+        ctests, environment_of_preset(suite, ctests_preset.empty() ? suite.preset : ctests_preset, ctests));
     for (const auto& [name, value] : own->environment.applied_to(outer))
       suite.settings[name] = outer.contains(name) ? std::optional{outer.at(name)} : std::nullopt;
   }

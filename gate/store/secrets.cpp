@@ -14,7 +14,8 @@ namespace kg::gate {
 namespace {
 
 bool names_a_secret(const std::string& name) {
-  constexpr std::array kEndings{"TOKEN", "SECRET", "PASSWORD", "PASSWD", "CREDENTIAL", "CREDENTIALS", "APIKEY"};
+  constexpr std::array kEndings{"TOKEN",      "SECRET",      "PASSWORD", "PASSWD",
+                                "CREDENTIAL", "CREDENTIALS", "APIKEY"};
   const std::vector<std::string> words = lines_of(boost::to_upper_copy(name), '_');
   return std::ranges::any_of(words, [&](const std::string& word) {
     const bool is_last = &word == &words.back();
@@ -53,7 +54,8 @@ void hide_secrets(Verdict& verdict, const std::filesystem::path& build_dir) {
   const auto hide_in_notes = [&](auto&... lists) {
     (std::ranges::for_each(lists, [&](Item& item) { hide(item.note); }), ...);
   };
-  hide_in_notes(verdict.benchmarks, verdict.rules, verdict.budgets, verdict.tests, verdict.findings, verdict.steps);
+  hide_in_notes(verdict.benchmarks, verdict.rules, verdict.budgets, verdict.tests, verdict.findings,
+                verdict.steps);
   for (Setup& setup : verdict.setups) {
     for (Environment* environment : {&setup.measured, &setup.baseline}) {
       for (auto& [key, value] : *environment) hide(value);

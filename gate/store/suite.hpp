@@ -9,7 +9,8 @@ namespace kg::gate {
 // its folder build. Empty if there is none.
 std::filesystem::path default_build_dir();
 
-// Throws InputError. An empty path means default_build_dir(). `test_name` is the CTest test that we are, if any.
+// Throws InputError. An empty path means default_build_dir(). `test_name` is the CTest test that we are, if
+// any.
 Suite read_suite(const std::filesystem::path& build_dir, const std::string& test_name = "");
 // Only what CMake wrote, which is not enough to run its programs.
 Suite read_manifest(const std::filesystem::path& build_dir);

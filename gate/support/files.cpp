@@ -110,7 +110,8 @@ bool have_same_bytes(const fs::path& one, const fs::path& other) {
   for (std::uintmax_t left = size; left > 0; left -= ours.size()) {
     ours.resize(std::min<std::uintmax_t>(left, kPieceBytes));
     theirs.resize(ours.size());
-    if (!first.read(ours.data(), std::ssize(ours)) || !second.read(theirs.data(), std::ssize(theirs)) || ours != theirs)
+    if (!first.read(ours.data(), std::ssize(ours)) || !second.read(theirs.data(), std::ssize(theirs)) ||
+        ours != theirs)
       return false;
   }
   return true;
@@ -188,7 +189,8 @@ void remove_tree(const fs::path& folder) {
   fs::remove_all(folder, error);
   if (!error) return;
   for (const fs::directory_entry& entry : fs::recursive_directory_iterator{folder}) {
-    if (!entry.is_symlink() && entry.is_directory()) fs::permissions(entry, fs::perms::owner_all, fs::perm_options::add);
+    if (!entry.is_symlink() && entry.is_directory())
+      fs::permissions(entry, fs::perms::owner_all, fs::perm_options::add);
   }
   fs::remove_all(folder);
 }

@@ -11,9 +11,10 @@ namespace fs = std::filesystem;
 
 Exit git(const fs::path& folder, std::vector<std::string> arguments, const Variables& variables = {}) {
   // Nothing that is asked here may run a hook, start a daemon or repack the user's repository.
-  arguments.insert(arguments.begin(), {"git", "--no-optional-locks", "-C", folder.string(), "-c",
-                                       "core.hooksPath=/dev/null", "-c", "core.fsmonitor=false", "-c",
-                                       "core.splitIndex=false", "-c", "gc.auto=0", "-c", "maintenance.auto=false"});
+  arguments.insert(arguments.begin(),
+                   {"git", "--no-optional-locks", "-C", folder.string(), "-c", "core.hooksPath=/dev/null",
+                    "-c", "core.fsmonitor=false", "-c", "core.splitIndex=false", "-c", "gc.auto=0", "-c",
+                    "maintenance.auto=false"});
   Command command{.arguments = arguments, .environment = variables, .output = Output::data};
   command.environment["GIT_TERMINAL_PROMPT"] = "0";
   command.limit = std::chrono::hours{1};  // a partial clone fetches what it lacks
@@ -50,7 +51,11 @@ std::vector<std::string> files_at(const fs::path& repository, const std::string&
 std::string describe_commit(const fs::path& folder) {
   const std::string commit = resolve_commit(folder, "HEAD");
   if (commit.empty()) return "unknown";
-  return commit + (try_git(folder, {"status", "--porcelain", "--untracked-files=no", "--ignore-submodules=untracked"}).empty() ? "" : "-dirty");
+  return commit +
+         (try_git(folder, {"status", "--porcelain", "--untracked-files=no", "--ignore-submodules=untracked"})
+                  .empty()
+              ? ""
+              : "-dirty");
 }
 
 std::string resolve_commit(const fs::path& folder, const std::string& revision) {
@@ -109,17 +114,17 @@ std::vector<std::string> files_changed_since(const fs::path& repository, const s
     fs::copy_file(index, copy);
     fs::last_write_time(copy, fs::last_write_time(index));  // by which git knows what it must read again
   }
-  std::string names =
-      ask_git(repository, {"diff", "--name-only", "--no-renames", "--ignore-submodules=none", "-z", commit, "--"},
-              {{"GIT_INDEX_FILE", copy}});
+  std::string names = ask_git(
+      repository, {"diff", "--name-only", "--no-renames", "--ignore-submodules=none", "-z", commit, "--"},
+      {{"GIT_INDEX_FILE", copy}});
   if (untracked == Untracked::count)
     names += ask_git(repository, {"ls-files", "--others", "--exclude-standard", "-z"});
   return lines_of(names, '\0');
 }
 
 std::string file_at(const fs::path& repository, const std::string& commit, const std::string& path) {
-  if (ask_git(repository, {"--literal-pathspecs", "ls-tree", "--full-tree", commit, "--", path}).find(" blob ") ==
-      std::string::npos)
+  if (ask_git(repository, {"--literal-pathspecs", "ls-tree", "--full-tree", commit, "--", path})
+          .find(" blob ") == std::string::npos)
     return "";
   return ask_git(repository, {"cat-file", "blob", fmt::format("{}:{}", commit, path)});
 }

@@ -38,7 +38,8 @@ std::filesystem::path repository_of(const std::filesystem::path& folder);
 std::map<std::string, std::string> json_files_at(const std::filesystem::path& folder,
                                                  const std::string& revision);
 
-// Where HEAD, with what is being merged into it, left the history of `commit`. That commit itself if git cannot tell.
+// Where HEAD, with what is being merged into it, left the history of `commit`. That commit itself if git
+// cannot tell.
 std::string merge_base(const std::filesystem::path& repository, const std::string& commit);
 
 enum class Untracked : std::uint8_t { count, ignore };

@@ -34,7 +34,8 @@ void check_system(bool succeeded, const char* action) {
 }
 
 bool is_inherited(std::string_view name) {
-  // Git sets these for a hook. They would point every git that we or a build start at the user's HEAD and index.
+  // Git sets these for a hook. They would point every git that we or a build start at the user's HEAD and
+  // index.
   constexpr std::array kRepositoryVariables{"GIT_ALTERNATE_OBJECT_DIRECTORIES",
                                             "GIT_COMMON_DIR",
                                             "GIT_CONFIG",
@@ -128,7 +129,8 @@ std::string end_of(const Descriptor& file) {
   constexpr off_t kBytes = 65536;
   std::string text(kBytes, '\0');
   const off_t start = std::max<off_t>(lseek(file.get(), 0, SEEK_END) - kBytes, 0);
-  text.resize(static_cast<std::size_t>(std::max<ssize_t>(pread(file.get(), text.data(), text.size(), start), 0)));
+  text.resize(
+      static_cast<std::size_t>(std::max<ssize_t>(pread(file.get(), text.data(), text.size(), start), 0)));
   return text;
 }
 
@@ -142,7 +144,8 @@ std::string Exit::describe() const {
   return tail.empty() ? ending : ending + ":\n" + tail;
 }
 
-Child::Child(const Command& command) : limit_(command.limit), on_line_(command.on_line), name_(command.arguments.front()) {
+Child::Child(const Command& command)
+    : limit_(command.limit), on_line_(command.on_line), name_(command.arguments.front()) {
   // If it were ignored, as a parent can arrange, the system would throw the exit status away.
   static_cast<void>(std::signal(SIGCHLD, SIG_DFL));
   group_ = start_group(lifeline_);
@@ -152,7 +155,8 @@ Child::Child(const Command& command) : limit_(command.limit), on_line_(command.o
     errors_.reset(memfd_create("errors", MFD_CLOEXEC));
     check_system(errors_.get() >= 0, "starting a process");
   }
-  process_ = start(command, group_, writer.get(), command.output == Output::data ? errors_.get() : writer.get());
+  process_ =
+      start(command, group_, writer.get(), command.output == Output::data ? errors_.get() : writer.get());
 }
 
 Child::~Child() {
@@ -210,7 +214,8 @@ bool Child::read_output(std::chrono::milliseconds patience) {
   const bool is_data = errors_.get() >= 0;
   if (is_data && on_line_) printed_.erase(0, std::exchange(shown_, 0));
   if (is_data && printed_.size() > kLargestDataBytes)
-    throw InputError{name_, fmt::format("it printed more than the limit of {} MiB", kLargestDataBytes >> 20U)};
+    throw InputError{name_,
+                     fmt::format("it printed more than the limit of {} MiB", kLargestDataBytes >> 20U)};
   if (!is_data && printed_.size() > kLargestFileBytes / 2) {
     shown_ -= std::min(shown_, printed_.size() / 2);
     printed_.erase(0, printed_.size() / 2);

@@ -39,7 +39,8 @@ Watch::Watch(const std::vector<std::filesystem::path>& files) {
     if (folder->second >= 0) files_[{folder->second, file.filename()}] = file;
   }
   reader_ = std::thread{[this] {
-    std::array<pollfd, 2> waits{{{.fd = events_.get(), .events = POLLIN}, {.fd = end_.get(), .events = POLLIN}}};
+    std::array<pollfd, 2> waits{
+        {{.fd = events_.get(), .events = POLLIN}, {.fd = end_.get(), .events = POLLIN}}};
     while (waits[1].revents == 0) {
       poll(waits.data(), waits.size(), -1);
       read_events();

@@ -25,7 +25,8 @@ class Watch {
 
   Descriptor events_{-1};
   Descriptor end_{-1};
-  std::map<std::pair<int, std::string>, std::filesystem::path> files_;  // by their folder's watch and their name
+  std::map<std::pair<int, std::string>, std::filesystem::path>
+      files_;  // by their folder's watch and their name
   std::set<std::filesystem::path> opened_;
   std::thread reader_;  // the system keeps only so many events
 };

@@ -6,16 +6,18 @@ namespace {
 using namespace kg::gate;
 using namespace support;
 
-// Two C programs that each report the time in a header of their own, and a test that is not the gate's.
+// Two C programs that read no file and each report the time in a header of their own, and a test that is not
+// the gate's.
 class PullRequest : public Project {
  protected:
   void SetUp() override {
-    write("project/main.c", R"(#include <stdio.h>
+    write("project/main.c", R"(#include <fcntl.h>
+#include <stdio.h>
 #include <string.h>
 #include HEADER
 int main(int count, char** words) {
   if (count < 2 || strncmp(words[1], "--benchmark_out=", 16)) return puts(NAME) < 0;
-  return fprintf(fopen(words[1] + 16, "w"), "{\"benchmarks\": [{\"name\": \"%s\", \"real_time\": %f, \"time_unit\": \"us\"}]}", NAME, TIME * SCALE) < 0;
+  return dprintf(creat(words[1] + 16, 0600), "{\"benchmarks\": [{\"name\": \"%s\", \"real_time\": %f, \"time_unit\": \"us\"}]}", NAME, TIME * SCALE) < 0;
 })");
     set_time("one", "100.0");
     set_time("two", "100.0");
@@ -101,13 +103,13 @@ TEST_F(PullRequest, GivesTheBaseItsOwnLibrariesWhateverThePathSays) {
               exits(1, "+3.0%"));
 }
 
-TEST_F(PullRequest, AFlagOrAnUnknownFileMakesProgramsRun) {
+TEST_F(PullRequest, AFlagMakesAProgramRunAndAFileThatNoneCanReadDoesNot) {
   describe_programs("one two", "target_compile_options(one PRIVATE -USCALE -DSCALE=2)");
   EXPECT_THAT(
       ci(), AllOf(exits(1, "+100.0%"), exits(1, "so not run: perf.two"), exits(1, "The test plain is gone")));
   describe_programs();
   write("project/input.dat", "2");
-  EXPECT_THAT(ci(), AllOf(exits(0, "Everything ran: input.dat changed"), exits(0, "2 ok")));
+  EXPECT_THAT(ci(), exits(0, "2 unchanged"));
   set_time("one", "not C");
   EXPECT_THAT(ci(), exits(1, "The project does not build"));
   EXPECT_EQ(summary().effect(), Effect::fail);
@@ -129,9 +131,6 @@ TEST_F(PullRequest, WhatArgumentsNameAndResponseFilesHideCounts) {
   commit();
   with("2");
   EXPECT_THAT(ci().output, HasSubstr("so not run: perf.one\n"));
-  with("1", "set_tests_properties(perf.one PROPERTIES ENVIRONMENT CUDA_MODULE_LOADING=EAGER)");
-  EXPECT_THAT(ci().output,
-              AllOf(HasSubstr("gives perf.one another environment"), Not(HasSubstr("so not run"))));
 
   const std::string by_file =
       "set(CMAKE_NINJA_FORCE_RESPONSE_FILE ON)\ntarget_compile_options(one PRIVATE -USCALE -DSCALE=";
@@ -196,16 +195,23 @@ TEST_F(PullRequest, ASlowBaseIsANoticeUntilTheChangeEditsThePolicy) {
   EXPECT_THAT(ci(), exits(1, "+8.0%"));
 }
 
-TEST_F(PullRequest, TheBaselineDecidesWhenTheBaseDoesNotBuildOrRun) {
-  for (const std::string broken : {"not C", "(__builtin_trap(), 1.0)"}) {
-    set_time("one", broken);
-    fs::remove_all(path("project/baselines/h100"));
-    commit();
-    set_time("one", "100.0");
-    EXPECT_THAT(ci(), exits(3, "The base cannot judge"));
-    update();
-    EXPECT_THAT(ci(), exits(0, "The base cannot judge"));
-  }
+TEST_F(PullRequest, AnEarlierCommitJudgesWhenTheBaseDoesNotBuild) {
+  set_time("one", "not C");
+  commit();
+  set_time("one", "102.0");
+  EXPECT_THAT(ci(), AllOf(exits(1, "+2.0%"), exits(1, "so the earlier commit")));
+  EXPECT_EQ(std::distance(fs::directory_iterator{path("cache/bases")}, {}), 1);
+}
+
+TEST_F(PullRequest, TheBaselineDecidesToThePairedToleranceWhenTheBaseDoesNotRun) {
+  set_time("one", "(__builtin_trap(), 1.0)");
+  commit();
+  set_time("one", "100.0");
+  EXPECT_THAT(ci(), exits(3, "The base cannot judge"));
+  update();
+  EXPECT_THAT(ci(), exits(0, "The base cannot judge"));
+  set_time("one", "102.0");
+  EXPECT_THAT(ci(), exits(3, "cannot rule out the paired tolerance of 1"));
 }
 
 TEST_F(PullRequest, WhatIsNewPassesAndWhatIsGoneNeedsAReason) {
@@ -214,20 +220,19 @@ TEST_F(PullRequest, WhatIsNewPassesAndWhatIsGoneNeedsAReason) {
   EXPECT_THAT(ci(), AllOf(exits(1, "The program two is missing"), exits(1, "1 new")));
   write(
       "project/baselines/policy.json",
-      R"({"reasons": [{"match": "two", "reason": "folded into three"}, {"match": "one/k", "reason": "renamed"}]})");
+      R"({"paired_tolerance": "1%", "reasons": [{"match": "two", "reason": "folded into three"}, {"match": "one/k", "reason": "renamed"}]})");
   EXPECT_THAT(ci(), exits(0, "Reason: folded into three"));
   set_time("one", "200.0", "one/renamed");
   EXPECT_THAT(ci(), exits(3, "No time of one was compared"));
 }
 
 TEST_F(PullRequest, TheCacheIsBoundedAndSurvivesAKillAndTwoJobs) {
-  ASSERT_THAT(in_project("cmake -B build -G Ninja && cmake -B other -G Ninja && ninja -C build && ninja -C "
-                         "other && echo other >>.gitignore"),
-              exits(0));
-  EXPECT_THAT(in_project("kernelgate ci --base main 2>log & until grep -q 'configuring commit' log; do sleep "
-                         "0.01; done; kill -KILL $!; "
-                         "kernelgate ci --base main & kernelgate ci --build other --base main && wait $!"),
-              exits(0, "2 unchanged"));
+  EXPECT_THAT(
+      in_project(
+          "kernelgate ci --base main 2>log & until grep -q 'configuring commit' log; do sleep 0.01; done; "
+          "kill -KILL $!; build/bin/kernelgate paired --commit main & build/bin/kernelgate paired --commit "
+          "main && wait $!"),
+      exits(0, "2 ok"));
   EXPECT_EQ(std::distance(fs::directory_iterator{path("cache/bases")}, {}), 1);
   commit();
   EXPECT_THAT(in_project("KERNELGATE_CACHE_BUILDS=1 kernelgate ci --base main"), exits(0));

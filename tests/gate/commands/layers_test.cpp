@@ -19,7 +19,8 @@ TEST_F(Layers, UseOnlyWhatLiesBelowThem) {
       {"trace", "trace|model"},
       {"report", "report|model"},
       {"store", "store|formats|support|model"},
-      {"measure", "measure|judge|store|machine|formats|support|model"}};
+      {"builds", "builds|store|formats|support|model"},
+      {"measure", "measure|builds|judge|store|machine|formats|support|model"}};
   for (const auto& [layer, below] : may_use) {
     EXPECT_THAT(shell(fmt::format(R"(cd $SOURCE/gate && grep -r '^#include ".*/' {} | grep -v -E '"({})/')",
                                   layer, below))

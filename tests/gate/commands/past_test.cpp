@@ -65,10 +65,9 @@ TEST_F(Past, RefusesRunsOfNoOneCommitAndABranchOfCode) {
   gate(R"("a": [100])", 1);
   EXPECT_THAT(in_project("kernelgate history add ../0.json ../1.json"), exits(2, "it names 2 commits"));
   EXPECT_THAT(in_project("kernelgate history add ../0.json --branch main"), exits(2, "holds other files"));
-  EXPECT_THAT(
-      in_project(
-          "echo >> times.json; kernelgate run --build build --json v.json; kernelgate history add v.json"),
-      exits(2, "changes that are in no commit"));
+  EXPECT_THAT(in_project("echo >> times.json; ninja -C build; kernelgate run --build build --json v.json; "
+                         "kernelgate history add v.json"),
+              exits(2, "changes that are in no commit"));
   EXPECT_THAT(in_project("kernelgate history report"), exits(2, "there is no such branch"));
   EXPECT_THAT(in_project("kernelgate history report --branch main"), exits(2, "holds no history"));
   EXPECT_THAT(

@@ -12,12 +12,14 @@ class Sanitize : public Project {
   void SetUp() override {
     write("project/one.c", kSource);
     write("project/two.c", kSource);
+    write("project/main.c", kMain);
     start(R"(enable_language(C)
+add_library(kernelgate_main main.c)
 foreach(library KernelGate::test GTest::gtest_main)
   add_library(${library} INTERFACE IMPORTED)
 endforeach()
 foreach(name one two)
-  kernelgate_add_test(${name} SANITIZE SOURCES ${name}.c)
+  kernelgate_add_test(${name} SANITIZE SOURCES ${name}.c LIBRARIES kernelgate_main)
 endforeach())");
     set_tool("");
   }
@@ -45,7 +47,9 @@ endforeach())");
                       " ctest --test-dir build -L 'sanitize$'");
   }
 
-  static constexpr const char* kSource = R"(#include <string.h>
+  static constexpr const char* kSource = "int kernel;";
+  // It stands for the kit, so the gate does not take it for code that starts other programs.
+  static constexpr const char* kMain = R"(#include <string.h>
 #include <unistd.h>
 int main(int count, char** words) {
   if (count > 2 && !strcmp(words[1], "--gtest_list_tests")) words[2] = "--gtest_filter=Fake.Passes:Odd/unsigned*";

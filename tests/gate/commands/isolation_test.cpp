@@ -1,0 +1,133 @@
+// Each side of a comparison is itself, or there is no verdict.
+#include "gate/commands/checkout.hpp"
+
+namespace {
+
+using namespace kg::gate;
+using namespace support;
+
+using EachSide = Checkout;
+
+TEST_F(EachSide, GetsEveryVariableThatLeadsIntoTheCheckout) {
+  declare("set_tests_properties(perf.user PROPERTIES ENVIRONMENT OWN=${CMAKE_SOURCE_DIR}/a)");
+  set_time("$(($(cat $OWN) + $(cat ${LINKED#-I}) + $(cat ${LISTED#*:})))");
+  prepare("ln -s project ../link && echo 10 | tee a b c && commit && echo 20 | tee a b c");
+  EXPECT_THAT(run("LINKED=-I$HERE/link/b LISTED=/usr:$PWD/c kernelgate ci --base main"), is_twice_as_slow());
+}
+
+TEST_F(EachSide, ThatOpensTheOthersFileGetsNoVerdict) {
+  set_time("$(cat " + path("project/kernels/gelu.cl") + ")");
+  prepare(
+      "mkdir kernels && echo 100 >kernels/gelu.cl && commit && cmake -B build -G Ninja && kernelgate update "
+      "--build build --yes && "
+      "commit && echo 101 >kernels/gelu.cl");
+  const auto names_it = exits(3, "The base's user opened " + path("project/kernels/gelu.cl"));
+  EXPECT_THAT(ci("--base main"), names_it);
+  EXPECT_THAT(run("kernelgate paired --build build --commit main"), names_it);
+}
+
+TEST_F(EachSide, ThatLooksForItsOwnFileInTheOtherCheckoutGetsNoVerdict) {
+  set_time("$(cd " + path("project/kernels") + "; cat tuned.cl 2>/dev/null || cat plain.cl)");
+  prepare(
+      "mkdir kernels && echo 100 >kernels/tuned.cl && echo 200 >kernels/plain.cl && commit && git rm -q "
+      "kernels/tuned.cl");
+  EXPECT_THAT(ci(), exits(3, "kernels/plain.cl, which is the change's"));
+}
+
+TEST_F(EachSide, ThatIsBuiltFromTheOthersFileGetsNoVerdict) {
+  declare("configure_file(" + path("project/bench.sh") + " bench COPYONLY)",
+          "PROGRAM ${CMAKE_BINARY_DIR}/bench");
+  commit();
+  set_time("200");
+  EXPECT_THAT(ci(), exits(3, "opened " + path("project/bench.sh")));
+  EXPECT_TRUE(fs::is_empty(path("cache/bases")));
+}
+
+TEST_F(EachSide, ThatTheBaseHasRedirectedGetsNoVerdict) {
+  declare("file(WRITE " + path("installed") + " ${CMAKE_SOURCE_DIR})");
+  set_time("$(cat $(cat " + path("installed") + ")/time)");
+  prepare("echo 100 >time && commit && echo 200 >time");
+  EXPECT_THAT(ci(), exits(3, "/source/time, which is the base's"));
+}
+
+TEST_F(EachSide, HasItsOwnFoldersForOutputsAndDependencies) {
+  declare(
+      "include(FetchContent)\nFetchContent_Declare(tiles URL "
+      "${CMAKE_SOURCE_DIR}/tiles)\nFetchContent_MakeAvailable(tiles)\n"
+      "add_custom_target(stage ALL cp ${tiles_SOURCE_DIR}/bench ${CMAKE_RUNTIME_OUTPUT_DIRECTORY}/bench)",
+      "PROGRAM ${CMAKE_RUNTIME_OUTPUT_DIRECTORY}/bench");
+  set_time("100", "project/tiles/bench");
+  prepare("echo bin/ >>.gitignore && commit && mkdir bin");
+  set_time("200", "project/tiles/bench");
+  prepare(
+      "cmake -B build -G Ninja -DFETCHCONTENT_BASE_DIR=$HERE/deps -DCMAKE_RUNTIME_OUTPUT_DIRECTORY=$PWD/bin");
+  EXPECT_THAT(ci(), is_twice_as_slow());
+  for (const char* file : {"deps/tiles-src/bench", "project/bin/bench"})
+    EXPECT_THAT(read(file), HasSubstr("200")) << file;
+}
+
+TEST_F(EachSide, ThatWouldWriteTheOthersFilesIsNotBuilt) {
+  declare("add_custom_command(OUTPUT " + path("bench") + " COMMAND cp ${CMAKE_SOURCE_DIR}/bench.sh " +
+              path("bench") +
+              ")\n"
+              "add_custom_target(stage ALL DEPENDS " +
+              path("bench") + ")",
+          "PROGRAM " + path("bench"));
+  commit();
+  set_time("200");
+  EXPECT_THAT(ci(), exits(3, "would write " + path("bench")));
+  EXPECT_THAT(read("bench"), HasSubstr("200"));
+}
+
+TEST_F(EachSide, RemakesWhatTheChangesBuildLeftInTheWorkTree) {
+  declare(
+      "add_custom_target(stage ALL sh -c \"test made -nt time || cp time made\" WORKING_DIRECTORY "
+      "${CMAKE_SOURCE_DIR} VERBATIM)");
+  set_time("$(cat $top/made)");
+  prepare("echo made >>.gitignore && echo 100 >time && commit && echo 200 >time");
+  EXPECT_THAT(ci(), is_twice_as_slow());
+}
+
+TEST_F(EachSide, ThatUsesWhatAnEarlierStepMadeOfTheChangeGetsNoVerdict) {
+  set_time("$($top/kernel)");
+  const auto source = [&](int time) {
+    write("project/kernel.c",
+          fmt::format("#include <stdio.h>\nint main(void) {{ return puts(\"{}\") < 0; }}\n", time));
+  };
+  source(100);
+  prepare("echo kernel >>.gitignore && commit");
+  source(200);
+  prepare("cc kernel.c -o kernel");
+  EXPECT_THAT(ci(), exits(3, "seems to be made from the change's kernel.c"));
+}
+
+TEST_F(EachSide, HasItsOwnDefaultsEvenInAKeptBuildFolder) {
+  const auto with_default = [&](const std::string& time) {
+    declare("set(TIME " + time + " CACHE STRING \"\")\nconfigure_file(bench.sh bench @ONLY)",
+            "PROGRAM ${CMAKE_BINARY_DIR}/bench");
+  };
+  set_time("@TIME@");
+  with_default("100");
+  prepare("commit && cmake -B build -G Ninja");
+  with_default("200");
+  EXPECT_THAT(ci(), exits(3, "cmake -U TIME"));
+  EXPECT_THAT(run("cmake -U TIME build && kernelgate ci --base main"), is_twice_as_slow());
+}
+
+TEST_F(EachSide, LosesOnlyTheBenchmarkThatTheBaseCannotTime) {
+  const auto two = [&](const std::string& time, const std::string& more) {
+    set_time(time + R"(}, {\"name\": \"relu\", \"time_unit\": \"us\", \"real_time\": 50)" + more);
+    prepare("sed -i 's/echo gelu/printf \"gelu\\\\nrelu\\\\n\"/' bench.sh");
+  };
+  write("project/baselines/policy.json", R"({"tolerance": "10%", "paired_tolerance": "1%"})");
+  two("100", "");
+  prepare("commit && cmake -B build -G Ninja && kernelgate update --build build --yes");
+  two("100", R"(, \"error_occurred\": true, \"error_message\": \"wrong\")");
+  commit();
+  two("100", "");
+  EXPECT_THAT(ci("--base main"), exits(0, "2 ok"));
+  two("105", "");
+  EXPECT_THAT(ci("--base main"), exits(1, "+5.0%"));
+}
+
+}  // namespace
