@@ -18,6 +18,7 @@ write_basic_package_version_file(KernelGateConfigVersion.cmake COMPATIBILITY Sam
 install(FILES "${CMAKE_CURRENT_BINARY_DIR}/KernelGateConfig.cmake" "${CMAKE_CURRENT_BINARY_DIR}/KernelGateConfigVersion.cmake"
               cmake/KernelGateFunctions.cmake cmake/KernelGateSuite.cmake cmake/KernelGateDiscover.cmake
               cmake/KernelGateLibelf.cmake cmake/WriteBuildContext.cmake cmake/keep_ptxas_log.sh
+              cmake/KernelGateResources.cmake
         DESTINATION "${package_dir}")
 
 # The libraries link with one major version of CUDA, so a package's name says which.

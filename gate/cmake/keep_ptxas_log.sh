@@ -1,5 +1,16 @@
 #!/bin/sh
-# A compiler launcher: keeps what ptxas says about each kernel beside the object, as OBJECT.ptxas.
+# A launcher: keeps what ptxas and nvlink say about each kernel beside the object, as OBJECT.ptxas.
+# After "--link COPY" comes a step of linking. If that is the device link, its object is copied to COPY, with the log.
+copy=
+if [ "$1" = --link ]; then
+  copy=$2
+  shift 2
+  case " $* " in
+    *" -dlink "*) set -- "$@" -Xptxas=-v -Xnvlink=-v --no-compress ;;
+    *) exec "$@" ;;
+  esac
+fi
+
 object=
 previous=
 for argument; do
@@ -8,8 +19,10 @@ for argument; do
 done
 [ -n "$object" ] || exec "$@"
 
-"$@" 2>"$object.ptxas"
+log=${copy:-$object}.ptxas
+"$@" 2>"$log"
 status=$?
 # C75xx is only "info" to ptxas, but says that it had to serialise wgmma or ignore setmaxnreg.
-awk '/\(C75[0-9][0-9]\)/ || !/^ptxas info|bytes stack frame/' "$object.ptxas" >&2
-exit "$status"
+awk '/\(C75[0-9][0-9]\)/ || !/^(ptxas|nvlink) info|bytes stack frame/' "$log" >&2
+[ "$status" = 0 ] || exit "$status"
+[ -z "$copy" ] || cp "$object" "$copy"

@@ -5,6 +5,7 @@
 #include "commands/publish.hpp"
 #include "formats/resources.hpp"
 #include "judge/resources.hpp"
+#include "measure/comparison.hpp"
 #include "measure/compiled_kernels.hpp"
 #include "model/units.hpp"
 #include "store/resources.hpp"
@@ -24,22 +25,67 @@ void add_test_row(Verdict& verdict, const std::string& architecture, const Kerne
         .note = passed ? "" : "a kernel needs more of the SM than before"}});
 }
 
+// A build of the base by the same nvcc, which is read only if an architecture has no baseline.
+class BasesKernels {
+ public:
+  explicit BasesKernels(const Suite& suite) {
+    const std::optional<Comparison> comparison = comparison_of_this_run(suite);
+    if (comparison && !comparison->base_build.empty()) base_ = read_suite(comparison->base_build);
+  }
+
+  // Null if there is no base, or it gates no kernel of that architecture.
+  const KernelResources* of(const std::string& architecture) {
+    if (base_.objects.empty()) return nullptr;
+    if (kernels_.empty()) read();
+    const auto found = kernels_.find(architecture);
+    return found == kernels_.end() ? nullptr : &found->second;
+  }
+
+ private:
+  void read() {
+    try {
+      kernels_ = compiled_kernels(base_);
+    } catch (const std::runtime_error& error) {
+      throw Stop{
+          Effect::undecided,
+          fmt::format("This nvcc has no resource baseline, and the base cannot judge: {}", error.what()),
+          "Record a baseline with kernelgate resources --update."};
+    }
+  }
+
+  Suite base_;
+  std::map<std::string, KernelResources> kernels_;
+};
+
+Verdict judge_architecture(const Suite& suite, const std::string& architecture,
+                           const KernelResources& kernels, BasesKernels& base) {
+  const fs::path own = resource_baseline_path(suite, architecture);
+  if (fs::exists(own)) return compare_resources(read_resources(own).kernels, kernels, architecture, true);
+  const std::string lack = "There is no resource baseline " + own.filename().string();
+  if (const KernelResources* before = base.of(architecture)) {
+    Verdict verdict = compare_resources(*before, kernels, architecture, true);
+    verdict.add_finding(Effect::pass, lack + ", so the base's build was the reference.");
+    return verdict;
+  }
+  const fs::path other = nearest_resource_baseline(suite, architecture);
+  Verdict verdict = compare_resources(read_resources(other).kernels, kernels, architecture, false);
+  verdict.add_finding(Effect::pass,
+                      fmt::format("{} and no base, so differences do not block.{}", lack,
+                                  other == own ? "" : " Shown against " + other.filename().string() + '.'));
+  return verdict;
+}
+
 Verdict check_resources(const Suite& suite) {
   const std::string update = command_line(suite, "resources") + " --update";
+  BasesKernels base{suite};
   Verdict all;
   for (const auto& [architecture, kernels] : compiled_kernels(suite)) {
-    const fs::path own = resource_baseline_path(suite, architecture);
-    const fs::path used = nearest_resource_baseline(suite, architecture);
-    Verdict verdict = compare_resources(read_resources(used).kernels, kernels, architecture, used == own);
-    if (!fs::exists(own)) {
-      verdict.add_finding(Effect::pass,
-                          fmt::format("There is no resource baseline {}, so differences do not block.{}",
-                                      own.filename().string(),
-                                      used == own ? "" : " Shown against " + used.filename().string() + '.'));
-    }
+    Verdict verdict = judge_architecture(suite, architecture, kernels, base);
     if (!verdict.findings.empty()) verdict.add_step(Effect::pass, "Record today's resources: " + update);
-    verdict.add_step(Effect::fail,
-                     "Bring the kernel's needs back down, or accept them: " + update + " --reason '...'");
+    for (const Effect effect : {Effect::fail, Effect::undecided}) {
+      verdict.add_step(effect,
+                       "Bring the kernel's needs back down, or accept them: " + update + " --reason '...'");
+    }
     add_test_row(verdict, architecture, kernels);
     all.merge(std::move(verdict));
   }
@@ -53,8 +99,9 @@ Proposal propose_resources(const Suite& suite, const std::string& reason) {
     const std::string bytes = bytes_if_present(path);  // first, so that a change after this is noticed
     const ResourceBaseline baseline = read_resources(path);
     Verdict verdict = compare_resources(baseline.kernels, kernels, architecture, reason.empty());
-    verdict.add_step(Effect::fail,
-                     "Nothing was written. To accept a spill or lost occupancy, add --reason '...'");
+    for (const Effect effect : {Effect::fail, Effect::undecided})
+      verdict.add_step(effect,
+                       "Nothing was written. To accept a spill or lost occupancy, add --reason '...'");
     add_test_row(verdict, architecture, kernels);
     proposal.verdict.merge(std::move(verdict));
     if (baseline.kernels == kernels) continue;

@@ -26,6 +26,14 @@ int number_before(std::string_view line, std::string_view label) {
   return number;
 }
 
+// What stands after `opening`, up to `closing` or the end of the line. "" if there is no such opening.
+std::string text_after(std::string_view line, std::string_view opening, char closing = '\n') {
+  const std::size_t start = line.find(opening);
+  if (start == std::string_view::npos) return "";
+  const std::string_view rest = line.substr(start + opening.size());
+  return std::string{rest.substr(0, rest.find(closing))};
+}
+
 }  // namespace
 
 ResourceBaseline parse_resources(std::string bytes, const std::string& file) {
@@ -45,28 +53,43 @@ std::string format_resources(const ResourceBaseline& baseline) {
                      2);
 }
 
-std::vector<CompiledKernel> parse_ptxas_log(std::string_view log) {
-  std::vector<CompiledKernel> kernels;
-  bool about_the_kernel = false;  // and not about a function that it calls
+PtxasLog parse_ptxas_log(std::string_view log) {
+  PtxasLog parsed;
+  std::vector<CompiledKernel>& kernels = parsed.kernels;
+  std::string subject;  // of the next line of properties
   std::istringstream lines{std::string{log}};
   for (std::string line; std::getline(lines, line);) {
-    if (line.find("Compiling entry function") != std::string::npos) {
-      std::istringstream parts{line};
-      std::string between;
-      CompiledKernel& kernel = kernels.emplace_back();
-      for (std::string* part : {&between, &kernel.symbol, &between, &kernel.architecture}) {
-        std::getline(parts, *part, '\'');
-      }
-    } else if (kernels.empty()) {
-      continue;
+    if (const std::string symbol = text_after(line, "Compiling entry function '", '\''); !symbol.empty()) {
+      kernels.push_back({.symbol = symbol, .architecture = text_after(line, "' for '", '\'')});
     } else if (line.find("Function properties for ") != std::string::npos) {
-      about_the_kernel = line.ends_with(' ' + kernels.back().symbol);
-    } else if (about_the_kernel && line.find(" bytes stack frame") != std::string::npos) {
-      kernels.back().resources.stack_bytes = number_before(line, " bytes stack frame");
-      kernels.back().resources.spill_bytes = number_before(line, " bytes spill stores");
-    } else if (line.find(": Used ") != std::string::npos) {
+      subject = text_after(line, "Function properties for ");
+    } else if (line.find(" bytes stack frame") != std::string::npos) {
+      const int spill_bytes = number_before(line, " bytes spill stores");
+      if (!kernels.empty() && subject == kernels.back().symbol) {
+        kernels.back().resources.stack_bytes = number_before(line, " bytes stack frame");
+        kernels.back().resources.spill_bytes = spill_bytes;
+      } else {
+        parsed.functions.push_back({subject, spill_bytes, kernels.size()});
+      }
+    } else if (!kernels.empty() && line.find(": Used ") != std::string::npos) {
       kernels.back().resources.registers = number_before(line, " registers");
       kernels.back().resources.shared_bytes = number_before(line, " bytes smem");
+    }
+  }
+  return parsed;
+}
+
+std::vector<CompiledKernel> parse_nvlink_log(std::string_view log) {
+  std::vector<CompiledKernel> kernels;
+  std::istringstream lines{std::string{log}};
+  for (std::string line; std::getline(lines, line);) {
+    if (!line.starts_with("nvlink info")) continue;
+    if (const std::string symbol = text_after(line, "Function properties for '", '\''); !symbol.empty()) {
+      kernels.push_back({.symbol = symbol, .architecture = text_after(line, "(target: ", ')')});
+    } else if (!kernels.empty() && line.find(": used ") != std::string::npos) {
+      kernels.back().resources = {.registers = number_before(line, " registers"),
+                                  .stack_bytes = number_before(line, " stack"),
+                                  .shared_bytes = number_before(line, " bytes smem")};
     }
   }
   return kernels;

@@ -28,6 +28,11 @@ std::string describe_changes(const Resources& before, const Resources& after) {
   return join(changes);
 }
 
+bool may_lose_occupancy(const Resources& before, const Resources& after) {
+  return after.registers > before.registers || after.shared_bytes > before.shared_bytes ||
+         after.threads != before.threads;
+}
+
 }  // namespace
 
 KernelResources name_kernels(const std::vector<CompiledKernel>& kernels) {
@@ -103,6 +108,10 @@ Verdict compare_resources(const KernelResources& before, const KernelResources& 
       }
     } else if (const std::string regression = resource_regression(old->second, now); !regression.empty()) {
       report(blocking ? Effect::fail : Effect::pass, name, regression);
+    } else if (!has_known_limits(capability_of(architecture)) && may_lose_occupancy(old->second, now)) {
+      report(blocking ? Effect::undecided : Effect::pass, name,
+             fmt::format("it may have lost occupancy, since this architecture's limits are not known ({})",
+                         describe_changes(old->second, now)));
     } else if (old->second != now) {
       report(Effect::pass, name, describe_changes(old->second, now));
     }

@@ -78,24 +78,86 @@ int max_threads_in(std::string_view info) {
   return 0;
 }
 
-// The first values of the image's variables of four bytes, by symbol.
-std::map<std::string_view, unsigned> variables_of(Elf* elf) {
-  std::map<std::string_view, unsigned> variables;
+// Relocatable code puts "__nv_static_<length>_<file id>_" before a file-local symbol.
+std::string_view without_file_id(std::string_view symbol) {
+  return symbol.starts_with("__nv_static_") ? symbol.substr(symbol.rfind("__Z") + 1) : symbol;
+}
+
+struct Symbol {
+  std::string_view name;
+  GElf_Sym entry;
+};
+
+// In the order of their table.
+std::vector<Symbol> symbols_of(Elf* elf) {
+  std::vector<Symbol> symbols;
   for (Elf_Scn* section = elf_nextscn(elf, nullptr); section != nullptr;
        section = elf_nextscn(elf, section)) {
     GElf_Shdr header{};
     if (gelf_getshdr(section, &header) == nullptr || header.sh_type != SHT_SYMTAB) continue;
-    Elf_Data* symbols = elf_getdata(section, nullptr);
-    GElf_Sym symbol{};
-    for (int i = 0; gelf_getsym(symbols, i, &symbol) != nullptr; ++i) {
-      const char* name = elf_strptr(elf, header.sh_link, symbol.st_name);
-      if (name == nullptr || symbol.st_size != sizeof(int)) continue;
-      if (const auto value =
-              read_at<unsigned>(contents_of(elf_getscn(elf, symbol.st_shndx)), symbol.st_value))
-        variables[name] = *value;
+    Elf_Data* table = elf_getdata(section, nullptr);
+    GElf_Sym entry{};
+    for (int i = 0; gelf_getsym(table, i, &entry) != nullptr; ++i) {
+      const char* name = elf_strptr(elf, header.sh_link, entry.st_name);
+      symbols.push_back({name == nullptr ? "" : name, entry});
     }
   }
+  return symbols;
+}
+
+// The first values of the image's variables of four bytes, by symbol.
+std::map<std::string_view, unsigned> variables_of(Elf* elf, const std::vector<Symbol>& symbols) {
+  std::map<std::string_view, unsigned> variables;
+  for (const auto& [name, entry] : symbols) {
+    if (entry.st_size != sizeof(int)) continue;
+    if (const auto value = read_at<unsigned>(contents_of(elf_getscn(elf, entry.st_shndx)), entry.st_value))
+      variables[name] = *value;
+  }
   return variables;
+}
+
+// From each function to those that it calls.
+using CallGraph = std::map<std::string_view, std::vector<std::string_view>>;
+
+// The section .nv.callgraph holds pairs of a symbol's index and a value. A negative value starts a list.
+CallGraph call_graph_in(std::string_view section, const std::vector<Symbol>& symbols) {
+  constexpr std::int32_t kDirectCalls = -1;     // the value is the callee's index
+  constexpr std::int32_t kAddressesTaken = -2;  // the value stands for the function's signature
+  constexpr std::int32_t kIndirectCalls = -3;   // the value stands for the signature that it calls
+  using Record = std::array<std::int32_t, 2>;
+  const auto name_at = [&](std::int32_t index) {
+    const auto place = static_cast<std::size_t>(index);
+    return place < symbols.size() ? symbols[place].name : std::string_view{};
+  };
+  CallGraph graph;
+  std::map<std::int32_t, std::vector<std::string_view>> by_signature;
+  std::int32_t list = 0;
+  for (std::size_t at = 0; const auto record = read_at<Record>(section, at); at += sizeof(Record)) {
+    const auto [function, value] = *record;
+    if (value < 0) {
+      list = value;
+    } else if (list == kDirectCalls) {
+      graph[name_at(function)].push_back(name_at(value));
+    } else if (list == kAddressesTaken) {
+      by_signature[value].push_back(name_at(function));
+    } else if (list == kIndirectCalls) {
+      std::ranges::copy(by_signature[value], std::back_inserter(graph[name_at(function)]));
+    }
+  }
+  return graph;
+}
+
+std::set<std::string> callees_of(std::string_view function, const CallGraph& graph) {
+  std::set<std::string> found;
+  for (std::vector<std::string_view> waiting{function}; !waiting.empty();) {
+    const auto calls = graph.find(waiting.back());
+    waiting.pop_back();
+    if (calls == graph.end()) continue;
+    for (const std::string_view callee : calls->second) {
+      if (found.emplace(callee).second) waiting.push_back(callee);
+    }
+  }
+  return found;
 }
 
 // What KERNELGATE_DYNAMIC_SHARED_BYTES declares in a kernel. A later declaration's symbol has a suffix.
@@ -133,14 +195,18 @@ std::vector<KernelCode> kernels_in(std::string_view bytes) {
     GElf_Ehdr header{};
     if (!elf || gelf_getehdr(elf.get(), &header) == nullptr || header.e_machine != EM_CUDA) continue;
     const auto sections = sections_of(elf.get());
-    const auto variables = variables_of(elf.get());
+    const std::vector<Symbol> symbols = symbols_of(elf.get());
+    const auto variables = variables_of(elf.get(), symbols);
+    const auto calls = sections.find(".nv.callgraph");
+    const CallGraph graph = calls == sections.end() ? CallGraph{} : call_graph_in(calls->second, symbols);
     for (const auto& [name, code] : sections) {
       if (!name.starts_with(kText)) continue;
       const std::string symbol{name.substr(kText.size())};
       const auto info = sections.find(".nv.info." + symbol);
       kernels.push_back({symbol, architecture_of(header),
                          info == sections.end() ? 0 : max_threads_in(info->second), hash_of(code),
-                         bytes_declared_in(symbol, variables)});
+                         bytes_declared_in(std::string{without_file_id(symbol)}, variables),
+                         callees_of(symbol, graph)});
     }
   }
   return kernels;
@@ -153,10 +219,9 @@ std::vector<KernelCode> kernels_in_file(const std::filesystem::path& path) {
 }
 
 std::string kernel_name(const std::string& symbol) {
-  // Relocatable code puts "__nv_static_<length>_<file id>_" before the symbol of a file-local kernel.
-  const std::size_t start = symbol.starts_with("__nv_static_") ? symbol.rfind("__Z") + 1 : 0;
-  if (symbol.compare(start, 2, "_Z") != 0) return symbol;
-  std::string name = boost::core::demangle(symbol.substr(start).c_str());
+  const std::string mangled{without_file_id(symbol)};
+  if (!mangled.starts_with("_Z")) return symbol;
+  std::string name = boost::core::demangle(mangled.c_str());
   boost::erase_all(name, "(anonymous namespace)::");
   if (name.starts_with("void ")) name.erase(0, 5);
   if (!name.ends_with(')')) return name;

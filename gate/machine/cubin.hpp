@@ -2,18 +2,22 @@
 #pragma once
 
 #include <filesystem>
+#include <set>
 #include <string>
 #include <string_view>
 #include <vector>
 
 namespace kg::machine {
 
+// A kernel, or a device function that has code of its own.
 struct KernelCode {
   std::string symbol;
   int architecture = 0;          // 90 for sm_90 and sm_90a
   int max_threads = 0;           // from __launch_bounds__; 0 without
   std::string hash;              // of the instructions
   int dynamic_shared_bytes = 0;  // from KERNELGATE_DYNAMIC_SHARED_BYTES
+  // What it may call, directly or not. A function that ptxas has copied into its own code is not among them.
+  std::set<std::string> callees;
 };
 
 // Compressed code is not seen, and damaged code is passed over.

@@ -3,12 +3,43 @@
 #include <algorithm>
 #include <array>
 #include <cstdlib>
+#include <optional>
 
 namespace kg::gate {
 namespace {
 
 constexpr std::array<GpuModel, 5> kModels{
     {{"t4", 75, true}, {"l4", 89, true}, {"a100", 80, true}, {"h100", 90, false}, {"h200", 90, false}}};
+
+constexpr Multiprocessor kHopper{64, 32, 228, 1024};
+
+// From the CUDA programming guide's table of compute capabilities.
+std::optional<Multiprocessor> known_multiprocessor(int capability) {
+  switch (capability) {
+    case 50:
+    case 53:
+    case 60:
+    case 62: return {{64, 32, 64, 0}};
+    case 52:
+    case 61:
+    case 70:
+    case 72: return {{64, 32, 96, 0}};
+    case 75: return {{32, 16, 64, 0}};
+    case 80: return {{64, 32, 164, 1024}};
+    case 86:
+    case 88: return {{48, 16, 100, 1024}};
+    case 87: return {{48, 16, 164, 1024}};
+    case 89:
+    case 120:
+    case 121: return {{48, 24, 100, 1024}};
+    case 90:
+    case 100:
+    case 103: return kHopper;
+    case 101:
+    case 110: return {{48, 24, 228, 1024}};
+    default: return std::nullopt;
+  }
+}
 
 }  // namespace
 
@@ -25,22 +56,12 @@ int capability_of(const std::string& architecture) {
   return static_cast<int>(std::strtol(architecture.c_str() + architecture.find('_') + 1, nullptr, 10));
 }
 
-// From the CUDA programming guide's table of compute capabilities.
+bool has_known_limits(int capability) {
+  return known_multiprocessor(capability).has_value();
+}
+
 Multiprocessor multiprocessor_of(int capability) {
-  switch (capability) {
-    case 70:
-    case 72: return {64, 32, 96, 0};
-    case 75: return {32, 16, 64, 0};
-    case 80: return {64, 32, 164, 1024};
-    case 86: return {48, 16, 100, 1024};
-    case 87: return {48, 16, 164, 1024};
-    case 89:
-    case 120:
-    case 121: return {48, 24, 100, 1024};
-    case 101:
-    case 110: return {48, 24, 228, 1024};
-    default: return {64, 32, 228, 1024};
-  }
+  return known_multiprocessor(capability).value_or(kHopper);
 }
 
 }  // namespace kg::gate

@@ -28,6 +28,7 @@ struct Multiprocessor {
   int reserved_shared_bytes;  // for each block
 };
 
+bool has_known_limits(int capability);
 // An unknown capability gets Hopper's limits.
 Multiprocessor multiprocessor_of(int capability);
 

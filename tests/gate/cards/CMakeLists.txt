@@ -1,5 +1,5 @@
 # A program of its own, because it replaces calls of the CUDA runtime.
-kernelgate_add_test(cards HOST SOURCES cards_test.cpp resources_test.cpp
+kernelgate_add_test(cards HOST SOURCES cards_test.cpp resource_gate_test.cpp resources_test.cpp
                     LIBRARIES KernelGate::bench gate_test_support fake_cuda fake_nvidia-ml)
 target_compile_definitions(cards_test PRIVATE NVCC="${CUDAToolkit_NVCC_EXECUTABLE}")
 # With the fakes loaded from the start, dlopen finds them and not a real driver.

@@ -68,6 +68,7 @@ void as_resources(const std::string& bytes) {
 extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size) {
   const std::string bytes{data, data + size};
   parse_ptxas_log(bytes);
+  parse_nvlink_log(bytes);
   std::istringstream log{bytes};
   parse_test_logs(log, bytes, bytes);
   parse_cmake_cache(bytes);

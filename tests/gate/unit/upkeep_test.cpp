@@ -244,8 +244,9 @@ TEST(Resources, OfASymbolInTwoFilesCountTwiceIfTheyDiffer) {
       (KernelResources{{"k", kLean}, {"k #2", kSpilling}}));
 }
 
-TEST(Resources, ComeFromPtxasAndNotFromTheFunctionsAKernelCalls) {
-  const auto kernels = parse_ptxas_log(R"(ptxas info    : Compiling entry function '_Z1kPi' for 'sm_90a'
+TEST(Resources, OfAKernelAndOfTheFunctionsThatItCallsAreReadApart) {
+  const auto [kernels, functions] =
+      parse_ptxas_log(R"(ptxas info    : Compiling entry function '_Z1kPi' for 'sm_90a'
 ptxas info    : Function properties for _Z1kPi
     104 bytes stack frame, 212 bytes spill stores, 200 bytes spill loads
 ptxas info    : Used 64 registers, used 1 barriers, 104 bytes cumulative stack size, 1024 bytes smem
@@ -256,6 +257,7 @@ ptxas info    : Function properties for _Z6helperv
   EXPECT_EQ(kernels[0].architecture, "sm_90a");
   EXPECT_EQ(kernels[0].resources,
             (Resources{.registers = 64, .spill_bytes = 212, .stack_bytes = 104, .shared_bytes = 1024}));
+  EXPECT_THAT(functions, testing::ElementsAre(testing::FieldsAre("_Z6helperv", 4, 1U)));
 }
 
 TEST(Resources, OccupancyFollowsEachArchitecture) {
