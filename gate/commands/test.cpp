@@ -67,9 +67,10 @@ class TestCommand : public Command {
     const std::vector<Card> cards = cards_for(suite, slot);
     const TestCards locked{cards, alone_};
     const std::string filter = filter_ == "*" && !sanitizer_.empty() ? cases_for(sanitizer_) : filter_;
+    const std::string sanitizer = sanitizer_.empty() ? "" : find_sanitizer(suite);
     TestProcess process;
     for (int attempt = 1; attempt == 1 || needs_another_attempt(process); ++attempt) {
-      process = TestRun{{program_, filter, sanitizer_, timeout_s_, attempt}, locked}.finish();
+      process = TestRun{{program_, filter, sanitizer_, timeout_s_, attempt, sanitizer}, locked}.finish();
       print(process.output);
     }
     Verdict verdict{.tests = {judge_test(job_.test_name.empty() ? filter_ : job_.test_name, process)}};

@@ -53,7 +53,9 @@ std::string first_at_each_place(const std::vector<std::string>& failures) {
 bool has_clean_summary(const TestProcess& process) {
   const char* clean =
       process.sanitizer == "racecheck" ? "RACECHECK SUMMARY: 0 hazards" : "ERROR SUMMARY: 0 errors";
-  return process.output.find(clean) != std::string::npos;
+  // This stands in place of the summary if the process never used CUDA.
+  const char* no_cuda = "========= Target application terminated before first instrumented API call";
+  return process.output.find(clean) != std::string::npos || process.output.find(no_cuda) != std::string::npos;
 }
 
 // The other tools report no address at all, so their silence says nothing.

@@ -29,7 +29,8 @@ struct Job {
 };
 
 // The first case of each program and tool comes before any second, so that each gets some of the budget.
-std::deque<Job> jobs_for(const Suite& suite, const std::vector<std::string>& targets) {
+std::deque<Job> jobs_for(const Suite& suite, const std::vector<std::string>& targets,
+                         const std::string& sanitizer) {
   std::deque<Job> jobs;
   for (const std::string& target : targets) {
     const std::string& program = suite.test_programs.at(target);
@@ -37,10 +38,11 @@ std::deque<Job> jobs_for(const Suite& suite, const std::vector<std::string>& tar
     for (const std::string tool : {"racecheck", "memcheck"}) {
       std::size_t turn = 0;
       for (const std::string& test : list_cases(program, cases_for(tool))) {
-        jobs.push_back({target.substr(0, target.rfind("_test")) + '.' + tool,
-                        test,
-                        {program, filter_for_case(test, all), tool},
-                        turn++});
+        jobs.push_back(
+            {target.substr(0, target.rfind("_test")) + '.' + tool,
+             test,
+             {.program = program, .filter = filter_for_case(test, all), .tool = tool, .sanitizer = sanitizer},
+             turn++});
       }
     }
   }
@@ -195,9 +197,10 @@ std::vector<std::string> changed_sanitized_targets(const Suite& suite,
 
 Verdict sanitize(const Suite& suite, const std::vector<std::string>& targets, const Card& card,
                  const std::string& name) {
-  if (find_sanitizer().empty())
+  const std::string sanitizer = find_sanitizer(suite);
+  if (sanitizer.empty())
     return {.tests = {{{.name = name, .note = "compute-sanitizer is not installed"}, true}}};
-  return Queue{jobs_for(suite, targets), card}.run(name);
+  return Queue{jobs_for(suite, targets, sanitizer), card}.run(name);
 }
 
 }  // namespace kg::gate

@@ -2,9 +2,11 @@
 
 #include <fmt/format.h>
 
+#include "formats/cmake_cache.hpp"
 #include "formats/googletest.hpp"
 #include "measure/comparison.hpp"
 #include "store/verdicts.hpp"
+#include "support/system.hpp"
 
 namespace kg::gate {
 namespace {
@@ -19,15 +21,15 @@ Command command_for(const TestRequest& request, const TestCards& cards, const st
   // A test may run a gate of its own, which is no part of this run.
   command.environment.insert({{kBaseVariable, ""}, {kDriver, ""}, {kNestedRun, ""}});
   if (request.tool.empty()) return command;
-  static const std::string sanitizer = find_sanitizer();
-  if (sanitizer.empty()) {
+  if (request.sanitizer.empty()) {
     throw Stop{Effect::undecided, "compute-sanitizer was not found.",
                "Install it with the CUDA Toolkit, and put it on PATH."};
   }
-  // The tests check API errors themselves, and provoke some.
-  command.arguments.insert(command.arguments.begin(), {sanitizer, "--tool", request.tool, "--error-exitcode",
-                                                       std::to_string(kSanitizerFoundErrors),
-                                                       "--report-api-errors", "no", "--print-limit", "10"});
+  // The tests check API errors themselves, and provoke some. A case may be disabled, or use no CUDA.
+  command.arguments.insert(
+      command.arguments.begin(),
+      {request.sanitizer, "--tool", request.tool, "--error-exitcode", std::to_string(kSanitizerFoundErrors),
+       "--report-api-errors", "no", "--require-cuda-init", "no", "--print-limit", "10"});
   // Guard bands and poison would hide what the tools look for.
   command.environment["KERNELGATE_SANITIZER"] = request.tool;
   return command;
@@ -45,8 +47,18 @@ std::vector<std::string> list_cases(const std::string& program, const std::strin
   return parse_test_names(read_file(list), list);
 }
 
-std::string find_sanitizer() {
-  for (const char* candidate : {"compute-sanitizer", "/usr/local/cuda/bin/compute-sanitizer"}) {
+std::string find_sanitizer(const Suite& suite) {
+  namespace fs = std::filesystem;
+  CmakeCache cache = parse_cmake_cache(bytes_if_present(suite.build_dir / "CMakeCache.txt"));
+  std::vector<fs::path> folders{""};
+  for (const std::string& nvcc : {cache["CMAKE_CUDA_COMPILER"].value, setting("CUDACXX")}) {
+    std::error_code missing;
+    if (const fs::path file = fs::canonical(nvcc, missing); !missing) folders.push_back(file.parent_path());
+  }
+  if (!setting("CUDA_HOME").empty()) folders.push_back(fs::path{setting("CUDA_HOME")} / "bin");
+  folders.emplace_back("/usr/local/cuda/bin");
+  for (const fs::path& folder : folders) {
+    const std::string candidate = folder / "compute-sanitizer";
     if (execute({.arguments = {candidate, "--version"}}).ok()) return candidate;
   }
   return "";

@@ -6,6 +6,7 @@
 #include "judge/test_proof.hpp"
 #include "measure/gpu_lock.hpp"
 #include "model/card.hpp"
+#include "model/suite.hpp"
 #include "support/process.hpp"
 
 namespace kg::gate {
@@ -13,8 +14,8 @@ namespace kg::gate {
 // "Suite.Case" for each case that the filter selects. Throws InputError.
 std::vector<std::string> list_cases(const std::string& program, const std::string& filter = "*");
 
-// "" if it is not installed.
-std::string find_sanitizer();
+// The one on PATH, or else that of the build's toolkit, or of any other. "" if it is not installed.
+std::string find_sanitizer(const Suite& suite);
 // The filter for the cases that a tool of compute-sanitizer can judge.
 std::string cases_for(const std::string& tool);
 
@@ -36,6 +37,7 @@ struct TestRequest {
   std::string tool;  // of compute-sanitizer, or ""
   double timeout_s = 0;
   int attempt = 1;
+  std::string sanitizer;  // where compute-sanitizer is, if there is a tool
 };
 
 class TestRun {

@@ -24,10 +24,10 @@ endforeach())");
     set_tool("");
   }
 
-  // `first` is run before the program, with the tool in $tool and the filter in $2.
+  // `first` is run before the program, with the tool in $tool, its options in $options and the filter in $2.
   void set_tool(const std::string& first) {
     write("tools/compute-sanitizer",
-          "#!/bin/sh\n[ $1 = --version ] && exit\ntool=$2; shift 8\n"
+          "#!/bin/sh\n[ $1 = --version ] && exit\ntool=$2; options=$*; shift 10\n"
           "echo $tool ${1##*/} $2 >> $HERE/tools/log\n" +
               first + "\n\"$@\"; echo ERROR SUMMARY: 0 errors; echo RACECHECK SUMMARY: 0 hazards\n");
     fs::permissions(path("tools/compute-sanitizer"), fs::perms::owner_all);
@@ -137,6 +137,30 @@ TEST_F(Sanitize, SaysWhatItsBudgetLeftForTheNight) {
   EXPECT_THAT(sanitize("KERNELGATE_SANITIZER_SECONDS=0.3"),
               AllOf(exits(0, "one.memcheck (2 cases), one.racecheck (2 cases)"),
                     exits(0, "no case ended within the budget")));
+}
+
+// The two messages and exit codes are those of compute-sanitizer in CUDA 13.0.
+TEST_F(Sanitize, PassesACaseThatUsesNoCuda) {
+  edit("one.c");
+  set_tool(R"("$@"; words='Target application terminated before first instrumented API call'
+    case $options in *'--require-cuda-init no'*) echo "========= $words"; exit 0 ;; esac
+    echo "========= Error: $words"; exit 255)");
+  EXPECT_THAT(sanitize(), exits(0, "found 4 runs"));
+}
+
+TEST_F(Sanitize, IsFoundInAToolkitThatIsNotOnThePath) {
+  edit("one.c");
+  ASSERT_THAT(shell("mkdir -p cuda/bin && mv tools/compute-sanitizer cuda/bin && touch cuda/bin/nvcc && "
+                    "ln -s cuda/bin/nvcc nvcc"),
+              exits(0));
+  // Hides a real one on PATH.
+  write("tools/compute-sanitizer", "#!/bin/sh\nexit 1\n");
+  fs::permissions(path("tools/compute-sanitizer"), fs::perms::owner_all);
+  EXPECT_THAT(sanitize("CUDACXX= CUDA_HOME=$HERE/cuda"), exits(0, "found 4 runs"));
+  EXPECT_THAT(sanitize("CUDACXX=$HERE/nvcc"), exits(0, "found 4 runs"));
+  ASSERT_THAT(in_project("cmake build -DCMAKE_CUDA_COMPILER:FILEPATH=$HERE/nvcc"), exits(0));
+  EXPECT_THAT(sanitize(), exits(0, "found 4 runs"));
+  EXPECT_EQ(lines_of(read("tools/log")).size(), 12U);
 }
 
 }  // namespace
