@@ -80,8 +80,9 @@ Measurement measure(const std::string& name, const WorkloadFactory& factory, std
     result.mode = choose_mode(workload, mode);
     TimedWorkload timed{workload, result.mode};
     const auto sample = [&] { return timed.sample(); };
-    const auto launch_for_check = [&] { timed.launch_for_check(); };
-    // Of the processes that take turns, kernelgate has only the first pair checked: the reference is slow.
+    const auto launch_for_check = [&](const std::string& verified) {
+      return timed.launch_for_check(verified);
+    };
     const Sampled sampled = takes_turns() ? take_turns(name, sample, seconds_now, launch_for_check)
                                           : sample_repetitions(sample, seconds_now);
     result.seconds = sampled.repetitions;
@@ -90,7 +91,7 @@ Measurement measure(const std::string& name, const WorkloadFactory& factory, std
     result.counters["measuring_seconds"] = seconds_now() - start;
 
     timed.launch_for_trace(name);
-    if (!takes_turns()) launch_for_check();
+    if (!takes_turns()) launch_for_check("");
     // Before the checks that launch it on other inputs.
     if (workload.work) result.work = workload.work();
     if (workload.solve) result.solve = workload.solve();

@@ -12,9 +12,6 @@ namespace kg::detail {
 
 namespace {
 
-// No launch has met it before, not even one in the workload's constructor.
-constexpr std::uint64_t kDrawOfTheCheck = std::uint64_t{1} << 62U;
-
 double seconds_until_idle() {
   const auto start = std::chrono::steady_clock::now();
   KG_CUDA(cudaDeviceSynchronize());
@@ -101,14 +98,31 @@ void TimedWorkload::launch_for_trace(const std::string& name) {
   }
 }
 
-void TimedWorkload::launch_for_check() {
+void TimedWorkload::sample_for_check() {
+  sample_on(draw_of_the_check_++);
+  KG_CUDA(cudaDeviceSynchronize());
+  timed_fingerprint_ = rig_.fingerprint();
+}
+
+// Of a timed launch and of the checked one. Only the reference sees results that are in none of the buffers.
+std::string TimedWorkload::checksum() const {
+  const bool has_results = std::ranges::any_of(rig_.buffers(), &GuardedMemory::is_result);
+  const bool is_intact =
+      std::ranges::all_of(rig_.buffers(), [](const GuardedMemory* buffer) { return buffer->intact().ok(); });
+  return has_results && is_intact ? fmt::format("{:x}-{:x}", timed_fingerprint_, rig_.fingerprint()) : "";
+}
+
+std::string TimedWorkload::launch_for_check(const std::string& verified) {
   KG_CUDA(cudaDeviceSynchronize());  // work that escaped the samples may have piled up
+  if (!verified.empty()) {
+    if (rig_.can_vary_inputs()) sample_for_check();
+    launch_plainly();
+    if (checksum() == verified) return verified;
+  }
   of_the_times_ = mode_ == Mode::wall ? Check::pass() : leaves_the_device_idle();
   if (rig_.can_vary_inputs()) {
     *of_the_times_ &= times_repeated_inputs_alike();
-    sample_on(kDrawOfTheCheck);
-    KG_CUDA(cudaDeviceSynchronize());
-    timed_fingerprint_ = rig_.fingerprint();
+    sample_for_check();
     had_results_ = std::ranges::any_of(rig_.buffers(), [](const GuardedMemory* buffer) {
       return buffer->is_result() && buffer->scan_for_poison().differing != 0;
     });
@@ -119,6 +133,7 @@ void TimedWorkload::launch_for_check() {
   } else {
     rig_.execute_with_late_inputs([&](cudaStream_t stream) { timer_.launch_as_timed(stream); });
   }
+  return checksum();
 }
 
 std::optional<Check> TimedWorkload::finish_check() {

@@ -18,9 +18,10 @@ class TimedWorkload {
   // nothing.
   void launch_for_trace(const std::string& name);
 
-  // The part of the check that needs the card alone.
-  void launch_for_check();
-  // The slow part, with the reference. Nothing if the other has not been done.
+  // The part of the check that needs the card alone. Returns the checksum of the results, or "" if they have
+  // none. `verified` is that of another process whose results were right, or "".
+  std::string launch_for_check(const std::string& verified);
+  // The slow part, with the reference. Nothing if the results had the verified checksum.
   std::optional<Check> finish_check();
 
  private:
@@ -28,7 +29,9 @@ class TimedWorkload {
   double sample_on(std::uint64_t draw);
   Check times_repeated_inputs_alike();
   Check leaves_the_device_idle();
+  void sample_for_check();
   void launch_plainly();
+  [[nodiscard]] std::string checksum() const;
   Check name_the_fault(const Check& wrong);
   Check name_a_cache(const Check& wrong);
 
@@ -37,6 +40,9 @@ class TimedWorkload {
   Rig rig_;
   std::uint64_t newest_draw_ = 1;
   std::uint64_t draw_ = newest_draw_;
+  // No launch has met it before, not even one in the workload's constructor. Each process starts with the
+  // same.
+  std::uint64_t draw_of_the_check_ = std::uint64_t{1} << 62U;
   Timer timer_;
   std::optional<Check> of_the_times_;  // set by launch_for_check()
   std::uint64_t timed_fingerprint_ = 0;

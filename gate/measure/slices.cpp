@@ -47,8 +47,9 @@ std::optional<std::vector<std::string>> turn_takers(const Program& program) {
 // A live process, which runs only while it has been asked for something.
 class Player {
  public:
-  Player(const ProgramSource& source, const Subset& subset, bool is_base)
+  Player(const ProgramSource& source, const Subset& subset, bool is_base, Checksums& checksums)
       : renames_(source.program().renames),
+        checksums_(checksums),
         is_base_(is_base),
         process_(source.program(), source.placement(), subset, channel_.other_end()) {
     channel_.close_other_end();
@@ -72,6 +73,13 @@ class Player {
     if (answer && !answer->starts_with(kReady)) return answer;
     take_benchmark(answer);
     return std::nullopt;
+  }
+
+  // The reference is slow, so a process runs it only if its results differ from those of the first.
+  void check() {
+    std::string& verified = checksums_[benchmark_.value_or("")];
+    const std::optional<std::string> answer = ask(with_checksum(kCheck, verified));
+    if (answer && verified.empty()) verified = checksum_in(*answer);
   }
 
   Run finish() {
@@ -100,6 +108,7 @@ class Player {
   }
 
   const Renames& renames_;
+  Checksums& checksums_;
   bool is_base_;
   cpu_set_t interrupted_cores_ = gpu_interrupt_cores();
   Channel channel_;
@@ -142,8 +151,7 @@ std::optional<Change> alternate(const std::vector<Player*>& players, const Slice
 }
 
 // Measures the benchmark that the players have set up, and takes them to their next.
-std::optional<Change> play(std::vector<Player*> players, bool check, const SliceNeeds& needs,
-                           std::mt19937& coin) {
+std::optional<Change> play(std::vector<Player*> players, const SliceNeeds& needs, std::mt19937& coin) {
   std::map<Player*, std::size_t> positions;
   for (Player* player : players) positions[player] = player->position();
   const auto has_left = [&](Player* player) { return player->position() != positions.at(player); };
@@ -151,7 +159,7 @@ std::optional<Change> play(std::vector<Player*> players, bool check, const Slice
   std::erase_if(players, has_left);
   if (!change && !players.empty()) alternate(players, needs, coin);
   for (Player* player : players) {
-    if (check && !has_left(player)) player->ask(kCheck);
+    if (!has_left(player)) player->check();
   }
   std::erase_if(players, has_left);
   // References and set-ups are slow and not timed, so both sides do them at once.
@@ -183,6 +191,12 @@ Pair<Subset> never_met(const Pair<Run>& runs, const std::vector<std::string>& na
     subsets.changed.insert(changed->identity.full_name);
   }
   return subsets;
+}
+
+void add_errors(Run& run, const Run& other) {
+  for (const auto& [name, measured] : other.benchmarks) {
+    if (measured.ending == Ending::error) run.benchmarks[name].end_with(Ending::error, measured.message);
+  }
 }
 
 bool tells_of_no_room(const std::string& text) {
@@ -275,12 +289,16 @@ Pair<Run> SlicedPairs::measure_in_slices(const Pair<Subset>& subsets) {
   // A coin for each pair would often let one side lead all of the first three, which then agree too well.
   base_leads_ = pairs_ % 2 == 0 ? coin_() % 2 == 0 : !base_leads_;
   Ratios ratios;
-  Pair<Run> runs = run_pair(subsets, pairs_++ == 0, ratios);
+  Pair<Run> runs = run_pair(subsets, ratios);
+  ++pairs_;
   // Each further pair brings at least one of them together, unless a program runs more than it is asked for.
   for (std::size_t met = 0; met < ratios.size();) {
     met = ratios.size();
     const Pair<Subset> left = never_met(runs, order_, ratios);
-    if (!left.changed.empty()) run_pair(left, false, ratios);
+    if (left.changed.empty()) break;
+    const Pair<Run> extra = run_pair(left, ratios);
+    add_errors(runs.base, extra.base);
+    add_errors(runs.changed, extra.changed);
   }
   if (!never_met(runs, order_, ratios).changed.empty())
     obstacle_ = "the change runs its benchmarks in another order";
@@ -297,9 +315,13 @@ void SlicedPairs::note_the_plain(const Run& changed, const Ratios& ratios) {
   }
 }
 
-Pair<Run> SlicedPairs::run_pair(const Pair<Subset>& subsets, bool check, Ratios& ratios) {
-  Player first{base_leads_ ? base_ : changed_, base_leads_ ? subsets.base : subsets.changed, base_leads_};
-  Player second{base_leads_ ? changed_ : base_, base_leads_ ? subsets.changed : subsets.base, !base_leads_};
+Pair<Run> SlicedPairs::run_pair(const Pair<Subset>& subsets, Ratios& ratios) {
+  const auto start = [&](bool is_base) {
+    return is_base ? Player{base_, subsets.base, true, checksums_.base}
+                   : Player{changed_, subsets.changed, false, checksums_.changed};
+  };
+  Player first = start(base_leads_);
+  Player second = start(!base_leads_);
   Player& base = base_leads_ ? first : second;
   Player& changed = base_leads_ ? second : first;
   base.await_benchmark();
@@ -312,7 +334,7 @@ Pair<Run> SlicedPairs::run_pair(const Pair<Subset>& subsets, bool check, Ratios&
     const std::string name = changed.benchmark().value_or("");
     const SliceNeeds needs{tolerance_of_(name), plain_.contains(name)};
     if (base.benchmark() == changed.benchmark()) {
-      if (const std::optional<Change> change = play({&first, &second}, check, needs, coin_)) {
+      if (const std::optional<Change> change = play({&first, &second}, needs, coin_)) {
         ratios[name] = std::exp(base_leads_ ? change->median : -change->median);
         errors_[name].push_back(change->error);
       }
@@ -320,7 +342,7 @@ Pair<Run> SlicedPairs::run_pair(const Pair<Subset>& subsets, bool check, Ratios&
       // The base waits for the changed side only if that has its benchmark still to come.
       const bool base_waits =
           !base.benchmark() || (place(base) != order_.end() && place(base) > place(changed));
-      play({base_waits ? &changed : &base}, check, needs, coin_);
+      play({base_waits ? &changed : &base}, needs, coin_);
     }
   }
   Pair<Run> runs{.changed = changed.finish()};

@@ -9,6 +9,8 @@ namespace kg::gate {
 using Tolerances = std::function<double(const std::string& name)>;
 // Of the changed side's time to the base's, by benchmark.
 using Ratios = std::map<std::string, double>;
+// Of the results that a side's first process has had verified, by benchmark.
+using Checksums = std::map<std::string, std::string>;
 using Endings = std::map<std::string, Ending>;
 
 // Where slices cannot be had, it measures a process at a time, and `notice` says why.
@@ -29,7 +31,7 @@ class SlicedPairs : public PairSource {
   [[nodiscard]] bool had_room(const Pair<Run>& runs) const;
   void note_the_plain(const Run& changed, const Ratios& ratios);
   // One process of each side. Adds the ratios of the benchmarks that meet.
-  Pair<Run> run_pair(const Pair<Subset>& subsets, bool check, Ratios& ratios);
+  Pair<Run> run_pair(const Pair<Subset>& subsets, Ratios& ratios);
 
   ProgramSource& base_;
   ProgramSource& changed_;
@@ -40,6 +42,7 @@ class SlicedPairs : public PairSource {
   std::map<std::string, std::vector<double>> errors_;
   std::set<std::string> plain_;  // in the first pair: no tail, and no change
   Pair<Endings> too_large_;      // for the card, even in a process alone
+  Pair<Checksums> checksums_;
   std::string obstacle_;
   std::size_t pairs_ = 0;
   bool base_leads_ = false;

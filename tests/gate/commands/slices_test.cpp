@@ -52,6 +52,26 @@ TEST_F(Slices, AlternateInRandomOrderAndCancelAWarmingCard) {
   EXPECT_EQ(leaders.size(), 2U);
 }
 
+TEST_F(Slices, VerifyEachProcessWhoseResultsDifferFromTheFirsts) {
+  const auto with_results = [&](const std::string& results) {
+    sides(R"("a": [100])", "");
+    write("build/plan", R"({"times": {"a": [100]}, "turns": true, "results": )" + results + "}");
+    write("build/plan.log", "");
+    write("machine.json.turns", "");
+    return pair();
+  };
+  const auto references = [&] {
+    return std::ranges::count(lines_of(read("machine.json.turns")), "check a " + path("build/plan"));
+  };
+  EXPECT_THAT(with_results(R"(["1"])"), exits(0));
+  EXPECT_EQ(references(), 1);
+  EXPECT_THAT(with_results(R"(["1", "2", "1"])"), exits(0));
+  EXPECT_EQ(references(), 2);
+  EXPECT_THAT(with_results(R"([""])"), exits(0));
+  EXPECT_EQ(references(), processes());
+  EXPECT_THAT(with_results(R"(["1", "1", "wrong", "1"])"), exits(1, "wrong"));
+}
+
 TEST_F(Slices, KeepInStepPastNewAndMissingBenchmarks) {
   sides(R"("a": [100], "b": [200], "d": [300])", R"("a": [100], "c": [50], "d": [300], "e": [9])");
   EXPECT_THAT(pair(), exits(1, "(1 missing, 2 new, 2 ok)"));

@@ -8,7 +8,8 @@
 // it does, "stuck_in": "name" hang in that one's slice, and "placement": [factors] scales its times then, by
 // each factor in turn. The fake machine's "factors" scale a benchmark's time, as a driver would.
 // "counters": {...} are reported with every time. "in_turns" and "alone" map a benchmark's name to the error
-// that it ends with when it takes turns, and when it does not.
+// that it ends with when it takes turns, and when it does not. "results": [...] are the checksums of
+// each run in turns, and the reference refuses "wrong".
 #include <sched.h>
 #include <unistd.h>
 
@@ -38,7 +39,8 @@ std::size_t count_lines(const std::string& file) {
 }
 
 // The card slows with each slice of either side, as one that warms up does.
-double time_in_turns(const std::string& name, double time, bool is_stuck, const std::string& plan_file) {
+double time_in_turns(const std::string& name, double time, bool is_stuck, const std::string& plan_file,
+                     const std::string& result, bool& is_verified) {
   const std::string log = setting("FAKE_MACHINE", "") + ".turns";
   const auto note = [&](const char* what) {
     std::ofstream{log, std::ios::app} << what << ' ' << name << ' ' << plan_file << '\n';
@@ -52,10 +54,13 @@ double time_in_turns(const std::string& name, double time, bool is_stuck, const 
     return time * (1 + 0.0005 * static_cast<double>(count_lines(log)));
   };
   std::ofstream{plan_file + ".pids", std::ios::app} << getpid() << '\n';
+  const auto check = [&](const std::string& verified) {
+    is_verified = verified.empty() || verified != result;
+    note(is_verified ? "check" : "compare");
+    return result;
+  };
   double clock = 0;
-  return kg::detail::take_turns(
-             name, sample, [&] { return ++clock; }, [&] { note("check"); })
-      .repetitions.back();
+  return kg::detail::take_turns(name, sample, [&] { return ++clock; }, check).repetitions.back();
 }
 
 int run(const std::string& plan_file, std::map<std::string, std::string> flags) {
@@ -69,6 +74,8 @@ int run(const std::string& plan_file, std::map<std::string, std::string> flags) 
 
   const bool takes_turns = plan.value("turns", false);
   const json errors = plan.value(kg::detail::takes_turns() ? "in_turns" : "alone", json::object());
+  const auto results = plan.value("results", std::vector<std::string>{"same"});
+  const std::string& result = results.at(std::min(earlier_runs, results.size() - 1));
   json rows = json::array();
   std::string log = setting("CUDA_VISIBLE_DEVICES", "");
   for (const auto& [name, times] : plan.at("times").items()) {
@@ -81,14 +88,17 @@ int run(const std::string& plan_file, std::map<std::string, std::string> flags) 
       continue;
     }
     double time = times.at(std::min(earlier_runs, times.size() - 1)).get<double>() * factors.value(name, 1.0);
+    bool is_verified = false;
     if (takes_turns && kg::detail::takes_turns()) {
       if (plan.value("crowded", false)) throw std::runtime_error{"out of memory"};
       const std::vector<double> placement = plan.value("placement", std::vector{1.0});
       time *= placement.at(earlier_runs % placement.size());
-      time = time_in_turns(name, time, plan.value("stuck_in", "") == name, plan_file);
+      time = time_in_turns(name, time, plan.value("stuck_in", "") == name, plan_file, result, is_verified);
     }
     rows.push_back({{"name", full_name}, {"real_time", time}, {"time_unit", "us"}});
     rows.back().update(plan.value("counters", json::object()));
+    if (is_verified && result == "wrong")
+      rows.back().update({{"error_occurred", true}, {"error_message", result}});
     log += ' ' + name;
   }
   if (flags.contains("--benchmark_list_tests")) return 0;
