@@ -85,7 +85,7 @@ inline constexpr std::pair<std::string_view, std::string_view> kStarterFiles[] =
 ]])
 
 # What `kernelgate trace` has the driver load into any program. That program may bring an older libstdc++.
-add_library(kernelgate_trace MODULE trace/cupti.cpp trace/log.cpp trace/nvtx.cpp)
+add_library(kernelgate_trace MODULE trace/cupti.cpp trace/log.cpp trace/nvtx.cpp trace/torch_cache.cpp)
 set_target_properties(kernelgate_trace PROPERTIES LIBRARY_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/lib/kernelgate")
 target_include_directories(kernelgate_trace PRIVATE "${CMAKE_CURRENT_SOURCE_DIR}")
 target_link_libraries(kernelgate_trace PRIVATE Boost::headers Threads::Threads ${CMAKE_DL_LIBS})

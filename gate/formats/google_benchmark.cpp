@@ -258,6 +258,7 @@ Run GoogleBenchmarkRows::finish(const Json& context) {
     }
     for (const auto& [counter, values] : group.counters) measured.counters.emplace(counter, median(values));
     const std::string trimmed = without_run_settings(measured.identity.full_name);
+    measured.iterations = group.iterations.value_or(0);
     measured.identity.program = program;
     if (divides && group.threads > 1 && group.threads <= kMostThreads) {
       measured.identity.threads = group.threads;

@@ -1,6 +1,7 @@
 #include "formats/trace_log.hpp"
 
 #include <algorithm>
+#include <map>
 #include <span>
 #include <unordered_map>
 #include <utility>
@@ -65,14 +66,19 @@ Silence silence_after(EventKind call, bool is_captured) {
   return gives_work ? Silence::a_loss_if_it_lasts : Silence::nothing;
 }
 
+// How many are going on.
+int captures_after(const Event& event, int captures) {
+  if (event.kind == EventKind::capture_began) return captures + 1;
+  return event.kind == EventKind::capture_ended ? std::max(captures - 1, 0) : captures;
+}
+
 // Sorted by their ids.
 std::vector<Call> calls_in(std::span<const Event> log) {
   std::vector<Call> calls;
   calls.reserve(static_cast<std::size_t>(std::ranges::count_if(log, &Event::is_call)));
   int captures = 0;
   for (const Event& event : log) {
-    if (event.kind == EventKind::capture_began) ++captures;
-    if (event.kind == EventKind::capture_ended) captures = std::max(captures - 1, 0);
+    captures = captures_after(event, captures);
     if (event.is_call())
       calls.push_back({event.id, static_cast<std::uint32_t>(&event - log.data()),
                        silence_after(event.kind, captures != 0)});
@@ -106,6 +112,22 @@ void note_lost_records(Trace& trace, std::span<Event> log, const std::vector<Cal
   }
 }
 
+// CUPTI names no call for the work in a conditional node's body. It is given to the last launch of a graph
+// before it began.
+void join_bodies_to_graphs(std::span<Event> log) {
+  std::map<std::uint64_t, std::uint32_t> graph_launches;  // by time
+  for (const Event& event : log) {
+    if (event.kind == EventKind::graph_launch_call) graph_launches[event.time] = event.id;
+  }
+  if (graph_launches.empty()) return;
+  for (Event& event : log) {
+    if (!event.is_work() || event.id != 0) continue;
+    // A call is logged when it returns, so work can begin before the first.
+    const auto later = graph_launches.upper_bound(event.time);
+    event.id = (later == graph_launches.begin() ? later : std::prev(later))->second;
+  }
+}
+
 // What no logged call has caused keeps the time at which it began, and has no thread.
 void join_to_calls(Trace& trace, std::span<Event> log) {
   std::vector<Call> calls = calls_in(log);
@@ -133,26 +155,62 @@ void join_to_calls(Trace& trace, std::span<Event> log) {
   }
 }
 
+// A graph keeps using the blocks that it was captured with, though the cache has taken them back. So those
+// are not counted, and the allocations that they lie in count whole.
+void ignore_captured_blocks(std::span<Event> log) {
+  int captures = 0;
+  for (Event& event : log) {
+    captures = captures_after(event, captures);
+    if (event.kind == EventKind::cache_allocation && captures != 0) event.amount = 0;
+  }
+}
+
+// An allocation that the cache hands out blocks of counts only by those blocks.
+void ignore_cached_allocations(const std::vector<Event*>& changes) {
+  std::map<std::uint64_t, Event*> allocations;  // by their ends
+  for (Event* event : changes) {
+    if (event->kind == EventKind::allocation) allocations[event->start + event->amount] = event;
+    if (event->kind != EventKind::release &&
+        (event->kind != EventKind::cache_allocation || event->amount == 0))
+      continue;
+    const std::uint64_t end = event->start + std::max<std::uint64_t>(event->amount, 1);
+    for (auto each = allocations.upper_bound(event->start);
+         each != allocations.end() && each->second->start < end; each = allocations.erase(each)) {
+      if (event->kind == EventKind::cache_allocation) each->second->amount = 0;
+    }
+  }
+}
+
 void add_up_memory(std::span<Event> log) {
+  ignore_captured_blocks(log);
   std::vector<Event*> changes;
   for (Event& event : log) {
     if (event.is_about_memory()) changes.push_back(&event);
   }
   std::ranges::stable_sort(changes, {}, [](const Event* event) { return event->time; });
-  std::unordered_map<std::uint64_t, std::uint64_t> sizes;
+  ignore_cached_allocations(changes);
+  std::unordered_map<std::uint64_t, std::uint64_t> allocation_sizes;
+  std::unordered_map<std::uint64_t, std::uint64_t> block_sizes;
   std::unordered_map<std::uint64_t, std::uint64_t> pool_sizes;
   std::uint64_t held = 0;
   for (Event* event : changes) {
-    if (event->kind == EventKind::pool_size) {
+    const EventKind kind = event->kind;
+    if (kind == EventKind::pool_size) {
       // A pool that grows goes to the driver. Its memory is held only once it is handed out.
       if (std::exchange(pool_sizes[event->start], event->amount) < event->amount)
         event->kind = EventKind::allocation;
-      event->end = held;
-      continue;
+    } else if (event->start == 0) {
+      // The memory of graphs' own nodes has no address, and comes and goes in steps.
+      held = kind == EventKind::allocation ? held + event->amount : held - std::min(held, event->amount);
+    } else {
+      auto& sizes = kind == EventKind::cache_allocation || kind == EventKind::cache_release
+                        ? block_sizes
+                        : allocation_sizes;
+      if (const auto earlier = sizes.extract(event->start)) held -= earlier.mapped();
+      if (kind == EventKind::allocation || kind == EventKind::pool_allocation ||
+          kind == EventKind::cache_allocation)
+        held += sizes[event->start] = event->amount;
     }
-    if (const auto earlier = sizes.extract(event->start)) held -= earlier.mapped();
-    if (event->kind == EventKind::allocation || event->kind == EventKind::pool_allocation)
-      held += sizes[event->start] = event->amount;
     event->end = held;
   }
 }
@@ -171,6 +229,7 @@ void take_in_log(Trace& trace, std::size_t first) {
   for (const Event& event : log) {
     if (event.kind == EventKind::problem) trace.problems.insert(trace.texts[event.amount]);
     if (event.kind == EventKind::python_library) trace.python_libraries.insert(trace.texts[event.amount]);
+    if (event.kind == EventKind::memory_is_hidden) trace.saw_all_memory = false;
     if (event.kind == EventKind::cuda_started) {
       trace.started_cuda = true;
       process = "a process of " + trace.texts[event.amount];
@@ -183,6 +242,7 @@ void take_in_log(Trace& trace, std::size_t first) {
         " used the GPU and left its log unfinished: it was killed, outlived the command, "
         "ended by _exit as a forked Python worker does, or found the temporary folder full");
   }
+  join_bodies_to_graphs(log);
   join_to_calls(trace, log);
   add_up_memory(log);
   for (Event& event : log) {

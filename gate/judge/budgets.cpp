@@ -62,7 +62,7 @@ std::string why_it_lacks(const Measured& measured, const std::string& counter) {
   if (measured.ending == Ending::unmeasured) return measured.message;
   if (!measured.why_untraced.empty()) return measured.why_untraced;
   if (measured.identity.is_traced() && counter == "peak_device_bytes")
-    return "this CUPTI does not say how much memory it takes with cuMemMap";
+    return "some of its memory cannot be counted, such as that in a pool of CuPy, JAX or RMM";
   std::vector<std::string> names;
   for (const auto& [name, value] : measured.counters) {
     if (name != counter) names.push_back(name);

@@ -53,6 +53,7 @@ Measurements combine(const std::vector<Run>& runs) {
   for (const auto& [name, parts] : by_name) {
     Measured all = *parts.front();
     all.runs_us.clear();
+    all.iterations = 0;  // each process has its own
     std::vector<double> errors;
     std::map<std::string, std::vector<double>> counters;
     std::map<std::string, std::vector<double>> spent_us;

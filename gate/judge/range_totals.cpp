@@ -14,11 +14,21 @@ namespace {
 
 constexpr double kNanosecondsPerUs = 1000;
 
+std::string symbol_in(const std::string& text) {
+  return text.substr(std::min(text.size(), sizeof(LaunchShape)));
+}
+
+// Work that a kernel launches can add to any other count.
+bool is_the_hosts_doing(Count count) {
+  return count == Count::waits || count == Count::allocations || count == Count::pool_allocations ||
+         count == Count::peak_device_bytes;
+}
+
 Kernel kernel_in(const std::string& text, const Identify& identify) {
   LaunchShape shape;
   const std::size_t bytes = std::min(text.size(), sizeof shape);
   std::memcpy(static_cast<void*>(&shape), text.data(), bytes);
-  Kernel kernel = identify(text.substr(bytes));
+  Kernel kernel = identify(symbol_in(text));
   kernel.grid = fmt::format("{}", fmt::join(shape.grid, "x"));
   kernel.block = fmt::format("{}", fmt::join(shape.block, "x"));
   kernel.registers = shape.registers;
@@ -94,6 +104,14 @@ double RangeTotals::for_each_pass(std::uint64_t total) const {
   return static_cast<double>(total) / static_cast<double>(passes_);
 }
 
+std::string RangeTotals::parent_kernel(const Trace& trace, const Identify& identify) const {
+  for (const auto& [text, launches] : launches_) {
+    const std::string symbol = symbol_in(trace.texts.at(text));
+    if (trace.parent_kernels.contains(symbol)) return identify(symbol).name;
+  }
+  return "";
+}
+
 void RangeTotals::add_kernels(Measured& measured, const Trace& trace, const Identify& identify) const {
   struct Namesakes {
     Kernel usual;  // the one with the largest grid, as written, which is the same in each run
@@ -129,7 +147,9 @@ Measured RangeTotals::measured(const Trace& trace, const Identify& identify) con
     return measured;
   }
   measured.counters["passes"] = static_cast<double>(passes_);
+  const std::string parent = parent_kernel(trace, identify);
   for (std::size_t i = 0; i < kCounts.size(); ++i) {
+    if (!parent.empty() && !is_the_hosts_doing(static_cast<Count>(i))) continue;
     const char* counter = kCounts.at(i).counter;
     const auto highest = static_cast<double>(highest_.at(i));
     if (static_cast<Count>(i) == Count::peak_device_bytes) {
@@ -138,6 +158,11 @@ Measured RangeTotals::measured(const Trace& trace, const Identify& identify) con
       measured.counters[counter] = for_each_pass(sums_.at(i));
       if (measured.counters[counter] != highest) measured.counters[most_of(counter)] = highest;
     }
+  }
+  if (!parent.empty()) {
+    measured.end_with(Ending::unmeasured,
+                      parent + " can launch work from the device, which a trace neither counts nor times");
+    return measured;
   }
   if (busy_ns_ == 0) {
     measured.end_with(Ending::skipped, "it gave the GPU no work");

@@ -33,6 +33,8 @@ class RangeTotals {
   };
 
   [[nodiscard]] double for_each_pass(std::uint64_t total) const;
+  // The name of one of its kernels that can launch work, or "".
+  [[nodiscard]] std::string parent_kernel(const Trace& trace, const Identify& identify) const;
   void add_kernels(Measured& measured, const Trace& trace, const Identify& identify) const;
 
   std::uint64_t passes_ = 0;

@@ -42,7 +42,7 @@ ProgramSource Bench::source(const Suite& suite, const Program& program, const Po
   }
   // If its first process gives none, no earlier command's results may stand in.
   if (runs_made_.try_emplace(program.name, 0).second) std::filesystem::remove_all(results_of(program.name));
-  placement.add_counts = counts_for_budgets(program, placement, policy, gpu_key(card_.identity));
+  placement.add_counts = completion_by_traces(program, placement, policy, gpu_key(card_.identity));
   return {program, placement};
 }
 

@@ -2,11 +2,13 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
 #include <fstream>
 
 #include "formats/trace_log.hpp"
 #include "judge/ranges.hpp"
 #include "machine/cubin.hpp"
+#include "measure/python_packages.hpp"
 #include "model/verdict.hpp"
 #include "support/system.hpp"
 
@@ -19,6 +21,26 @@ std::vector<fs::path> files_of_kind(const fs::path& folder, const char* extensio
   std::vector<fs::path> files = files_in(folder);
   std::erase_if(files, [&](const fs::path& file) { return file.extension() != extension; });
   return files;
+}
+
+// Those of dynamic parallelism have several names, by the version of CUDA and by what was inlined.
+bool launches_from_the_device(const std::string& function) {
+  return function == "cudaGraphLaunch" || ((function.starts_with("cuda") || function.starts_with("__cuda")) &&
+                                           function.find("LaunchDevice") != std::string::npos);
+}
+
+}  // namespace
+
+Command under_the_tracer(Command command, const fs::path& folder) {
+  const fs::path tracer = helpers_folder() / "libkernelgate_trace.so";
+  if (!fs::exists(tracer)) {
+    throw Stop{Effect::undecided, "Nothing can be traced without " + tracer.string() + '.',
+               "Install KernelGate whole: the program needs the folder lib beside its bin."};
+  }
+  command.environment[kInjectionVariable] = tracer;
+  command.environment["NVTX_INJECTION64_PATH"] = tracer;
+  command.environment[kTraceFolderVariable] = fs::absolute(folder);
+  return command;
 }
 
 Trace read_logs(const fs::path& folder) {
@@ -48,56 +70,18 @@ Trace read_logs(const fs::path& folder) {
   return trace;
 }
 
-// Several modules may define one symbol, as the variants that Triton compiles do.
-std::map<std::string, std::set<std::string>> hashes_by_symbol(const fs::path& folder) {
-  std::map<std::string, std::set<std::string>> hashes;
-  for (const fs::path& file : files_of_kind(folder, kCodeExtension)) {
-    for (const machine::KernelCode& code : machine::kernels_in_file(file))
-      hashes[code.symbol].insert(code.hash);
-  }
-  return hashes;
-}
-
-// Beside the folder PACKAGE, pip leaves DISTRIBUTION-VERSION.dist-info.
-Environment versions_of(const std::set<std::string>& python_libraries) {
-  constexpr std::string_view kPackages = "-packages/";
-  std::set<fs::path> packages;
-  for (const std::string& library : python_libraries)
-    packages.insert(library.substr(0, library.find('/', library.find(kPackages) + kPackages.size())));
-  Environment versions;
-  for (const fs::path& package : packages) {
-    const std::string name = package.filename();
-    if (!is_gpu_package(name)) continue;
-    std::error_code unreadable;
-    for (const fs::path& entry : fs::directory_iterator{package.parent_path(), unreadable}) {
-      const std::string stem = entry.stem();
-      const std::string distribution = stem.substr(0, stem.find('-'));
-      const bool is_its = distribution == name || distribution == "pytorch_" + name ||
-                          distribution.starts_with(name + "_cuda");
-      if (is_its && entry.extension() == ".dist-info")
-        versions[name + "_version"] = stem.substr(stem.find('-') + 1);
-    }
-  }
-  return versions;
-}
-
-}  // namespace
-
-Command under_the_tracer(Command command, const fs::path& folder) {
-  const fs::path tracer = helpers_folder() / "libkernelgate_trace.so";
-  if (!fs::exists(tracer)) {
-    throw Stop{Effect::undecided, "Nothing can be traced without " + tracer.string() + '.',
-               "Install KernelGate whole: the program needs the folder lib beside its bin."};
-  }
-  command.environment[kInjectionVariable] = tracer;
-  command.environment["NVTX_INJECTION64_PATH"] = tracer;
-  command.environment[kTraceFolderVariable] = fs::absolute(folder);
-  return command;
-}
-
 Run read_trace(const fs::path& folder, const TraceOptions& options) {
   Trace trace = read_logs(folder);
-  const auto hashes = hashes_by_symbol(folder);
+  if (has_a_closed_pool(trace.python_libraries)) trace.saw_all_memory = false;
+  // Several modules may define one symbol, as the variants that Triton compiles do.
+  std::map<std::string, std::set<std::string>> hashes;
+  for (const fs::path& file : files_of_kind(folder, kCodeExtension)) {
+    for (const machine::KernelCode& code : machine::kernels_in_file(file)) {
+      hashes[code.symbol].insert(code.hash);
+      if (std::ranges::any_of(code.callees, launches_from_the_device))
+        trace.parent_kernels.insert(code.symbol);
+    }
+  }
   const Identify identify = [&](const std::string& symbol) {
     Kernel kernel{.name = machine::kernel_name(symbol)};
     if (const auto found = hashes.find(symbol); found != hashes.end()) {
@@ -106,7 +90,7 @@ Run read_trace(const fs::path& folder, const TraceOptions& options) {
     }
     return kernel;
   };
-  Run run{.environment = versions_of(trace.python_libraries)};
+  Run run{.environment = gpu_package_versions(trace.python_libraries)};
   run.benchmarks = benchmarks_in(std::move(trace), options, identify);
   return run;
 }

@@ -10,7 +10,10 @@ namespace kg::gate {
 // `command`, changed so that its processes log into `folder`. Throws Stop if the tracer is not installed.
 Command under_the_tracer(Command command, const std::filesystem::path& folder);
 
-// What they have logged there. Its environment has the versions of Python's GPU packages. It has no
+// What they have logged there.
+Trace read_logs(const std::filesystem::path& folder);
+
+// The same, as benchmarks. Its environment has the versions of Python's GPU packages. It has no
 // benchmarks if the options ask for ranges that were never entered.
 Run read_trace(const std::filesystem::path& folder, const TraceOptions& options);
 

@@ -6,9 +6,12 @@
 #include <memory>
 #include <utility>
 
+#include "formats/result.hpp"
 #include "judge/causes.hpp"
+#include "judge/unawaited_work.hpp"
 #include "measure/tracing.hpp"
 #include "model/counts.hpp"
+#include "model/units.hpp"
 #include "support/system.hpp"
 
 namespace kg::gate {
@@ -49,11 +52,69 @@ Measured trace_one(const Program& program, const Placement& placement, const Mea
   }
   if (traced.ending == Ending::unmeasured) {
     traced.why_untraced = "it could not be traced: " + traced.message;
+    if (sets_its_own_length(timed)) traced.counters.clear();
   } else if (sets_its_own_length(timed)) {
     keep_one_launch_of_each_kernel(traced);
   }
   return traced;
 }
+
+// The GPU's time for each iteration that the benchmark's loop does not wait for. 0 if none is found.
+double trace_unawaited_us(const Program& program, const Placement& placement, const Measured& timed) {
+  const TemporaryFolder folder;
+  const std::string file = folder.path() / "result.json";
+  Command command = single_call_command(program, placement, timed);
+  // Long enough for far more launches than the set-up has waits, and short enough for the GPU to catch up.
+  command.arguments.insert(command.arguments.end(), {"--benchmark_min_time=0.005", "--benchmark_out=" + file,
+                                                     "--benchmark_out_format=json"});
+  try {
+    const Exit exit = execute(under_the_tracer(command, folder.path()));
+    if (!exit.ok()) throw InputError{"under the tracer it " + exit.describe()};
+    const Trace trace = read_logs(folder.path());
+    if (!trace.problems.empty()) throw InputError{*trace.problems.begin()};
+    const Measurements ran = parse_run(read_file(file), file).benchmarks;
+    return ran.size() == 1 ? unawaited_us(trace, ran.begin()->second.iterations) : 0;
+  } catch (const std::runtime_error& error) {
+    progress(fmt::format("{}: cannot tell whether {} waits for the GPU: {}", program.name,
+                         printable(timed.identity.full_name), error.what()));
+    return 0;
+  }
+}
+
+// The traces of one program, each made when it is first needed.
+class Traces {
+ public:
+  Traces(Program program, Placement placement)
+      : program_(std::move(program)), placement_(std::move(placement)) {}
+
+  // A loop that fills the launch queue, or waits once at its end, times the GPU well enough.
+  void require_the_gpus_time(Measured& measured) {
+    if (measured.identity.mode != kHostTime || measured.iterations < 2) return;
+    const auto [gpu_us, is_new] = unawaited_us_.try_emplace(measured.identity.full_name);
+    if (is_new) gpu_us->second = trace_unawaited_us(program_, placement_, measured);
+    if (2 * measured.runs_us.front() >= gpu_us->second) return;
+    measured.end_with(Ending::unmeasured,
+                      fmt::format("it times only the launch: an iteration reads {}, but gives the GPU {} of "
+                                  "work. Synchronise inside its loop, or use manual time",
+                                  format_time(measured.runs_us.front()), format_time(gpu_us->second)));
+  }
+
+  void add_counts(Measured& measured) {
+    const auto [traced, is_new] = single_calls_.try_emplace(measured.identity.full_name);
+    if (is_new) traced->second = trace_one(program_, placement_, measured);
+    measured.counters.insert(traced->second.counters.begin(), traced->second.counters.end());
+    measured.why_untraced = traced->second.why_untraced;
+    measured.spent_us = traced->second.spent_us;
+    if (measured.kernels.empty()) measured.kernels = traced->second.kernels;
+  }
+
+ private:
+  Program program_;
+  Placement placement_;
+  // Both by the benchmarks' full names.
+  std::map<std::string, double> unawaited_us_;
+  Measurements single_calls_;
+};
 
 std::vector<Row*> rows_to_explain(Verdict& verdict) {
   constexpr std::size_t kMostRows = 5;
@@ -69,25 +130,19 @@ std::vector<Row*> rows_to_explain(Verdict& verdict) {
 
 }  // namespace
 
-std::function<void(Run&)> counts_for_budgets(const Program& program, const Placement& placement,
-                                             Policy policy, std::string gpu) {
-  if (program.trace || policy.budgets.empty()) return nullptr;
-  // Those that have been traced, by their full names.
-  const auto known = std::make_shared<Measurements>();
-  return [=, policy = std::move(policy), gpu = std::move(gpu)](Run& run) {
+std::function<void(Run&)> completion_by_traces(const Program& program, const Placement& placement,
+                                               Policy policy, std::string gpu) {
+  if (program.trace) return nullptr;
+  return [traces = std::make_shared<Traces>(program, placement), policy = std::move(policy),
+          gpu = std::move(gpu)](Run& run) {
     for (auto& [name, measured] : run.benchmarks) {
+      if (measured.ending != Ending::timed || measured.runs_us.empty()) continue;
+      const Limits limits = policy.limits(name, gpu);
       const auto is_wanting = [&counters = measured.counters](const CounterBudget& budget) {
         return is_traced_count(budget.counter) && !counters.contains(budget.counter);
       };
-      if (measured.ending != Ending::timed ||
-          std::ranges::none_of(policy.limits(name, gpu).budgets, is_wanting))
-        continue;
-      const auto [traced, is_new] = known->try_emplace(measured.identity.full_name);
-      if (is_new) traced->second = trace_one(program, placement, measured);
-      measured.counters.insert(traced->second.counters.begin(), traced->second.counters.end());
-      measured.why_untraced = traced->second.why_untraced;
-      measured.spent_us = traced->second.spent_us;
-      if (measured.kernels.empty()) measured.kernels = traced->second.kernels;
+      if (std::ranges::any_of(limits.budgets, is_wanting)) traces->add_counts(measured);
+      if (limits.gate_time || limits.gate_pairs) traces->require_the_gpus_time(measured);
     }
   };
 }

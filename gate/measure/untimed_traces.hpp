@@ -1,5 +1,5 @@
-// Untimed, traced runs of a program that times itself. They give what its own results lack: the counts that
-// budgets ask for, and the causes of a slowdown.
+// Untimed, traced runs of a program that times itself. They give what its own results lack: whether its time
+// is the GPU's, the counts that budgets ask for, and the causes of a slowdown.
 #pragma once
 
 #include "measure/programs.hpp"
@@ -7,10 +7,10 @@
 
 namespace kg::gate {
 
-// What completes each of the program's runs with the counts that the policy asks for. It traces a benchmark
-// once.
-std::function<void(Run&)> counts_for_budgets(const Program& program, const Placement& placement,
-                                             Policy policy, std::string gpu);
+// What completes each of the program's runs. It adds the counts that the policy asks for, and takes away the
+// time of a benchmark that times only its launches. It traces a benchmark once for each of the two.
+std::function<void(Run&)> completion_by_traces(const Program& program, const Placement& placement,
+                                               Policy policy, std::string gpu);
 
 // Gives causes to the worst rows that are slower and have none. `base` is asked at most once, and only if the
 // change could be traced. It returns null if there is no such program, and may throw.

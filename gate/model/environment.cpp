@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <array>
 #include <cctype>
 #include <cmath>
 #include <cstdlib>
@@ -61,7 +62,9 @@ bool is_environment_key(const std::string& key) {
 }
 
 bool is_gpu_package(const std::string& name) {
-  return name == "torch" || name == "triton" || name == "jaxlib" || name == "cupy" || name == "cudnn";
+  constexpr std::array kNames{"torch", "triton", "jaxlib",   "cupy",     "cudnn", "cublas",
+                              "cufft", "curand", "cusolver", "cusparse", "nccl"};
+  return std::ranges::find(kNames, name) != kNames.end();
 }
 
 Environment software_in(const Environment& environment) {

@@ -83,6 +83,7 @@ struct Measured {
   std::vector<double> runs_us;  // each process's median
   double error_us = 0;    // the standard error of such a median, from the repetitions inside the process
   double least_tail = 0;  // the lowest kTailCounter of its processes; 0 if they have none
+  double iterations = 0;  // of Google Benchmark's timed loop; 0 if unknown
   Identity identity;
   bool ambiguous = false;   // its name alone does not tell it from another's
   std::string former_name;  // what the first release called it, where that differs

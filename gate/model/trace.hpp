@@ -34,6 +34,8 @@ struct Trace {
   bool saw_all_memory = true;
   std::set<std::string> problems;  // why it is not complete
   std::set<std::string> python_libraries;
+  std::set<std::string>
+      parent_kernels;  // the symbols of those that can launch work, of which CUPTI tells nothing
 };
 
 }  // namespace kg::gate

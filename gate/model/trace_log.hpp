@@ -23,7 +23,8 @@ enum class EventKind : std::uint8_t {
   text,          // `amount` bytes follow, in the room of as many events as they need
   cuda_started,  // names the process
   problem,
-  python_library,  // the path of one that was loaded
+  python_library,    // the path of one that was loaded
+  memory_is_hidden,  // in an allocator's cache that cannot be watched
   process_ended,
   range_began,  // with no thread if any thread may end it, and with the main thread in `end`
   range_ended,
@@ -50,6 +51,9 @@ enum class EventKind : std::uint8_t {
   pinned_allocation,
   release,
   pool_size,  // what that pool holds now, used or not
+  // A block inside an allocation, which PyTorch's cache hands out or takes back.
+  cache_allocation,
+  cache_release,
 };
 
 // Times are nanoseconds of the monotonic clock.

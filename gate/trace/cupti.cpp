@@ -12,6 +12,7 @@
 
 #include "trace/cupti_abi.hpp"
 #include "trace/log.hpp"
+#include "trace/torch_cache.hpp"
 
 namespace kg::trace {
 namespace {
@@ -113,6 +114,7 @@ void on_callback(void* /*ours*/, std::uint32_t domain, std::uint32_t callback, c
   // A capture that fails has ended too.
   if (made.site == cupti::kOnReturn && (*made.result == 0 || kind == EventKind::capture_ended))
     log(here(kind, made.correlation));
+  if (kind == EventKind::other_call || kind == EventKind::virtual_memory_call) watch_torch_cache();
 }
 
 Event work(EventKind kind, const auto& record, std::uint32_t correlation, std::uint64_t bytes = 0) {

@@ -4,6 +4,7 @@
 //
 //   push NAME    pop    start NAME    end    push_in DOMAIN NAME    pop_in DOMAIN    wide    _exit    fail
 //   repeat COUNT {    thread {    fork {    benchmark NAME [MIN_TIME] {    }
+//   on_the_host NAME ITERATIONS {    block ADDRESS BYTES    sleep US
 #include <benchmark/benchmark.h>
 #include <nvtx3/nvToolsExt.h>
 #include <sys/wait.h>
@@ -13,6 +14,8 @@
 #include <iostream>
 #include <sstream>
 #include <thread>
+
+#include "gate/fakes/torch.hpp"
 
 extern "C" double fake_cuda(const char* line);
 
@@ -61,6 +64,14 @@ void add_benchmark(const Step& step) {
   if (!step.second.empty()) added->MinTime(std::stod(step.second));
 }
 
+void add_benchmark_on_the_host(const Step& step) {
+  const auto loop = [&step](benchmark::State& state) {
+    while (state.KeepRunning()) play(step.inner);
+  };
+  // NOLINTNEXTLINE(readability-redundant-string-cstr): 1.7 takes no string
+  benchmark::RegisterBenchmark(step.first.c_str(), loop)->Iterations(std::stoi(step.second));
+}
+
 void play_in_a_fork(const std::vector<Step>& steps) {
   if (const pid_t child = fork(); child != 0) {
     waitpid(child, nullptr, 0);
@@ -82,6 +93,12 @@ double play(const Step& step) {
     play_in_a_fork(step.inner);
   } else if (verb == "benchmark") {
     add_benchmark(step);
+  } else if (verb == "on_the_host") {
+    add_benchmark_on_the_host(step);
+  } else if (verb == "block") {
+    fake_torch_block(std::stoul(step.first), std::stol(step.second));
+  } else if (verb == "sleep") {
+    std::this_thread::sleep_for(std::chrono::microseconds{std::stol(step.first)});
   } else if (verb == "push") {
     nvtxRangePushA(step.first.c_str());
   } else if (verb == "wide") {

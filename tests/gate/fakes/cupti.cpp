@@ -6,6 +6,7 @@
 //   malloc ADDRESS BYTES    pinned ADDRESS BYTES    map ADDRESS BYTES    free ADDRESS    unrecorded_map
 //   pool ADDRESS BYTES POOL_BYTES    trim POOL_BYTES
 //   to_pageable BYTES    empty_graph    capture    end_capture    drop    take_buffers    mute    finalize
+//   body NAME US, which is a kernel of a conditional node that begins now
 //
 // Any other word only starts CUDA. FAKE_CUPTI_HELD in the environment makes it belong to another profiler.
 #include <cupti.h>
@@ -116,6 +117,15 @@ CUpti_ActivityKernel9 kernel(const std::string& name, int block) {
   return record;
 }
 
+void add_body(const std::string& name, double us) {
+  CUpti_ActivityKernel9 record = kernel(name, 256);
+  record.start = now();
+  record.end = record.start + static_cast<std::uint64_t>(1000 * us);
+  const std::uint32_t correlation = std::exchange(state().correlation, 0);
+  add(record, CUPTI_ACTIVITY_KIND_CONCURRENT_KERNEL);
+  state().correlation = correlation;
+}
+
 // At 50 GB/s.
 template <class Record>
 double move_bytes(Record record, CUpti_ActivityKind kind, std::uint64_t bytes) {
@@ -215,6 +225,7 @@ double play(const std::string& verb, std::istream& words) {
     change_memory(verb, amount, static_cast<std::uint64_t>(more[0]), static_cast<std::uint64_t>(more[1]));
   if (verb == "trim") trim_pool(amount);
   if (verb == "unfinished") add(kernel(first, 256), CUPTI_ACTIVITY_KIND_CONCURRENT_KERNEL);
+  if (verb == "body") add_body(first, more[0]);
   if (verb == "load") load(first);
   if (verb == "capture" || verb == "end_capture") all.is_capturing = verb == "capture";
   if (verb == "drop") all.dropped += 7;

@@ -157,6 +157,45 @@ TEST_F(Tracing, CountsAPoolsGrowthAndMappedMemoryAsAllocations) {
   EXPECT_THAT(counters_after("map 7 500; unrecorded_map; launch k 5; free 7"), have(1));
 }
 
+TEST_F(Tracing, CountsWhatPyTorchsCacheHandsOutAndNotWhatItKeeps) {
+  const auto peak_of = [&](const std::string& before, const std::string& step) {
+    return traced(before + "; push step; launch k 5;" + step + "; pop")
+        .at("step")
+        .counter("peak_device_bytes");
+  };
+  const std::string warmed_up = "malloc 9000 7; malloc 1000 900; block 1000 900; block 1000 -900";
+  EXPECT_EQ(peak_of(warmed_up, "block 1000 100; block 1000 -100"), 107);
+  EXPECT_EQ(peak_of(warmed_up, "block 1000 100; block 1100 200; block 1000 -100; block 1000 50"), 307);
+  EXPECT_EQ(peak_of(warmed_up, "free 1000; malloc 1000 500"), 507);
+  EXPECT_EQ(peak_of("", "map 1000 500; map 1500 500; block 1000 600"), 600);
+  EXPECT_EQ(
+      peak_of("capture; end_capture; malloc 1000 900; capture; block 1000 9; block 1000 -9; end_capture", ""),
+      900);
+}
+
+TEST_F(Tracing, AddsUpTheStepsOfGraphsOwnMemory) {
+  EXPECT_EQ(traced("malloc 0 32; malloc 0 64; free 0 96; malloc 1 5; launch k 5")
+                .at("program")
+                .counter("peak_device_bytes"),
+            96);
+}
+
+TEST_F(Tracing, GivesAConditionalNodesKernelsToTheRangeThatLaunchedTheGraph) {
+  const Measurements all =
+      traced("push loop; empty_graph; pop; sleep 1000; push wait; body k 5; body k 5; sync; pop");
+  EXPECT_EQ(all.at("loop").counter("launches"), 2);
+  EXPECT_EQ(all.at("wait").counter("launches"), 0);
+}
+
+TEST_F(Tracing, HasNoVerdictOnARangeWhoseKernelCanLaunchWork) {
+  const std::string load = "load " + built_path("tests/gate/tracing/libparent_kernels.a").string();
+  for (const std::string kernel : {"parent", "graph_parent"}) {
+    EXPECT_THAT(trace(fmt::format("{}; push a; launch {} 5; pop; push b; launch child 5; pop", load, kernel)),
+                exits(3, ": " + kernel + " can launch work from the device"));
+    EXPECT_EQ(read_run(path("trace.json")).benchmarks.at("b").ending, Ending::timed);
+  }
+}
+
 TEST_F(Tracing, NamesThePlantedFaultInEachRecordingAndPassesItsTwin) {
   const auto judge = [&](const std::string& program, const std::string& variant) {
     return shell(
@@ -196,6 +235,37 @@ TEST_F(Tracing, KnowsTheVersionsOfThePythonPackagesThatWereLoaded) {
               exits(0));
   EXPECT_EQ(software_in(read_run(path("trace.json")).environment),
             (Environment{{"driver_version", "580.1"}, {"torch_version", "2.11.0+cu130"}}));
+}
+
+class PythonPackages : public Tracing {
+ protected:
+  // The trace of a program that loads a library from that path in site-packages.
+  [[nodiscard]] kg::gate::Run loading(const std::string& library) const {
+    write("script", "malloc 1 100; launch k 5");
+    write("site-packages/" + fs::path{library}.lexically_normal().string(),
+          read_file(built_path("fake_driver/libcuda.so.1")));
+    EXPECT_THAT(shell("kernelgate trace -- env LD_PRELOAD=$HERE/site-packages/" + library +
+                      " fake_cuda_program script"),
+                exits(0));
+    return read_run(path("trace.json"));
+  }
+};
+
+TEST_F(PythonPackages, OfNvidiaAreKnownByTheirLibraries) {
+  ASSERT_THAT(
+      shell("mkdir site-packages && cd site-packages && mkdir -p torch/lib nvidia_cublas-13.1.0.3.dist-info "
+            "nvidia_cudnn_cu13-9.19.0.56.dist-info nvidia_cudnn_frontend-1.2.dist-info"),
+      exits(0));
+  EXPECT_EQ(software_in(loading("torch/lib/../../nvidia/cudnn/lib/libcudnn.so.9").environment),
+            (Environment{{"driver_version", "580.1"}, {"cudnn_version", "9.19.0.56"}}));
+  EXPECT_EQ(software_in(loading("nvidia/cu13/lib/libcublas.so.13").environment),
+            (Environment{{"driver_version", "580.1"}, {"cublas_version", "13.1.0.3"}}));
+}
+
+TEST_F(PythonPackages, WithAPoolOfTheirOwnLeaveThePeakUnknown) {
+  EXPECT_THAT(loading("numpy/core.so").benchmarks.at("program").counters, Contains(Key("peak_device_bytes")));
+  EXPECT_THAT(loading("cupy/cuda/memory.so").benchmarks.at("program").counters,
+              AllOf(Contains(Key("waits")), Not(Contains(Key("peak_device_bytes")))));
 }
 
 }  // namespace

@@ -171,4 +171,33 @@ TEST_F(TracedGate, TracesAGoogleBenchmarkProgramForItsCausesAndItsBudgets) {
               exits(1, "p could not be traced for the cause: another profiler"));
 }
 
+TEST_F(TracedGate, TakesNoTimeFromALoopThatDoesNotWaitForTheGpu) {
+  start_with("", "{}", kTimesItself);
+  const auto update = [&](const std::string& script) {
+    write("project/script", script);
+    return in_project(
+        "rm -rf baselines/h100; KERNELGATE_BUDGET_SECONDS=1 kernelgate update --build build --yes");
+  };
+  const auto is_refused = exits(3, "it times only the launch");
+  const auto is_timed = Not(testing::Field(&Exit::output, HasSubstr("only the launch")));
+  const std::string set_up = "blocking_copy 4; launch init 9000000; sync;";
+  EXPECT_THAT(update(set_up + "on_the_host a 5 { launch k 900000; launch small 1 }"), is_refused);
+  EXPECT_THAT(update("on_the_host a 5 { to_device 90000000000 }"), is_refused);
+  EXPECT_THAT(gate("on_the_host a 5 { launch k 900000 }"), is_refused);
+  // It waits; it takes as long as the GPU does; it gives the GPU work only in its set-up.
+  for (const std::string loop : {"launch k 900000; sync", "launch k 1000; sleep 1000", "sleep 1"})
+    EXPECT_THAT(update(fmt::format("{} on_the_host a 5 {{ {} }}", set_up, loop)), is_timed);
+  EXPECT_THAT(read("project/build/kernelgate/results/p/run-1.json"), HasSubstr("a/iterations:5"));
+}
+
+TEST_F(TracedGate, HoldsOnlyTheHostsCountsOfAKernelThatCanLaunchWork) {
+  const std::string script = "load " + built_path("tests/gate/tracing/libparent_kernels.a").string() +
+                             "; benchmark a { launch parent 200000 }";
+  start_with(script, R"({"budgets": [{"match": "a", "counter": "launches", "at_most": 1},
+                                     {"match": "a", "counter": "waits", "at_most": 0}]})",
+             kTimesItself);
+  EXPECT_THAT(gate(script + ";", kOnTheBase),
+              AllOf(exits(3, "parent can launch work from the device"), exits(3, "1 undecided, 1 held")));
+}
+
 }  // namespace
