@@ -16,6 +16,11 @@ inline Environment environment_in(const Json& context) {
       environment[key] = value.is_string() ? value.get<std::string>() : value.dump();
     }
   }
+  // Without a GPU's name, only the host's says where it was measured. pytest-benchmark calls that "node".
+  for (const char* key : {"host_name", "node"}) {
+    if (!environment.contains("gpu_name") && member(context, key).is_string())
+      environment["host_name"] = member(context, key).get<std::string>();
+  }
   return environment;
 }
 

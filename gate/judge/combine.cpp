@@ -96,6 +96,7 @@ Environment common_environment(const std::vector<Run>& runs) {
     }
     common.insert(run.environment.begin(), run.environment.end());
   }
+  if (common.contains("gpu_name")) common.erase("host_name");
   return common;
 }
 

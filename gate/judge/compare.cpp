@@ -87,6 +87,14 @@ class Judge {
           "Use the baseline's GPU, or record a baseline for this one: " + conditions_.record_command);
       return;
     }
+    for (const Run& run : runs_) {
+      const std::string doubt = why_the_gpu_may_differ(baseline_->environment, run.environment);
+      if (doubt.empty()) continue;
+      same_hardware_ = false;
+      verdict_.add_finding(Effect::undecided, fmt::format("No time was judged, because {}.", doubt),
+                           "Name the GPU in both, as --benchmark_context=gpu_name=NAME does.");
+      return;
+    }
     std::set<std::string> changes;
     for (const Run& run : runs_) {
       for (const auto differences : {software_differences, flag_differences}) {
@@ -99,11 +107,9 @@ class Judge {
       verdict_.add_finding(Effect::pass,
                            "Changed since the baseline: " + join({changes.begin(), changes.end()}) + ".");
     }
-    if (!environment_.contains("gpu_name") || !baseline_->environment.contains("gpu_name")) {
-      verdict_.add_finding(
-          Effect::pass, fmt::format("The {} no GPU, so it is taken on trust that the model is the same.",
-                                    environment_.contains("gpu_name") ? "baseline names" : "results name"));
-    }
+    if (!environment_.contains("gpu_name"))
+      verdict_.add_finding(Effect::pass,
+                           "The results name no GPU, and nothing says that the machine is another.");
   }
 
   [[nodiscard]] Limits limits_for(const std::string& name) const {

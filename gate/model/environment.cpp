@@ -83,6 +83,14 @@ std::vector<std::string> hardware_differences(const Environment& before, const E
                      {"gpu_name", "gpu_sm_count", "gpu_memory_mib", "gpu_power_limit_w", "gpu_mig_profile"});
 }
 
+std::string why_the_gpu_may_differ(const Environment& baseline, const Environment& results) {
+  const bool is_named = results.contains("gpu_name");
+  if (is_named != baseline.contains("gpu_name"))
+    return is_named ? "the baseline names no GPU" : "the results name no GPU";
+  const std::vector<std::string> hosts = differences(baseline, results, {"host_name"});
+  return is_named || hosts.empty() ? "" : "no GPU is named, and the host is another: " + hosts.front();
+}
+
 std::vector<std::string> software_differences(const Environment& before, const Environment& after) {
   std::vector<std::string> keys;
   for (const auto& [key, version] : before) {

@@ -19,7 +19,8 @@ std::string row(const std::string& name, double time, int iterations = 1, int in
       name, instance, iterations, time);
 }
 
-kg::gate::Run file_of(const std::vector<std::string>& rows, const std::string& context = "") {
+kg::gate::Run file_of(const std::vector<std::string>& rows,
+                      const std::string& context = R"("gpu_name": "NVIDIA H100 80GB HBM3")") {
   return parse_run(fmt::format(R"({{"context": {{{}}}, "benchmarks": [{}]}})", context, join(rows)),
                    "r.json");
 }

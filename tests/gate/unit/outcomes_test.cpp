@@ -101,7 +101,7 @@ TEST(Outcomes, OtherHardwareIsNeverJudged) {
     EXPECT_THAT(judged(baseline, {run_of({{"a", 900}, {"b", 200}}, with(key, value))}), ends(3, key));
   }
   EXPECT_THAT(judged(baseline, {run_of({{"a", 100}, {"b", 200}}, with("gpu_memory_mib", "81500"))}), ends(0));
-  EXPECT_THAT(judged(baseline, {run_of({{"a", 900}, {"b", 200}}, {})}), ends(1, "results name no GPU"));
+  EXPECT_THAT(judged(baseline, {run_of({{"a", 100}, {"b", 200}}, {})}), ends(3, "results name no GPU"));
 }
 
 TEST(Outcomes, ANewDriverOrToolkitIsNamedAndTakesTheBlame) {

@@ -13,11 +13,11 @@ using Runs = std::vector<kg::gate::Run>;
 Runs runs_with(const std::vector<double>& tails, double median_us = 100) {
   Runs runs;
   for (const double tail : tails) {
-    runs.push_back(parse_run(
-        fmt::format(
-            R"({{"benchmarks": [{{"name": "a", "real_time": {}, "time_unit": "us", "mean_over_median": {}}}]}})",
-            median_us, tail),
-        ""));
+    runs.push_back(parse_run(fmt::format(
+                                 R"({{"context": {{"gpu_name": "NVIDIA H100 80GB HBM3"}},
+                 "benchmarks": [{{"name": "a", "real_time": {}, "time_unit": "us", "mean_over_median": {}}}]}})",
+                                 median_us, tail),
+                             ""));
   }
   return runs;
 }
