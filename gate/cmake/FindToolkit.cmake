@@ -31,4 +31,5 @@ if(CMAKE_CUDA_ARCHITECTURES STREQUAL "native" AND NOT CMAKE_CUDA_COMPILER_LOADED
 endif()
 
 enable_language(CUDA)
+include("${CMAKE_CURRENT_LIST_DIR}/NativeArchitectures.cmake")
 find_package(CUDAToolkit 12.6 REQUIRED GLOBAL)

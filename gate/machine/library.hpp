@@ -1,6 +1,7 @@
 #pragma once
 
 #include <dlfcn.h>
+#include <link.h>
 
 #include <string>
 
@@ -18,6 +19,14 @@ class Library {
 
   // Why it did not load, or "".
   [[nodiscard]] const std::string& problem() const { return problem_; }
+
+  // Where the loader found it, or "".
+  [[nodiscard]] std::string path() const {
+    link_map* found = nullptr;
+    const bool is_known =
+        handle_ != nullptr && dlinfo(handle_, RTLD_DI_LINKMAP, static_cast<void*>(&found)) == 0;
+    return is_known ? found->l_name : "";
+  }
 
   static constexpr int kNoSuchFunction = -1;
 

@@ -10,6 +10,8 @@
 
 namespace kg::machine {
 
+inline constexpr const char* kNvmlLibrary = "libnvidia-ml.so.1";
+
 struct Clocks {
   std::optional<unsigned> sm_mhz;
   std::optional<unsigned> memory_mhz;
@@ -45,7 +47,7 @@ class NvmlCard {
   template <class Value, class... Arguments>
   std::optional<Value> ask(const char* function, void* device, Arguments... arguments) const;
 
-  Library library_{"libnvidia-ml.so.1"};
+  Library library_{kNvmlLibrary};
   int start_status_;
   std::string problem_;
   void* instance_ = nullptr;  // what CUDA sees: the card, or one MIG instance of it

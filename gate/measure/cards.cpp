@@ -49,6 +49,19 @@ bool suits(const Card& card, const Suite& suite, Purpose purpose) {
          (capability > model->capability && model->code_runs_on_newer_cards);
 }
 
+// 12080 for "12.8.93", as the driver counts.
+int cuda_level_of(const std::string& version) {
+  return 1000 * leading_number(version) + 10 * leading_number(version.substr(version.find('.') + 1));
+}
+
+// Machine code runs only on cards of its own major version.
+bool runs_through_ptx(const Card& card, const Suite& suite) {
+  const GpuModel* model = find_gpu_model(suite.gpu);
+  return model != nullptr &&
+         leading_number(value_of(card.identity, "gpu_compute_capability")) / 10 > model->capability / 10 &&
+         !names_card(suite.gpu, card.identity);
+}
+
 void check_driver(const Card& card, const Suite& suite) {
   if (card.driver_mismatch) {
     throw Stop{Effect::undecided, "The NVIDIA driver and its libraries have different versions.",
@@ -61,6 +74,13 @@ void check_driver(const Card& card, const Suite& suite) {
     throw Stop{Effect::undecided,
                fmt::format("The build uses CUDA {}, but {}", suite.toolkit_version, newest),
                "Upgrade the driver, or build with an older toolkit."};
+  }
+  // A driver runs machine code from a later minor version of CUDA, but cannot compile its PTX.
+  if (runs_through_ptx(card, suite) && card.cuda_level < cuda_level_of(suite.toolkit_version)) {
+    throw Stop{Effect::undecided,
+               fmt::format("On {} the {} build needs its PTX from CUDA {}, but {}", card.name(), suite.gpu,
+                           suite.toolkit_version, newest),
+               "Upgrade the driver, build with an older toolkit, or use this card's preset."};
   }
   // The kit asks the driver for its functions as they were in that version.
   constexpr int kKitLevel = 12060;

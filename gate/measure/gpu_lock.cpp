@@ -31,7 +31,8 @@ int open_lock(const std::string& path) {
 
 }  // namespace
 
-GpuLock::GpuLock(std::string uuid, Use use) : uuid_(std::move(uuid)), file_(open_lock(lock_path(uuid_))) {
+GpuLock::GpuLock(std::string uuid, Use use)
+    : uuid_(std::move(uuid)), across_containers_(uuid_), file_(open_lock(lock_path(uuid_))) {
   if (file_.get() < 0) {
     const std::string cause = std::strerror(errno);
     throw Stop{Effect::undecided, fmt::format("Cannot open the GPU's lock {}: {}.", lock_path(uuid_), cause),
@@ -40,12 +41,17 @@ GpuLock::GpuLock(std::string uuid, Use use) : uuid_(std::move(uuid)), file_(open
   if (setting(kHeldByParent) == uuid_) return;
   const auto limit = seconds_setting("KERNELGATE_LOCK_SECONDS", "1200");
   const auto deadline = std::chrono::steady_clock::now() + limit;
-  for (bool announced = false; flock(file_.get(), (use == Use::alone ? LOCK_EX : LOCK_SH) | LOCK_NB) != 0;
-       announced = true) {
+  const bool alone = use == Use::alone;
+  const auto try_lock = [&] {
+    return flock(file_.get(), (alone ? LOCK_EX : LOCK_SH) | LOCK_NB) == 0 &&
+           across_containers_.try_lock(alone);
+  };
+  for (bool announced = false; !try_lock(); announced = true) {
     if (std::chrono::steady_clock::now() >= deadline) {
       throw Stop{Effect::undecided,
                  fmt::format("Another kernelgate has held {} for over {:g} s.", uuid_, limit.count()),
-                 fmt::format("Wait for it to end. fuser {} names it.", lock_path(uuid_))};
+                 fmt::format("Wait for it to end. fuser {} names it, unless it is in another container.",
+                             lock_path(uuid_))};
     }
     throw_if_cancelled();
     if (!announced) progress("waiting for another kernelgate to finish with " + uuid_);

@@ -4,11 +4,13 @@
 #include <map>
 #include <string>
 
+#include "measure/driver_lock.hpp"
 #include "support/files.hpp"
 
 namespace kg::gate {
 
-// Makes every build and user on a machine take turns on a card. Tests share it; benchmarks have it alone.
+// Makes every build, user and container on a machine take turns on a card. Tests share it; benchmarks have it
+// alone.
 class GpuLock {
  public:
   enum class Use : std::uint8_t { shared, alone };
@@ -21,6 +23,7 @@ class GpuLock {
 
  private:
   std::string uuid_;
+  DriverLock across_containers_;
   Descriptor file_;
 };
 

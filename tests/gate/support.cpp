@@ -83,6 +83,8 @@ testing::Matcher<const kg::gate::Exit&> exits(int code, const std::string& words
 }
 
 CommandTest::CommandTest() {
+  // Cards are locked in NVML's file, and each test has a machine of its own.
+  write("driver/libnvidia-ml.so.1", bytes_if_present(built_path("fake_driver/libnvidia-ml.so.1")));
   set_machine(
       R"({"gpus": [{"name": "NVIDIA H100 80GB HBM3", "milliwatts": 700000, "processes": 0, "utilization": 0}]})");
 }
@@ -100,7 +102,7 @@ kg::gate::Exit CommandTest::shell(const std::string& line) const {
                        {"SOURCE", SOURCE_DIR},
                        {"DATA", data_path("")},
                        {"FAKE_MACHINE", path("machine.json")},
-                       {"LD_LIBRARY_PATH", built_path("fake_driver")},
+                       {"LD_LIBRARY_PATH", path("driver") + ':' + built_path("fake_driver").string()},
                        {"KERNELGATE_LOCK_DIR", folder_.path()},
                        {"KERNELGATE_CACHE", path("cache")},
                        {"GIT_CONFIG_GLOBAL", "/dev/null"},

@@ -60,4 +60,75 @@ TEST_F(Runner, ACardWithoutAPresetWorksByItsName) {
               exits(0));
 }
 
+TEST_F(Runner, ANewerCardNeedsADriverThatCompilesTheToolkitsPtx) {
+  write("build/kernelgate/suite.json", R"({"format": 1, "gpu": "a100", "allow_newer_gpu": true,
+                                           "source_dir": ".", "toolkit_version": "12.8.93"})");
+  const auto preflight = [&](int capability, int cuda_level) {
+    set_machine(fmt::format(R"({{"cuda_level": {}, "gpus": [{{"name": "Newer", "capability": {}}}]}})",
+                            cuda_level, capability));
+    return gate("preflight");
+  };
+  EXPECT_THAT(preflight(90, 12060), exits(3, "PTX from CUDA 12.8.93, but the driver runs CUDA 12.6 at most"));
+  EXPECT_THAT(preflight(90, 12080), exits(0));
+  EXPECT_THAT(preflight(89, 12060), exits(0));
+}
+
+// Each stands for a container: it has a folder of locks to itself, and the host's driver.
+TEST_F(Runner, GatesTakeTurnsOnACardThoughTheyShareNoFolder) {
+  set_machine(R"({"gpus": [{"name": "NVIDIA H100"}, {"name": "NVIDIA H100"}]})");
+  const auto test = [](const std::string& container, const std::string& options) {
+    return fmt::format(
+        "env -u KERNELGATE_LOCKED_GPU KERNELGATE_LOCK_DIR=$HERE/{} KERNELGATE_LOCK_SECONDS=0.1 "
+        "kernelgate test --build build --filter Fake.Passes {}",
+        container, options);
+  };
+  const auto while_held = [&](const std::string& first, const std::string& second) {
+    write("holder",
+          "#!/bin/sh\n" + second + " --program fake_gtest\necho second exits $?; exec fake_gtest \"$@\"");
+    return shell("chmod +x holder; mkdir -p one two; " + test("one", first) + " --program ./holder");
+  };
+  EXPECT_THAT(while_held("--alone", test("two", "")), exits(0, "second exits 3"));
+  EXPECT_THAT(while_held("", test("two", "--alone")), exits(0, "second exits 3"));
+  EXPECT_THAT(while_held("--alone", test("two", "--alone")), exits(0, "Another kernelgate has held"));
+  EXPECT_THAT(while_held("", test("two", "")), exits(0, "second exits 0"));
+  const std::string other_card = "CTEST_RESOURCE_GROUP_0_GPUS=id:gpu_a1a1a1a1_a1a1_a1a1_a1a1_a1a1a1a1a1a1 ";
+  EXPECT_THAT(while_held("--alone", other_card + test("two", "--alone")), exits(0, "second exits 0"));
+}
+
+TEST_F(Runner, ANativeBuildOfTheSuiteHasWgmmaOnHopper) {
+  write("native.cmake", R"(include("$ENV{SOURCE}/gate/cmake/NativeArchitectures.cmake")
+                           message("[${CMAKE_CUDA_ARCHITECTURES}]"))");
+  const auto chosen = [&](const std::string& asked, const std::string& cards) {
+    return shell(
+        fmt::format("cmake -DCMAKE_CUDA_ARCHITECTURES={} '-DCMAKE_CUDA_ARCHITECTURES_NATIVE={}' "
+                    "-P native.cmake",
+                    asked, cards));
+  };
+  EXPECT_THAT(chosen("native", "90-real"), exits(0, "[90a-real]"));
+  EXPECT_THAT(chosen("native", "75-real;90-real"), exits(0, "[75-real;90a-real]"));
+  EXPECT_THAT(chosen("native", "89-real"), exits(0, "[native]"));
+  EXPECT_THAT(chosen("75", "90-real"), exits(0, "[75]"));
+}
+
+TEST_F(Runner, FilesThatNameNoGpuAreJudgedOnlyOnTheSameHost) {
+  const auto result = [&](const std::string& context, int time) {
+    return write("run.json", fmt::format(R"({{"context": {{{}}}, "benchmarks": [
+                                           {{"name": "a", "real_time": {}, "time_unit": "us"}}]}})",
+                                         context, time));
+  };
+  const auto compare = [&](const std::string& context, int time) {
+    return shell("kernelgate compare --baseline base.json " + result(context, time));
+  };
+  ASSERT_THAT(shell("kernelgate record --baseline base.json " + result(R"("host_name": "one")", 100)),
+              exits(0));
+  EXPECT_THAT(compare(R"("host_name": "one")", 100), exits(0));
+  EXPECT_THAT(compare(R"("host_name": "one")", 300), exits(1));
+  EXPECT_THAT(compare(R"("host_name": "two")", 50), exits(3, "the host is another: host_name one -> two"));
+  EXPECT_THAT(compare(R"("host_name": "one", "gpu_name": "T4")", 50), exits(3, "the baseline names no GPU"));
+  ASSERT_THAT(shell("rm base.json; kernelgate record --baseline base.json " +
+                    result(R"("host_name": "one", "gpu_name": "T4")", 100)),
+              exits(0));
+  EXPECT_THAT(compare(R"("host_name": "two", "gpu_name": "T4")", 100), exits(0));
+}
+
 }  // namespace
