@@ -6,12 +6,15 @@
 #include <array>
 
 #include "builds/checkout.hpp"
+#include "builds/configure_products.hpp"
 #include "builds/derived_inputs.hpp"
 #include "builds/environment.hpp"
 #include "builds/isolation.hpp"
+#include "builds/neighbours.hpp"
 #include "builds/self_contained.hpp"
 #include "builds/targets.hpp"
 #include "model/text.hpp"
+#include "support/git.hpp"
 #include "support/signals.hpp"
 #include "support/system.hpp"
 #include "support/watch.hpp"
@@ -57,7 +60,29 @@ CacheKey key_for(const Workspace& own, const std::string& commit) {
           {"folders", digest(join({own.suite.source_dir, own.folders.build()}))},
           {"compilers", digest(compilers)},
           {"compilers' variables", digest(variables)},
-          {"options", digest(own.suite.preset + digest_of(known_options(own, !own.suite.preset.empty())))}};
+          {"options", digest(own.suite.preset + digest_of(known_options(own)))}};
+}
+
+std::string digest_of(const std::vector<fs::path>& sources, const Folders& folders) {
+  std::string all;
+  for (const fs::path& source : sources) {
+    std::error_code absent;
+    const fs::path file = folders.repository() / source;
+    all += source.string() +
+           (fs::file_size(file, absent) <= kLargestTextFile ? digest(read_file(file)) : stamp_of(file));
+  }
+  return digest(all);
+}
+
+// A dependency that is fetched by a branch's name moves, and the base takes its new commit when it is
+// configured.
+std::string fetched_commits(const Suite& suite) {
+  std::set<std::string> commits;
+  std::error_code absent;
+  for (const fs::directory_entry& folder : fs::directory_iterator{suite.dependency_dir, absent}) {
+    if (fs::exists(folder.path() / ".git", absent)) commits.insert(resolve_commit(folder, "HEAD"));
+  }
+  return join({commits.begin(), commits.end()});
 }
 
 // Something other than the build may have opened the file.
@@ -118,8 +143,9 @@ void BaseBuild::build_once(const std::string& program, bool interrupted) {
   if (built_.empty()) prepare_files(interrupted);
   require_own_dependencies(own_, nullptr);
   forbidden_ = files_a_build_must_not_open(own_, folders_, sources_);
-  const UnchangedFiles unchanged{own_};
+  const UnchangedFiles unchanged{own_, !was_cached_};
   try {
+    if (built_.empty() && !was_cached_) give_other_inputs();
     if (built_.empty()) configure();
     compile(program);
   } catch (const Stop&) {
@@ -136,6 +162,7 @@ void BaseBuild::build_once(const std::string& program, bool interrupted) {
     if (record_.read.contains(input))
       throw used_what_the_change_made("The build of " + name(), input, source);
   }
+  if (!was_cached_ || has_configured_ || !program.empty()) note_outside_inputs();
   // A tool that could not write does not always say so.
   if (has_no_room(cached_.path())) throw InputError{cache_root().string(), "the disk is full"};
   cached_.save(record_);
@@ -151,12 +178,19 @@ void BaseBuild::prepare_files(bool interrupted) {
   if (cached && miss.empty()) {
     record_ = *cached;
     cached_.forget();  // so that a kill cannot leave a record which the files no longer match
-    for (const fs::path& input : own_.local.give_to(folders_, record_.given)) {
+    for (const fs::path& input :
+         own_.local.give_to(folders_, record_.given, LocalFiles::Which::all, record_.withheld)) {
       record_.configured_for.clear();
       if (record_.read.contains(input) || own_.local.shared().contains(input))
-        miss = fmt::format("its cached build had another {}",
-                           own_.folders.marked(input).substr(own_.folders.marked(input).find('/') + 1));
+        miss = "its cached build had another " + input.lexically_relative(own_.folders.repository()).string();
     }
+    // A package keeps its files' old dates, so the build tool does not see an upgrade.
+    for (const auto& [file, stamp] : record_.outside) {
+      if (stamp_of(file) != stamp) miss = "its cached build had another " + file;
+    }
+    sources_ = gate::differing_sources(own_, folders_);
+    if (!record_.withheld_for.empty() && record_.withheld_for != digest_of(sources_, own_.folders))
+      miss = "its cached build was given the inputs of another change";
   }
   if (!miss.empty()) {
     was_cached_ = false;
@@ -164,21 +198,42 @@ void BaseBuild::prepare_files(bool interrupted) {
     cached_.clear();
     record_ = {.key = key_};
     check_out(own_.folders.repository(), commit_, folders_.repository());
-    own_.local.give_to(folders_, record_.given);
+    own_.local.give_to(folders_, record_.given, LocalFiles::Which::essential);
+    sources_ = gate::differing_sources(own_, folders_);
   }
+  link_neighbours(own_, folders_);
   if (was_cached_) cached_.save(record_);
-  sources_ = gate::differing_sources(own_, folders_);
+}
+
+void BaseBuild::give_other_inputs() {
+  const auto configure_bare = [&] { watched([&] { return configure_like(own_, folders_, {}); }); };
+  const ConfigureProducts products =
+      find_configure_products(own_, folders_, configure_bare, cached_.path() / "probe");
+  record_.read.insert(products.made.begin(), products.made.end());
+  record_.withheld = {products.withheld.begin(), products.withheld.end()};
+  if (products.depends_on_the_change) record_.withheld_for = digest_of(sources_, own_.folders);
+  own_.local.give_to(folders_, record_.given, LocalFiles::Which::all, record_.withheld);
+}
+
+void BaseBuild::note_outside_inputs() {
+  record_.outside.clear();
+  for (const fs::path& file : BuildGraph{folders_.build()}.inputs()) {
+    std::error_code absent;
+    const fs::path real = fs::canonical(file, absent);
+    if (fs::is_regular_file(real, absent) && !is_within(real, cached_.path()) && !own_.folders.holds(real))
+      record_.outside[real] = stamp_of(real);
+  }
 }
 
 void BaseBuild::configure() {
-  const bool may_be_stale = may_hold_old_defaults(own_, sources_);
-  std::string question = environment_digest() + digest_of(options_of(own_.folders));
+  const std::vector<fs::path> new_defaults = sources_of_new_defaults(own_, sources_);
+  const bool may_be_stale = !new_defaults.empty();
+  std::string question = environment_digest() + digest_of(options_of(own_.folders)) +
+                         digest_of(new_defaults, own_.folders) + fetched_commits(own_.suite);
   for (const auto& [input, stamp] : record_.given) question += input;
-  for (const fs::path& source : may_be_stale ? sources_ : std::vector<fs::path>{}) {
-    if (sets_options(source)) question += bytes_if_present(own_.folders.repository() / source);
-  }
   if (record_.configured_for != digest(question)) {
     progress("configuring " + name());
+    has_configured_ = true;
     record_.configured_for.clear();
     if (was_cached_) cached_.save(record_);
     const auto configure_with = [&](const Options& more) {

@@ -33,6 +33,8 @@ class BaseBuild {
   BaseBuild(const Workspace& own, std::string commit, CacheKey key);
   void build_once(const std::string& program, bool interrupted);
   void prepare_files(bool interrupted);
+  void give_other_inputs();
+  void note_outside_inputs();
   void configure();
   void compile(const std::string& program);
   // Runs a step of the build, and sees what it opens.
@@ -51,6 +53,7 @@ class BaseBuild {
   std::vector<std::filesystem::path> forbidden_;
   Suite suite_;
   bool was_cached_ = false;
+  bool has_configured_ = false;
   std::set<std::string> built_;  // "" stands for all
 };
 

@@ -2,6 +2,9 @@
 
 #include <fmt/format.h>
 
+#include <set>
+#include <utility>
+
 #include "builds/folders.hpp"
 #include "model/text.hpp"
 #include "support/files.hpp"
@@ -68,6 +71,7 @@ void make_repository(const Repository& from, const std::string& commit, const fs
   write_file(git_dir / "packed-refs",
              from.ask({"for-each-ref", "--format=%(objectname) %(refname)", "refs/tags"}));
   write_file(git_dir / "HEAD", commit + '\n');
+  write_file(git_dir / "logs/HEAD", "");  // a step that stamps the version may depend on it
   if (const fs::path shallow = from.own_file("shallow"); fs::exists(shallow))
     fs::copy_file(shallow, git_dir / "shallow");
 }
@@ -100,14 +104,32 @@ void write_files(const Repository& from, const std::string& commit, const fs::pa
   if (has_other_filters) write_all(no_filters);
   write_all({});
 
-  // A job may skip Git LFS at its checkout, and then pull the files that it needs.
+  std::set<std::string> users_paths;
+  if (fs::exists(users_files / ".git")) {
+    for (const IndexEntry& entry : index_of(repository_in(users_files))) users_paths.insert(entry.path);
+  }
+  const Variables with_lfs{{"GIT_INDEX_FILE", index}, {"GIT_LFS_SKIP_SMUDGE", "0"}};
+  std::vector<std::string> moved;
   for (const IndexEntry& entry : index_of(repository_in(from.work_tree))) {
+    const fs::path file = from.work_tree / entry.path;
     const fs::path users = users_files / entry.path;
-    if (!is_lfs_pointer(from.work_tree / entry.path) || !fs::exists(users) || is_lfs_pointer(users)) continue;
-    fs::remove(from.work_tree / entry.path);
+    const bool is_gone = !users_paths.contains(entry.path);
+    // A sparse checkout's patterns name the change's folders, and a file may have moved into them.
+    if (is_gone && !entry.is_submodule() && !fs::exists(fs::symlink_status(file)))
+      moved.push_back(entry.path);
+    // A job may skip Git LFS at its checkout, and then pull the files that it needs.
+    if (!is_lfs_pointer(file) || (!is_gone && (!fs::exists(users) || is_lfs_pointer(users)))) continue;
+    fs::remove(file);
     from.ask({"-c", "filter.lfs.process=git-lfs filter-process", "-c", "filter.lfs.required=true",
               "checkout-index", "--index", "--", entry.path},
-             {{"GIT_INDEX_FILE", index}, {"GIT_LFS_SKIP_SMUDGE", "0"}});
+             with_lfs);
+  }
+  constexpr std::ptrdiff_t kPathsAtOnce = 500;
+  for (auto first = moved.begin(); first != moved.end();) {
+    std::vector<std::string> arguments{"checkout-index", "--ignore-skip-worktree-bits", "--"};
+    const auto last = first + std::min(kPathsAtOnce, moved.end() - first);
+    arguments.insert(arguments.end(), std::exchange(first, last), last);
+    from.ask(arguments, {{"GIT_INDEX_FILE", index}});
   }
 }
 

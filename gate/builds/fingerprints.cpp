@@ -100,6 +100,10 @@ std::optional<std::string> Fingerprints::of_new_file(const std::string& name) co
     return digest(place);
   if (fs::file_size(file) > kLargestFileBytes) return std::nullopt;
   const std::string content = read_file(file);
+  // The compiler does not report a header that it only looks for.
+  const auto is_named = [&](const std::string& header) { return content.find(header) != std::string::npos; };
+  if (content.find("__has_include") != std::string::npos && std::ranges::any_of(one_sided_, is_named))
+    return std::nullopt;
   return embeds_a_file(content) ? std::nullopt
                                 : std::optional{digest(place + '\n' + folders_.marked(content))};
 }

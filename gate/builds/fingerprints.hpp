@@ -7,7 +7,9 @@ namespace kg::gate {
 
 class Fingerprints {
  public:
-  Fingerprints(const BuildGraph& graph, const Folders& folders) : graph_(graph), folders_(folders) {}
+  // `one_sided` are the names of the files that only one of the two builds has.
+  Fingerprints(const BuildGraph& graph, const Folders& folders, const std::set<std::string>& one_sided)
+      : graph_(graph), folders_(folders), one_sided_(one_sided) {}
 
   // The same for two builds of a target if the same went into them. Nothing if that is not known.
   std::optional<std::string> of_target(const std::string& target);
@@ -19,6 +21,7 @@ class Fingerprints {
 
   const BuildGraph& graph_;
   const Folders& folders_;
+  const std::set<std::string>& one_sided_;
   std::map<const NinjaStep*, std::optional<std::string>> steps_;
   std::unordered_map<std::string, std::optional<std::string>> files_;
 };

@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <array>
 #include <boost/algorithm/string/replace.hpp>
 
 #include "support/files.hpp"
@@ -42,8 +43,19 @@ fs::path repository_as_cmake_spells_it(const Suite& suite) {
   return fs::equivalent(repository, resolved, absent) ? repository : resolved;
 }
 
+// A superbuild installs as it builds. A prefix that holds a whole system is no build's own, though.
+bool is_installed_to(const fs::path& prefix, const Suite& suite) {
+  if (is_within(prefix, "/usr") || fs::exists(prefix / "conda-meta") || fs::exists(prefix / "pyvenv.cfg"))
+    return false;
+  const std::string steps = bytes_if_present(suite.build_dir / "build.ninja");
+  return std::ranges::any_of(std::array{"PREFIX=", "PREFIX:PATH=", "--prefix="}, [&](const char* option) {
+    return steps.find(option + prefix.string()) != std::string::npos;
+  });
+}
+
 bool names_an_output_folder(const std::string& option, const fs::path& folder, const Suite& suite) {
   const auto lies_there = [&](const fs::path& program) { return program.parent_path() == folder; };
+  if (option == "CMAKE_INSTALL_PREFIX") return is_installed_to(folder, suite);
   return option == "FETCHCONTENT_BASE_DIR" || option.find("_OUTPUT_DIRECTORY") != std::string::npos ||
          option.ends_with("_OUTPUT_PATH") ||
          std::ranges::any_of(suite.test_programs,
@@ -152,11 +164,12 @@ bool Folders::is_in_build(const fs::path& path) const {
 }
 
 Folders Folders::copy_in(const fs::path& folder) const {
-  const fs::path repository = folder / "source";
-  return {repository,
-          is_within(build_, repository_)
-              ? (repository / build_.lexically_relative(repository_) / "").lexically_normal().parent_path()
-              : folder / "build"};
+  fs::path top = repository_;
+  for (int level = 0; level < kLevelsAround; ++level) top = top.parent_path();
+  const auto place_of = [&](const fs::path& path) {
+    return (folder / "tree" / path.lexically_relative(top) / "").lexically_normal().parent_path();
+  };
+  return {place_of(repository_), is_within(build_, top) ? place_of(build_) : folder / "build"};
 }
 
 bool has_mark(const std::string& text) {

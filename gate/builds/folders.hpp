@@ -33,7 +33,7 @@ class Folders {
   [[nodiscard]] bool holds(const std::filesystem::path& path) const;
   // False for every path if the build lies among its sources.
   [[nodiscard]] bool is_in_build(const std::filesystem::path& path) const;
-  // A layout like this one below `folder`. A build inside the repository keeps its place there.
+  // A layout like this one below `folder`. A build in or beside the repository keeps its place there.
   [[nodiscard]] Folders copy_in(const std::filesystem::path& folder) const;
 
  private:
@@ -56,6 +56,9 @@ class Folders {
 
 inline constexpr std::string_view kRepositoryMark = "<repository>";
 inline constexpr std::string_view kBuildMark = "<build>";
+
+// How many folders above the repository a copy has too.
+inline constexpr int kLevelsAround = 2;
 
 bool has_mark(const std::string& text);
 

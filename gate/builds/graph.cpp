@@ -102,6 +102,18 @@ std::set<fs::path> BuildGraph::outputs() const {
   return files;
 }
 
+std::set<fs::path> BuildGraph::named_by_custom_steps() const {
+  std::set<fs::path> paths;
+  for (const NinjaStep& step : file_.steps) {
+    for (const char* variable : {"COMMAND", "PRE_LINK", "POST_BUILD"}) {
+      if (!step.variables.contains(variable)) continue;
+      for (const fs::path& path : paths_in(step.variables.at(variable)))
+        paths.insert(path.lexically_normal());
+    }
+  }
+  return paths;
+}
+
 std::set<fs::path> BuildGraph::inputs(const std::vector<const NinjaStep*>& steps) const {
   std::unordered_set<const std::string*> names;  // most headers are in every object
   for (const NinjaStep* step : steps) {

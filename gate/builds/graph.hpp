@@ -30,6 +30,8 @@ class BuildGraph {
   [[nodiscard]] std::set<const NinjaStep*> steps_run_for(const std::string& target) const;
 
   [[nodiscard]] std::set<std::filesystem::path> outputs() const;
+  // The paths in the project's own commands, which may read or write them.
+  [[nodiscard]] std::set<std::filesystem::path> named_by_custom_steps() const;
   // The files that these steps read.
   [[nodiscard]] std::set<std::filesystem::path> inputs(const std::vector<const NinjaStep*>& steps) const;
   [[nodiscard]] std::set<std::filesystem::path> inputs() const;

@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <array>
 
 #include "builds/cache.hpp"
 #include "builds/checkout.hpp"
@@ -21,6 +22,32 @@ constexpr const char* kFollowTheBuild =
 fs::file_time_type time_of(const fs::path& file) {
   std::error_code absent;
   return fs::last_write_time(file, absent);
+}
+
+// What both builds reach, and one might write to.
+std::set<fs::path> shared_places(const Workspace& own) {
+  std::set<fs::path> places = own.local.shared();
+  std::set<fs::path> named = own.graph.named_by_custom_steps();
+  if (std::ranges::count(own.suite.given, "CMAKE_INSTALL_PREFIX") != 0)
+    named.insert(read_cache(own.folders.build())["CMAKE_INSTALL_PREFIX"].value);
+  for (const fs::path& path : named) {
+    std::error_code absent;
+    const fs::path real = fs::canonical(path, absent);
+    const bool is_the_systems = real.parent_path() == "/" ||
+                                std::ranges::any_of(std::array{"/usr", "/dev", "/proc", "/sys"},
+                                                    [&](const char* top) { return is_within(real, top); });
+    if (!absent && !is_the_systems && !own.folders.holds(real) &&
+        !is_within(own.folders.repository(), real) && !is_within(fs::weakly_canonical(cache_root()), real))
+      places.insert(real);
+  }
+  return places;
+}
+
+// Such as ccache's, which both builds may write to.
+bool is_a_cache(const fs::directory_entry& entry) {
+  std::error_code absent;
+  return entry.is_directory(absent) && (entry.path().filename().string().find("cache") != std::string::npos ||
+                                        fs::exists(entry.path() / "CACHEDIR.TAG", absent));
 }
 
 // The gate's own files, which it uses for both sides.
@@ -98,7 +125,7 @@ std::vector<std::string> files_to_watch(const Folders& side, const std::vector<f
 
 }  // namespace
 
-UnchangedFiles::UnchangedFiles(const Workspace& own) {
+UnchangedFiles::UnchangedFiles(const Workspace& own, bool thorough) {
   const auto note = [&](const fs::path& file) { times_.emplace(file, time_of(file)); };
   std::ranges::for_each(own.local.outputs(), note);
   std::ranges::for_each(own.local.shared(), note);
@@ -109,6 +136,14 @@ UnchangedFiles::UnchangedFiles(const Workspace& own) {
   for (const Program& program : own.suite.programs) {
     if (!is_within(own.folders.real(program.command.front()), own.folders.repository()))
       note(program.command.front());
+  }
+  for (const fs::path& place : thorough ? shared_places(own) : std::set<fs::path>{}) {
+    constexpr std::size_t kMostFiles = 200'000;
+    walk(place, [&, count = std::size_t{0}](const fs::directory_entry& entry) mutable {
+      if (++count > kMostFiles || is_a_cache(entry)) return false;
+      note(entry);
+      return true;
+    });
   }
   // Two builds may add to one folder, such as a cache.
   std::erase_if(times_, [](const auto& item) {

@@ -11,7 +11,8 @@ namespace kg::gate {
 // What the user's build is made of outside the repository, and what it has made, as they are now.
 class UnchangedFiles {
  public:
-  explicit UnchangedFiles(const Workspace& own);
+  // `thorough` takes in all the files of the folders that both builds can reach.
+  UnchangedFiles(const Workspace& own, bool thorough);
   // After the build of `commit`.
   void require(const std::string& commit) const;
 

@@ -19,7 +19,6 @@ namespace fs = std::filesystem;
 constexpr std::uintmax_t kLargestCopiedFile = std::uintmax_t{64} << 20U;
 constexpr std::uintmax_t kLargestCopiedFolder = std::uintmax_t{1} << 30U;
 constexpr std::size_t kMostCopiedFiles = 20'000;
-constexpr std::uintmax_t kLargestTextFile = std::uintmax_t{1} << 20U;
 
 // The paths in the checkout and the build that our environment names, or an option for which `counts` holds.
 std::vector<fs::path> named_paths(const Folders& folders,
@@ -49,13 +48,15 @@ fs::file_time_type time_of_a_copy() {
   return file_clock::from_sys(sys_seconds{sys_days{2000y / 1 / 1}});
 }
 
-std::string stamp_of(const fs::path& file) {
-  if (fs::is_symlink(file)) return "link to " + fs::read_symlink(file).string();
-  if (fs::is_directory(file)) return "folder";
-  return fmt::format("{} {}", fs::file_size(file), fs::last_write_time(file).time_since_epoch().count());
-}
-
 }  // namespace
+
+std::string stamp_of(const fs::path& file) {
+  std::error_code absent;
+  if (fs::is_symlink(file, absent)) return "link to " + fs::read_symlink(file).string();
+  if (!fs::is_regular_file(file, absent)) return "no file";
+  return fmt::format("{} {}", fs::file_size(file, absent),
+                     fs::last_write_time(file, absent).time_since_epoch().count());
+}
 
 bool is_untouched_copy(const fs::path& file) {
   std::error_code absent;
@@ -119,7 +120,7 @@ void LocalFiles::add_untracked() {
       std::error_code dangling;
       const bool leads_outside = entry.is_symlink() && !folders_.holds(fs::weakly_canonical(path, dangling));
       if (is_python_environment(path) || leads_outside || (is_named && !has_lost_files)) {
-        add_input(path);
+        add_essential(path);
         return false;
       }
       if (entry.is_symlink() || entry.is_regular_file()) added_.push_back(path);
@@ -136,15 +137,18 @@ void LocalFiles::add_inputs_in_build() {
   };
   std::error_code absent;
   for (const fs::path& path : named_paths(folders_, is_the_users)) {
-    if (!folders_.is_in_build(path)) continue;
+    if (!folders_.is_in_build(path)) {
+      if (path != folders_.repository()) essential_.insert(path);
+      continue;
+    }
     if (path != folders_.build()) {
-      if (!holds_outputs(path)) add_input(path);
+      if (!holds_outputs(path)) add_essential(path);
       continue;
     }
     for (const fs::directory_entry& file : fs::directory_iterator{path, absent}) {
       const std::string name = file.path().filename();
       if (name.ends_with(".cmake") && !name.starts_with("CTest") && !name.starts_with("CPack"))
-        add_input(file);
+        add_essential(file);
     }
   }
   // Without a network, the fetched sources are all there is.
@@ -152,7 +156,7 @@ void LocalFiles::add_inputs_in_build() {
       is_true(offline)) {
     for (const fs::directory_entry& folder :
          fs::directory_iterator{folders_.real(suite_.dependency_dir), absent}) {
-      if (folder.path().string().ends_with("-src")) add_input(folder);
+      if (folder.path().string().ends_with("-src")) add_essential(folder);
     }
   }
 }
@@ -163,23 +167,48 @@ void LocalFiles::add_user_presets() {
     const fs::path file = folders_.real(spelled);
     if (!folders_.holds(file) || !fs::exists(file)) continue;
     const bool is_tracked = !try_git(file.parent_path(), {"ls-files", "--", file.filename()}).empty();
-    if (!is_tracked && file != folders_.real(suite_.source_dir / "CMakePresets.json")) add_input(file);
+    if (!is_tracked && file != folders_.real(suite_.source_dir / "CMakePresets.json")) add_essential(file);
   }
 }
 
+void LocalFiles::add_essential(const fs::path& path) {
+  essential_.insert(path);
+  add_input(path);
+}
+
+bool LocalFiles::is_essential(const fs::path& input) const {
+  for (fs::path path = input; path.has_relative_path(); path = path.parent_path()) {
+    if (essential_.contains(path)) return true;
+  }
+  return shared_.contains(input);
+}
+
+// NOLINTNEXTLINE(misc-no-recursion): only a link that git has listed is followed
 void LocalFiles::add_input(const fs::path& path) {
+  std::error_code dangling;
+  // A build may write through a link to a scratch disk.
+  if (const fs::path target = fs::canonical(path, dangling);
+      fs::is_symlink(path) && fs::is_directory(target) && folders_.holds(fs::canonical(path.parent_path())) &&
+      !folders_.holds(target) && !holds_ours(target) && !is_python_environment(target) &&
+      !is_too_large(target)) {
+    followed_.insert(path);
+    copied_.insert(path);
+    for (const fs::directory_entry& inner : fs::directory_iterator{path, dangling}) add_input(inner);
+    return;
+  }
   walk(path, [&](const fs::directory_entry& entry) {
     const fs::path& file = entry.path();
     if (is_left_out(file) || shared_.contains(file)) return false;
     if (!entry.is_symlink() && !entry.is_directory() && !entry.is_regular_file()) return false;
-    const auto holds_ours = [&](const fs::path& folder) {
-      return holds_outputs(folder) || is_within(folders_.build(), folder) || is_within(cache_, folder);
-    };
     bool is_shared = false;
     if (!entry.is_symlink() && entry.is_directory()) {
-      // Below a folder that was small enough, every folder is.
-      const bool is_first = file == path || holds_ours(file.parent_path());
-      is_shared = !holds_ours(file) && (is_python_environment(file) || (is_first && is_too_large(file)));
+      const bool is_environment = is_python_environment(file);
+      if (is_environment) essential_.insert(file);
+      // Below a folder that was small enough, every folder is. A conda environment only works where it was
+      // made.
+      const bool is_first = file == path || is_environment || holds_ours(file.parent_path());
+      is_shared = !holds_ours(file) &&
+                  (fs::exists(file / "conda-meta", dangling) || (is_first && is_too_large(file)));
     } else if (!entry.is_symlink()) {
       is_shared =
           access(file.c_str(), R_OK) != 0 || (entry.file_size() > kLargestCopiedFile && !is_compiled(file));
@@ -187,6 +216,11 @@ void LocalFiles::add_input(const fs::path& path) {
     (is_shared ? shared_ : copied_).insert(file);
     return !is_shared;
   });
+}
+
+bool LocalFiles::holds_ours(const fs::path& folder) const {
+  return holds_outputs(folder) || is_within(folders_.build(), folder) ||
+         is_within(folders_.repository(), folder) || is_within(cache_, folder);
 }
 
 bool LocalFiles::is_left_out(const fs::path& path) const {
@@ -213,7 +247,8 @@ bool LocalFiles::is_too_large(const fs::path& folder) const {
   std::uintmax_t bytes = 0;
   const auto is_over = [&] { return files > kMostCopiedFiles || bytes > kLargestCopiedFolder; };
   walk(folder, [&](const fs::directory_entry& entry) {
-    if (is_over() || is_left_out(entry) || is_python_environment(entry)) return false;
+    if (is_over() || is_left_out(entry) || (entry.path() != folder && is_python_environment(entry)))
+      return false;
     ++files;
     if (!entry.is_symlink() && entry.is_regular_file() &&
         (entry.file_size() <= kLargestCopiedFile || is_compiled(entry)))
@@ -223,7 +258,8 @@ bool LocalFiles::is_too_large(const fs::path& folder) const {
   return is_over();
 }
 
-std::vector<fs::path> LocalFiles::give_to(const Folders& other, Stamps& given) const {
+std::vector<fs::path> LocalFiles::give_to(const Folders& other, Stamps& given, Which which,
+                                          const std::set<std::string>& withheld) const {
   std::vector<fs::path> changed;
   std::erase_if(given, [&](const auto& item) {
     if (copied_.contains(item.first) || shared_.contains(item.first)) return false;
@@ -235,6 +271,7 @@ std::vector<fs::path> LocalFiles::give_to(const Folders& other, Stamps& given) c
   for (const std::set<fs::path>* files : {&copied_, &shared_}) {
     for (const fs::path& file : *files) {
       throw_if_cancelled();
+      if (withheld.contains(file) || (which == Which::essential && !is_essential(file))) continue;
       const fs::path twin = folders_.moved(file, other);
       std::error_code absent;
       const fs::file_status status = fs::symlink_status(twin, absent);
@@ -260,7 +297,7 @@ bool LocalFiles::copy(const fs::path& original, const Folders& other) const {
     fs::remove_all(twin);
     if (shared_.contains(original)) {
       fs::create_symlink(original, twin);
-    } else if (fs::is_symlink(original)) {
+    } else if (fs::is_symlink(original) && !followed_.contains(original)) {
       const fs::path target = (original.parent_path() / fs::read_symlink(original)).lexically_normal();
       fs::create_symlink(folders_.moved(folders_.resolved(target), other), twin);
     } else {

@@ -6,6 +6,9 @@
 
 namespace kg::gate {
 
+// Its size and time, or where it leads.
+std::string stamp_of(const std::filesystem::path& file);
+
 // Whether it is a copy of an input, which nothing has written since.
 bool is_untouched_copy(const std::filesystem::path& file);
 
@@ -13,11 +16,14 @@ bool is_untouched_copy(const std::filesystem::path& file);
 void walk(const std::filesystem::path& path,
           const std::function<bool(const std::filesystem::directory_entry&)>& visit);
 
-// A Python or conda environment, which only works where it was made.
+// A Python or conda environment.
 bool is_python_environment(const std::filesystem::path& folder);
 
 // Whether it starts as an object, a library or a program does.
 bool is_compiled(const std::filesystem::path& file);
+
+// Of the copies, only a file up to this size is searched for paths.
+inline constexpr std::uintmax_t kLargestTextFile = std::uintmax_t{1} << 20U;
 
 class LocalFiles {
  public:
@@ -26,10 +32,15 @@ class LocalFiles {
   // What a copy holds, by the originals' paths: their sizes and times, or that they are links.
   using Stamps = std::map<std::string, std::string>;
 
+  enum class Which : std::uint8_t { all, essential };
+
   // Gives `other` the inputs, and takes away those that are gone. A file that `other` has of its own stays.
   // Returns the inputs in `given` whose content is no longer the same.
   // NOLINTNEXTLINE(modernize-use-nodiscard)
-  std::vector<std::filesystem::path> give_to(const Folders& other, Stamps& given) const;
+  std::vector<std::filesystem::path> give_to(const Folders& other, Stamps& given, Which which = Which::all,
+                                             const std::set<std::string>& withheld = {}) const;
+  // Whether the user has plainly provided it: it is a tool, or their options or variables name it.
+  [[nodiscard]] bool is_essential(const std::filesystem::path& input) const;
 
   [[nodiscard]] const std::set<std::filesystem::path>& copied() const { return copied_; }
   // The inputs that are too large to copy, or cannot be moved. Another build gets a link to each.
@@ -42,9 +53,11 @@ class LocalFiles {
   void add_inputs_in_build();
   void add_user_presets();
   void add_untracked();
+  void add_essential(const std::filesystem::path& path);
   void add_input(const std::filesystem::path& path);
   [[nodiscard]] bool is_left_out(const std::filesystem::path& path) const;
   [[nodiscard]] bool holds_outputs(const std::filesystem::path& folder) const;
+  [[nodiscard]] bool holds_ours(const std::filesystem::path& folder) const;
   [[nodiscard]] bool is_too_large(const std::filesystem::path& folder) const;
   // Returns whether its content changed.
   [[nodiscard]] bool copy(const std::filesystem::path& original, const Folders& other) const;
@@ -55,6 +68,8 @@ class LocalFiles {
   std::set<std::filesystem::path> outputs_;
   std::set<std::filesystem::path> copied_;
   std::set<std::filesystem::path> shared_;
+  std::set<std::filesystem::path> followed_;  // links that lead outside, whose folders are copied
+  std::set<std::filesystem::path> essential_;
   std::vector<std::filesystem::path> added_;
 };
 

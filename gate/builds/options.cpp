@@ -7,6 +7,7 @@
 
 #include "builds/checkout.hpp"
 #include "builds/environment.hpp"
+#include "builds/neighbours.hpp"
 #include "model/text.hpp"
 #include "model/verdict.hpp"
 #include "support/git.hpp"
@@ -30,8 +31,9 @@ bool is_no_secret(const std::string& value) {
          (value.size() <= kMostDigits && value.find_first_not_of("0123456789") == std::string::npos);
 }
 
-// The work tree as it is, since CMake may write into the sources that it configures.
-Folders copy_work_tree(const Workspace& own, const fs::path& scratch) {
+}  // namespace
+
+Folders copy_work_tree(const Workspace& own, const fs::path& scratch, LocalFiles::Which which) {
   const fs::path& top = own.folders.repository();
   Folders copy = own.folders.copy_in(scratch);
   check_out(top, require_commit(top, "HEAD"), copy.repository());
@@ -42,11 +44,10 @@ Folders copy_work_tree(const Workspace& own, const fs::path& scratch) {
     fs::copy(top / name, copy.repository() / name, fs::copy_options::copy_symlinks);
   }
   LocalFiles::Stamps given;
-  own.local.give_to(copy, given);
+  own.local.give_to(copy, given, which);
+  link_neighbours(own, copy);
   return copy;
 }
-
-}  // namespace
 
 Options options_of(const Folders& folders) {
   Options options = read_cache(folders.build());
@@ -54,22 +55,14 @@ Options options_of(const Folders& folders) {
   return options;
 }
 
-Options known_options(const Workspace& own, bool by_preset) {
-  // The project may choose its build type, flags and architectures itself, so they are not among these.
-  constexpr std::array kToolchain{"CMAKE_PREFIX_PATH", "CMAKE_TOOLCHAIN_FILE",
-                                  "CMAKE_*_COMPILER",  "CMAKE_*_COMPILER_LAUNCHER",
-                                  "KERNELGATE_GPU",    "FETCHCONTENT_SOURCE_DIR_*"};
+Options known_options(const Workspace& own) {
   Options options = options_of(own.folders);
   std::erase_if(options, [&](const auto& option) {
     const auto& [name, entry] = option;
-    const bool is_toolchain =
-        std::ranges::any_of(kToolchain,
-                            [&](const char* pattern) { return matches(pattern, option.first); }) &&
-        !entry.value.empty();
     // Whoever names it, no two builds may write to one folder.
     const bool is_outside = own.folders.outputs().contains(name) &&
                             entry.value.starts_with(std::string{kBuildMark} + "/outside/");
-    return !is_outside && (by_preset || !is_toolchain) && std::ranges::count(own.suite.given, name) == 0 &&
+    return !is_outside && std::ranges::count(own.suite.given, name) == 0 &&
            (name != "KernelGate_DIR" || entry.value.starts_with(kBuildMark));
   });
   return options;
@@ -88,7 +81,7 @@ Exit configure_like(const Workspace& own, const Folders& other, const Options& m
   command.arguments = {suite.cmake, "-S", sources, "-B", other.build(), "-G", suite.generator};
   if (by_preset) command.arguments.push_back("--preset=" + suite.preset);
   Options options = more;
-  options.merge(known_options(own, by_preset));
+  options.merge(known_options(own));
   for (const auto& [name, entry] : options)
     command.arguments.push_back(other.unmarked(definition(name, entry)));
   fs::remove(other.build() / "CMakeCache.txt");
@@ -103,7 +96,7 @@ Exit configure_like(const Workspace& own, const Folders& other, const Options& m
 UnknownOptions options_of_unknown_origin(const Workspace& own, const fs::path& scratch) {
   progress("finding the options that this build was given");
   const Options cache = options_of(own.folders);
-  const Folders copy = copy_work_tree(own, scratch);
+  const Folders copy = copy_work_tree(own, scratch, LocalFiles::Which::all);
   Options found;
   for (;;) {
     const Exit exit = configure_like(own, copy, found);
@@ -130,12 +123,12 @@ UnknownOptions options_of_unknown_origin(const Workspace& own, const fs::path& s
   }
 }
 
-bool sets_options(const fs::path& file) {
+bool is_cmake_file(const fs::path& file) {
   return file.filename() == "CMakeLists.txt" || file.extension() == ".cmake" ||
          matches("*Presets*.json", file.filename().string());
 }
 
-bool may_hold_old_defaults(const Workspace& own, const std::vector<fs::path>& differing_sources) {
+std::vector<fs::path> sources_of_new_defaults(const Workspace& own, std::vector<fs::path> sources) {
   fs::file_time_type first_run = fs::file_time_type::max();
   std::error_code absent;
   for (const fs::directory_entry& folder :
@@ -143,9 +136,25 @@ bool may_hold_old_defaults(const Workspace& own, const std::vector<fs::path>& di
     if (const fs::path file = folder.path() / "CMakeSystem.cmake"; fs::exists(file, absent))
       first_run = std::min(first_run, fs::last_write_time(file));
   }
-  return std::ranges::any_of(differing_sources, [&](const fs::path& name) {
-    return sets_options(name) && fs::last_write_time(own.folders.repository() / name, absent) >= first_run;
+  const fs::path& top = own.folders.repository();
+  std::erase_if(sources, [&](const fs::path& name) {
+    return !fs::is_regular_file(top / name, absent) || fs::last_write_time(top / name) < first_run;
   });
+  if (std::ranges::all_of(sources, is_cmake_file)) return sources;
+  // CMake may read a default from any file that it names, unless that is only compiled.
+  std::string scripts;
+  for (const fs::path& file : list_files(top, GitFiles::tracked)) {
+    if (is_cmake_file(file)) scripts += bytes_if_present(top / file);
+  }
+  std::set<fs::path> compiled;
+  for (const NinjaStep& step : own.graph.steps()) {
+    if (is_compile_step(step)) compiled.insert(own.folders.real(own.graph.path_of(step.inputs.front())));
+  }
+  std::erase_if(sources, [&](const fs::path& name) {
+    return !is_cmake_file(name) &&
+           (compiled.contains(top / name) || scripts.find(name.filename()) == std::string::npos);
+  });
+  return sources;
 }
 
 std::vector<std::string> differing_options(const Folders& base, const Folders& changed) {

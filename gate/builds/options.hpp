@@ -12,8 +12,11 @@ using Options = CmakeCache;
 
 Options options_of(const Folders& folders);
 
-// The toolchain and what the command line gave. With `by_preset`, without what a preset would give.
-Options known_options(const Workspace& own, bool by_preset);
+// What the command line gave, and the folders that another build must have of its own.
+Options known_options(const Workspace& own);
+
+// The work tree as it is, for configuring. CMake may write into the sources that it configures.
+Folders copy_work_tree(const Workspace& own, const std::filesystem::path& scratch, LocalFiles::Which which);
 
 // Configures `other` from an empty CMake cache, with its own copy of the user's preset if it has one.
 // Its objects stay, and the build tool knows which of them that leaves out of date.
@@ -28,10 +31,10 @@ struct UnknownOptions {
 };
 UnknownOptions options_of_unknown_origin(const Workspace& own, const std::filesystem::path& scratch);
 
-// Whether a file of that name can hold an option's default.
-bool sets_options(const std::filesystem::path& file);
-// Whether a default can have changed since the user's build was first configured.
-bool may_hold_old_defaults(const Workspace& own, const std::vector<std::filesystem::path>& differing_sources);
+bool is_cmake_file(const std::filesystem::path& file);
+// Those of the differing sources that can have changed a default since the user's build was first configured.
+std::vector<std::filesystem::path> sources_of_new_defaults(const Workspace& own,
+                                                           std::vector<std::filesystem::path> sources);
 
 // "FAST OFF -> ON" for each option that two builds both have, with different values. A value that could be a
 // secret is not shown.

@@ -60,7 +60,16 @@ Exit build_targets(const Suite& suite, const std::vector<std::string>& targets, 
                    std::to_string(std::max(1U, std::thread::hardware_concurrency()))};
   for (const std::string& target : targets) how.arguments.insert(how.arguments.end(), {"--target", target});
   how.limit = std::chrono::hours{24};
-  return execute(how);
+  Exit exit = execute(how);
+  // Ninja echoes commands, which may hold a secret, and a failure's last lines go into reports.
+  std::string log;
+  bool is_command = false;
+  for (const std::string& line : lines_of(exit.output)) {
+    if (!is_command && !matches("[*/*] *", line)) log += line + '\n';
+    is_command = line.starts_with("FAILED: ");
+  }
+  exit.output = log;
+  return exit;
 }
 
 std::vector<std::string> targets_outside_all(const Suite& suite) {

@@ -15,9 +15,9 @@ namespace fs = std::filesystem;
 
 using Digests = std::map<std::string, std::optional<std::string>>;  // by the target
 
-Digests fingerprints_of(const std::set<std::string>& targets, const BuildGraph& graph,
-                        const Folders& folders) {
-  Fingerprints fingerprints{graph, folders};
+Digests fingerprints_of(const std::set<std::string>& targets, const BuildGraph& graph, const Folders& folders,
+                        const std::set<std::string>& one_sided) {
+  Fingerprints fingerprints{graph, folders, one_sided};
   Digests digests;
   for (const std::string& target : targets) digests[target] = fingerprints.of_target(target);
   return digests;
@@ -45,9 +45,15 @@ Unchanged find_unchanged(const Workspace& own, const BaseBuild& base,
   std::set<std::string> targets;
   for (const auto& [target, file] : suite.test_programs) targets.insert(target);
   for (const Program& program : suite.programs) targets.insert(program.target);
-  auto of_base = std::async(std::launch::async,
-                            [&] { return fingerprints_of(targets, BuildGraph{before.build()}, before); });
-  const Digests now = fingerprints_of(targets, own.graph, own.folders);
+  std::set<std::string> one_sided;
+  for (const fs::path& source : base.differing_sources()) {
+    if (!fs::exists(before.repository() / source) || !fs::exists(own.folders.repository() / source))
+      one_sided.insert(source.filename());
+  }
+  auto of_base = std::async(std::launch::async, [&] {
+    return fingerprints_of(targets, BuildGraph{before.build()}, before, one_sided);
+  });
+  const Digests now = fingerprints_of(targets, own.graph, own.folders, one_sided);
   const Digests then = of_base.get();
 
   Unchanged unchanged;

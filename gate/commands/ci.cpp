@@ -5,9 +5,11 @@
 #include "commands/publish.hpp"
 #include "formats/verdict.hpp"
 #include "measure/comparison.hpp"
+#include "measure/ctest.hpp"
 #include "measure/project.hpp"
 #include "measure/summary.hpp"
 #include "report/report.hpp"
+#include "store/presets.hpp"
 #include "store/secrets.hpp"
 #include "store/suite.hpp"
 #include "store/verdicts.hpp"
@@ -84,8 +86,26 @@ class CiCommand : public Command {
     } else if (!exit.ok() && verdict.effect() == Effect::pass) {
       verdict.add_finding(Effect::undecided, "No test failed, but ctest " + exit.describe(),
                           "Read what ctest printed.");
+    } else if (verdict.effect() == Effect::pass && verdict.partial()) {
+      require_selected_tests(verdict, suite);
     }
     return verdict;
+  }
+
+  // A preset's filter may leave tests out, which the review sees. Nothing else may.
+  void require_selected_tests(Verdict& verdict, const Suite& suite) const {
+    const std::string preset = project_.preset + (nightly_ && !project_.preset.empty() ? "-nightly" : "");
+    std::set<std::string> selected;
+    for (const ListedTest& test :
+         list_tests(suite, read_presets(suite.source_dir, preset).test.value_or(TestPreset{}).filter))
+      selected.insert(test.name);
+    std::vector<std::string> left;
+    for (const Planned& planned : verdict.with_fate(Fate::not_run)) {
+      if (selected.contains(planned.name)) left.push_back(planned.name);
+    }
+    if (left.empty()) return;
+    verdict.add_finding(Effect::undecided, "CTest did not run " + shortened(join(left), 300) + '.',
+                        "Remove what stops it from the test preset, such as showOnly.");
   }
 
   Project project_;

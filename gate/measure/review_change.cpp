@@ -27,6 +27,16 @@ auto list_both(const Suite& base, const Suite& own, const std::vector<std::strin
   return std::pair{before.get(), std::move(after)};
 }
 
+// The program that a test of the gate's own judges, or that test's name. "" for any other test.
+std::string gate_of(const std::string& test, const Suite& suite) {
+  constexpr std::string_view kStart = "perf.";
+  if (test.starts_with(kStart) && suite.find_program(test.substr(kStart.size())) != nullptr)
+    return test.substr(kStart.size());
+  const bool is_a_gate = test == "resources" || (test == "audit" && !suite.programs.empty()) ||
+                         (test == "sanitize.changed" && !suite.sanitized.empty());
+  return is_a_gate ? test : "";
+}
+
 Overrides marked(Overrides variables, const Folders& folders) {
   for (auto& [name, value] : variables) {
     if (value) value = folders.marked(*value);
@@ -121,6 +131,9 @@ bool ChangeReview::review_suite() {
     const auto old = listed_before.find(test.name);
     if (old == listed_before.end()) continue;
     has_new_labels = has_new_labels || old->second->labels != test.labels;
+    if (const std::string gate = gate_of(test.name, suite);
+        !gate.empty() && old->second->reading != test.reading)
+      report({gate, test.name}, fmt::format("{}: CTest is told to read its outcome otherwise", test.name));
     // A benchmark's environment is part of its definition.
     const Program* twin = test.name.starts_with("perf.") ? base_->find_program(test.name.substr(5)) : nullptr;
     if ((twin == nullptr || !twin->is_defined) &&
@@ -130,13 +143,8 @@ bool ChangeReview::review_suite() {
   std::vector<std::string> gone;
   for (const std::string& test : vanished(before, after)) {
     kept.erase(test);
-    const std::string program = test.starts_with("perf.") ? test.substr(5) : "";
-    const bool is_a_gate = suite.find_program(program) != nullptr || test == "resources" ||
-                           (test == "audit" && !suite.programs.empty()) ||
-                           (test == "sanitize.changed" && !suite.sanitized.empty());
-    if (is_a_gate) {
-      report({program.empty() ? test : program, test},
-             fmt::format("{}: it no longer runs on a pull request", test));
+    if (const std::string gate = gate_of(test, suite); !gate.empty()) {
+      report({gate, test}, fmt::format("{}: it no longer runs on a pull request", test));
     } else {
       gone.push_back(test);
     }

@@ -181,7 +181,7 @@ std::vector<std::string> changed_sanitized_targets(const Suite& suite,
   }
   if (files.empty()) return {};
   // With no other build to compare with, nothing says which programs' flags that changed.
-  if (std::ranges::any_of(files, sets_options)) return targets;
+  if (std::ranges::any_of(files, is_cmake_file)) return targets;
   const BuildGraph graph{suite.build_dir};
   SelfContained self_contained{graph, folders};
   std::erase_if(targets, [&](const std::string& target) {

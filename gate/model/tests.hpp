@@ -22,6 +22,7 @@ struct ListedTest {
   std::string name;
   std::vector<std::string> labels;
   std::string environment;
+  std::string reading;  // the properties by which CTest tells whether it passed
   bool disabled = false;
 };
 

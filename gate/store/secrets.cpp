@@ -15,21 +15,31 @@ namespace {
 
 bool names_a_secret(const std::string& name) {
   constexpr std::array kEndings{"TOKEN",      "SECRET",      "PASSWORD", "PASSWD",
-                                "CREDENTIAL", "CREDENTIALS", "APIKEY"};
+                                "CREDENTIAL", "CREDENTIALS", "APIKEY",   "SIGNATURE"};
   const std::vector<std::string> words = lines_of(boost::to_upper_copy(name), '_');
   return std::ranges::any_of(words, [&](const std::string& word) {
     const bool is_last = &word == &words.back();
-    return (is_last && (word == "KEY" || word == "PAT" || word == "PASS" || word == "AUTH")) ||
+    return (is_last &&
+            (word == "KEY" || word == "PAT" || word == "PASS" || word == "AUTH" || word == "SIG")) ||
            std::ranges::any_of(kEndings, [&](const char* ending) { return word.ends_with(ending); });
   });
 }
 
-// "user:password" of "https://user:password@host/", or "".
-std::string login_in(const std::string& value) {
-  const std::size_t scheme = value.find("://");
-  if (scheme == std::string::npos) return "";
-  const std::size_t end = value.find_first_of("@/ ", scheme + 3);
-  return end != std::string::npos && value[end] == '@' ? value.substr(scheme + 3, end - scheme - 3) : "";
+// The logins of its addresses, and the values of their parameters that are named as secrets.
+std::vector<std::string> secrets_in_addresses(const std::string& text) {
+  std::vector<std::string> secrets;
+  for (std::size_t at = text.find("://"); at != std::string::npos; at = text.find("://", at + 1)) {
+    const std::string address = text.substr(at + 3, text.find_first_of(" \t\n\"'", at) - at - 3);
+    if (const std::size_t end = address.find_first_of("@/"); end != std::string::npos && address[end] == '@')
+      secrets.push_back(address.substr(0, end));
+    if (address.find('?') == std::string::npos) continue;
+    for (const std::string& parameter : lines_of(address.substr(address.find('?') + 1), '&')) {
+      const std::size_t equals = parameter.find('=');
+      if (equals != std::string::npos && names_a_secret(parameter.substr(0, equals)))
+        secrets.push_back(parameter.substr(equals + 1));
+    }
+  }
+  return secrets;
 }
 
 }  // namespace
@@ -37,25 +47,28 @@ std::string login_in(const std::string& value) {
 void hide_secrets(Verdict& verdict, const std::filesystem::path& build_dir) {
   std::vector<std::string> secrets;
   const auto consider = [&](const std::string& name, const std::string& value) {
-    constexpr std::size_t kShortestSecret = 8;  // a shorter value would be found in ordinary words
-    const std::string secret = names_a_secret(name) ? value : login_in(value);
-    if (secret.size() >= kShortestSecret) secrets.push_back(secret);
+    if (names_a_secret(name)) secrets.push_back(value);
+    std::ranges::move(secrets_in_addresses(value), std::back_inserter(secrets));
   };
   for (const auto& [name, value] : all_settings()) consider(name, value);
   if (!build_dir.empty()) {
     for (const auto& [name, entry] : parse_cmake_cache(bytes_if_present(build_dir / "CMakeCache.txt")))
       consider(name, entry.value);
   }
+  const auto for_each_note = [&](const auto& visit) {
+    const auto in = [&](auto&... lists) { (std::ranges::for_each(lists, visit, &Item::note), ...); };
+    in(verdict.benchmarks, verdict.rules, verdict.budgets, verdict.tests, verdict.findings, verdict.steps);
+  };
+  for_each_note([&](const std::string& note) { consider("", note); });
+  constexpr std::size_t kShortestSecret = 8;  // a shorter value would be found in ordinary words
+  std::erase_if(secrets, [](const std::string& secret) { return secret.size() < kShortestSecret; });
   std::ranges::sort(secrets, std::greater{}, &std::string::size);  // one may hold another
+  secrets.erase(std::unique(secrets.begin(), secrets.end()), secrets.end());
 
   const auto hide = [&](std::string& text) {
     for (const std::string& secret : secrets) boost::replace_all(text, secret, "***");
   };
-  const auto hide_in_notes = [&](auto&... lists) {
-    (std::ranges::for_each(lists, [&](Item& item) { hide(item.note); }), ...);
-  };
-  hide_in_notes(verdict.benchmarks, verdict.rules, verdict.budgets, verdict.tests, verdict.findings,
-                verdict.steps);
+  for_each_note(hide);
   for (Setup& setup : verdict.setups) {
     for (Environment* environment : {&setup.measured, &setup.baseline}) {
       for (auto& [key, value] : *environment) hide(value);

@@ -101,7 +101,7 @@ TEST_F(BaseFiles, IncludeCopiesOfIgnoredInputs) {
   set_time("$((200 * " + inputs + "))");
   EXPECT_THAT(run("UNPACKED=$PWD/unpacked kernelgate ci --base main"), is_twice_as_slow());
   EXPECT_THAT(read("project/data/log"), Not(HasSubstr("bases")));
-  EXPECT_THAT(run("test -L ../cache/bases/*/source/data/large"), exits(0));
+  EXPECT_THAT(run("test -L ../cache/bases/*/tree/*/project/data/large"), exits(0));
 }
 
 TEST_F(BaseFiles, IncludeAToolchainAndPresetsInTheBuildFolder) {
@@ -137,10 +137,11 @@ TEST_F(BaseFiles, AreCachedUntilWhatShapedTheirBuildChanges) {
   EXPECT_THAT(gate("FACTOR=1"),
               AllOf(exits(0, "1 ok"), exits(0, "because its cached build had another size")));
   EXPECT_THAT(gate("FACTOR=1 NVCC_APPEND_FLAGS=-G"), exits(0, "differs in the compilers' variables"));
-  EXPECT_THAT(run("for f in "
-                  "../cache/bases/*/source/build/build.ninja; do echo damage >>$f; done; FACTOR=1 kernelgate "
-                  "ci --base main --all"),
-              exits(0, "has failed, so it is built again"));
+  EXPECT_THAT(
+      run("for f in "
+          "../cache/bases/*/tree/*/project/build/build.ninja; do echo damage >>$f; done; FACTOR=1 kernelgate "
+          "ci --base main --all"),
+      exits(0, "has failed, so it is built again"));
 }
 
 TEST_F(BaseFiles, MayBeCachedInsideTheCheckout) {
@@ -149,6 +150,24 @@ TEST_F(BaseFiles, MayBeCachedInsideTheCheckout) {
   for (int job = 0; job < 2; ++job)
     EXPECT_THAT(run("KERNELGATE_CACHE=$PWD/.cache kernelgate ci --base main"), is_twice_as_slow());
   EXPECT_THAT(run("find .cache -name bases | wc -l"), exits(0, "1\n"));
+}
+
+TEST_F(BaseFiles, IncludeWhatLiesBesideTheCheckoutOrMovedIntoASparseOne) {
+  set_time("$(($(cat $top/../tuned || echo 3) * $(cat $top/*/time)))");
+  prepare(
+      "echo 1 >../tuned && mkdir old && echo 100 >old/time && commit && git switch -qc work && git mv old "
+      "new && echo 200 >new/time && commit && git sparse-checkout set new");
+  EXPECT_THAT(ci(), is_twice_as_slow());
+}
+
+TEST_F(BaseFiles, AreBuiltAgainAfterAnUpgradeThatKeepsOldDates) {
+  declare("add_custom_command(OUTPUT time COMMAND cp " + path("sdk") + " time DEPENDS " + path("sdk") +
+          ")\nadd_custom_target(stage ALL DEPENDS time)");
+  set_time("$(cat time)");
+  prepare(
+      "echo 100 >../sdk && commit && kernelgate ci --base main && echo 2000 >../sdk && touch -d 2001-01-01 "
+      "../sdk && rm -r build");
+  EXPECT_THAT(ci("--base main --all"), exits(0, "because its cached build had another " + path("sdk")));
 }
 
 }  // namespace

@@ -47,7 +47,7 @@ TEST_F(EachSide, ThatTheBaseHasRedirectedGetsNoVerdict) {
   declare("file(WRITE " + path("installed") + " ${CMAKE_SOURCE_DIR})");
   set_time("$(cat $(cat " + path("installed") + ")/time)");
   prepare("echo 100 >time && commit && echo 200 >time");
-  EXPECT_THAT(ci(), exits(3, "/source/time, which is the base's"));
+  EXPECT_THAT(ci(), exits(3, "/project/time, which is the base's"));
 }
 
 TEST_F(EachSide, HasItsOwnFoldersForOutputsAndDependencies) {
@@ -128,6 +128,54 @@ TEST_F(EachSide, LosesOnlyTheBenchmarkThatTheBaseCannotTime) {
   EXPECT_THAT(ci("--base main"), exits(0, "2 ok"));
   two("105", "");
   EXPECT_THAT(ci("--base main"), exits(1, "+5.0%"));
+}
+
+TEST_F(EachSide, MakesWhatCMakeMakesOnlyIfItIsAbsent) {
+  const auto with = [&](const std::string& time) {
+    declare(
+        "foreach(file fetched/time local)\nif(NOT EXISTS ${CMAKE_SOURCE_DIR}/${file})\nfile(WRITE "
+        "${CMAKE_SOURCE_DIR}/${file} ${text})\nendif()\nendforeach()");
+    prepare("sed -i 's|^if(NOT EXISTS|set(text " + time +
+            ")\\nif(file STREQUAL local)\\nset(text 7)\\nendif()\\n&|' CMakeLists.txt");
+  };
+  set_time("$(($(cat $top/fetched/time) * $(cat $top/local)))");
+  with("100");
+  prepare("printf 'fetched\\nlocal\\n' >>.gitignore && commit && echo 1 >local");
+  with("200");
+  EXPECT_THAT(ci(), is_twice_as_slow());
+}
+
+TEST_F(EachSide, InstallsIntoItsOwnPrefixScratchDiskAndEnvironment) {
+  declare(
+      "add_custom_target(stage ALL echo PREFIX=${CMAKE_INSTALL_PREFIX} COMMAND mkdir -p "
+      "${CMAKE_INSTALL_PREFIX} COMMAND tee out/time venv/time ${CMAKE_INSTALL_PREFIX}/time <time "
+      "WORKING_DIRECTORY ${CMAKE_SOURCE_DIR})",
+      "PROGRAM bench.sh ARGS ${CMAKE_INSTALL_PREFIX}");
+  set_time("$(($(cat $1/time) + $(cat $top/out/time) + $(cat $top/venv/time)))");
+  prepare(
+      "printf 'out\\nvenv\\n' >>.gitignore && mkdir ../scratch venv && touch venv/pyvenv.cfg && ln -s "
+      "../scratch out && echo 100 >time && commit && "
+      "echo 200 >time && cmake -B build -G Ninja -DCMAKE_INSTALL_PREFIX=$HERE/stage");
+  EXPECT_THAT(ci(), is_twice_as_slow());
+  EXPECT_EQ(read("stage/time") + read("scratch/time") + read("project/venv/time"), "200\n200\n200\n");
+}
+
+TEST_F(EachSide, ThatWritesOverASharedFileGetsNoVerdict) {
+  declare("add_custom_target(stage ALL cp ${CMAKE_SOURCE_DIR}/time " + path("shared") + ")");
+  set_time("$(cat " + path("shared/time") + ")");
+  prepare("mkdir ../shared && echo 100 >time && commit && echo 200 >time");
+  EXPECT_THAT(ci(), exits(3, "shared/time, which the change's build uses, was written"));
+}
+
+TEST_F(EachSide, HasItsOwnDefaultForAToolchainOrFromAnyFile) {
+  declare(
+      "file(STRINGS default time)\nset(FETCHCONTENT_SOURCE_DIR_TILES ${time} CACHE STRING "
+      "\"\")\nconfigure_file(bench.sh bench @ONLY)",
+      "PROGRAM ${CMAKE_BINARY_DIR}/bench");
+  set_time("@FETCHCONTENT_SOURCE_DIR_TILES@");
+  prepare("echo 100 >default && commit && cmake -B build -G Ninja && echo 200 >default");
+  EXPECT_THAT(ci(), exits(3, "a new default"));
+  EXPECT_THAT(run("rm -r build && kernelgate ci --base main"), is_twice_as_slow());
 }
 
 }  // namespace

@@ -119,4 +119,33 @@ TEST_F(OwnGate, BisectsAHangAndKeepsNoOldResults) {
   EXPECT_FALSE(fs::exists(path("project/build/kernelgate/results/user")));
 }
 
+TEST_F(OwnGate, CannotHaveCTestSkipOrMisreadIt) {
+  set_presets("");
+  commit();
+  set_presets(R"(, "execution": {"showOnly": "human"})");
+  EXPECT_THAT(ci("--base main --preset p"), exits(3, "CTest did not run perf.user"));
+  declare("set_tests_properties(perf.user PROPERTIES SKIP_RETURN_CODE 1)");
+  EXPECT_THAT(run("cmake build && KERNELGATE_BASE=main ctest --test-dir build"),
+              exits(8, "to read its outcome otherwise"));
+}
+
+TEST_F(OwnGate, MayPassAProgramItsCommit) {
+  declare(
+      "execute_process(COMMAND git rev-parse --short HEAD WORKING_DIRECTORY ${CMAKE_SOURCE_DIR} "
+      "OUTPUT_VARIABLE hash OUTPUT_STRIP_TRAILING_WHITESPACE)\n"
+      "kernelgate_add_benchmark(user PROGRAM bench.sh ARGS --tag=g${hash} "
+      "--benchmark_context=folder=${CMAKE_BINARY_DIR}${hash})",
+      "");
+  prepare("commit && commit");
+  EXPECT_THAT(ci("--base HEAD~"), exits(0));
+}
+
+TEST_F(OwnGate, ReportsNoSecretOfAFailedStep) {
+  declare(
+      "set(hidden made-up-5f2a)\nadd_custom_target(data ALL sh -c \"echo "
+      "https://host/x?access_token=other-5f2a; false ${hidden}\" VERBATIM)");
+  EXPECT_THAT(ci("--markdown ../r.md"), exits(1, "does not build"));
+  EXPECT_THAT(read("r.md"), AllOf(HasSubstr("access_token=***"), Not(HasSubstr("5f2a"))));
+}
+
 }  // namespace

@@ -47,6 +47,9 @@ TEST_F(WhatRuns, IsEveryProgramThatCanReachWhatChanged) {
        {"loads",
         "#include <dlfcn.h>\nint cost(void) { return ((int (*)(void))dlsym(dlopen(\"./libtime.so\", "
         "RTLD_NOW), \"time_of\"))(); }"},
+       {"probes",
+        "#if __has_include(\"slow.h\")\nint cost(void) { return 200; }\n#else\nint cost(void) { return 100; "
+        "}\n#endif"},
        {"reads",
         "#include <stdio.h>\nint cost(void) { return 100 * (getc(fopen(\"../time.md\", \"r\")) - '0'); }"},
        {"scripted", "extern char scale[]; int cost(void) { return 100 * (int)(long)scale; }"}},
@@ -60,8 +63,9 @@ TEST_F(WhatRuns, IsEveryProgramThatCanReachWhatChanged) {
   prepare(
       "echo 1 >time.md && echo 'scale = 1;' >scale.ld && commit && echo 2 >time.md && echo 'scale = 2;' "
       ">scale.ld");
+  write("project/slow.h", "");
   EXPECT_THAT(ci(), AllOf(exits(1, "so not run: perf.closed\n"), exits(1, "reads (it calls fopen)")));
-  EXPECT_THAT(slower(), testing::ElementsAre("embeds", "links", "loads", "reads", "scripted"));
+  EXPECT_THAT(slower(), testing::ElementsAre("embeds", "links", "loads", "probes", "reads", "scripted"));
 }
 
 TEST_F(WhatRuns, IsAScriptWhateverFileChanges) {

@@ -34,7 +34,7 @@ using testing::Not;
 using testing::ThrowsMessage;
 
 template <class T, class Expected>
-kg::Check one(const T& actual, const Expected& expected, const kg::Tolerance& tolerance) {
+kg::Check one_element(const T& actual, const Expected& expected, const kg::Tolerance& tolerance) {
   return kg::compare(&actual, 1, [&](std::size_t) { return expected; }, tolerance);
 }
 
@@ -62,14 +62,14 @@ TEST(Types, AreToldApart) {
 }
 
 TEST(Fp8, CountsUlpsAndSaturates) {
-  EXPECT_THAT(one(__nv_fp8_e4m3{1.25F}, 1.0, kg::Ulps{2}), IsCorrect());
-  EXPECT_THAT(one(__nv_fp8_e4m3{1.25F}, 1.0, kg::Ulps{1}), HasFault(Fault::wrong_value, "is 1.25"));
-  EXPECT_THAT(one(__nv_fp8_e5m2{1.25F}, 1.0, kg::Ulps{1}), IsCorrect());
-  EXPECT_THAT(one(__nv_fp8_e4m3{448.0F}, 1e6, kg::Near{0, 0.1}), IsCorrect());
-  EXPECT_THAT(one(__nv_fp8_e4m3{416.0F}, 1e6, kg::Near{0, 0.1}), Not(IsCorrect()));
-  EXPECT_THAT(one(kg::from_bits<__nv_fp8_e4m3>(0x7F), 448.0, kg::Ulps{9}),
+  EXPECT_THAT(one_element(__nv_fp8_e4m3{1.25F}, 1.0, kg::Ulps{2}), IsCorrect());
+  EXPECT_THAT(one_element(__nv_fp8_e4m3{1.25F}, 1.0, kg::Ulps{1}), HasFault(Fault::wrong_value, "is 1.25"));
+  EXPECT_THAT(one_element(__nv_fp8_e5m2{1.25F}, 1.0, kg::Ulps{1}), IsCorrect());
+  EXPECT_THAT(one_element(__nv_fp8_e4m3{448.0F}, 1e6, kg::Near{0, 0.1}), IsCorrect());
+  EXPECT_THAT(one_element(__nv_fp8_e4m3{416.0F}, 1e6, kg::Near{0, 0.1}), Not(IsCorrect()));
+  EXPECT_THAT(one_element(kg::from_bits<__nv_fp8_e4m3>(0x7F), 448.0, kg::Ulps{9}),
               HasFault(Fault::wrong_value, "1 NaN"));
-  EXPECT_THAT(one(kg::from_bits<__nv_fp8_e5m2>(0x7C), 57344.0, kg::Ulps{9}),
+  EXPECT_THAT(one_element(kg::from_bits<__nv_fp8_e5m2>(0x7C), 57344.0, kg::Ulps{9}),
               HasFault(Fault::wrong_value, "is inf"));
   EXPECT_EQ(kg::unit_roundoff<__nv_fp8_e4m3>(), 0x1p-4);
 }
@@ -89,20 +89,22 @@ TEST(Fp8, HasPoisonThatMeansWhatItSays) {
 }
 
 TEST(Vectors, AreComparedLaneByLane) {
-  EXPECT_THAT(one(float4{1, 2, 3, 4}, float4{1, 2, 3, 4}, kg::Bitwise{}), IsCorrect());
-  EXPECT_THAT(one(float4{1, 2, 5, 6}, std::array{1.0, 2.0, 3.0, 4.0}, kg::Ulps{1}),
+  EXPECT_THAT(one_element(float4{1, 2, 3, 4}, float4{1, 2, 3, 4}, kg::Bitwise{}), IsCorrect());
+  EXPECT_THAT(one_element(float4{1, 2, 5, 6}, std::array{1.0, 2.0, 3.0, 4.0}, kg::Ulps{1}),
               HasFault(Fault::wrong_value, "[0], lane 2, is 5, expected 3"));
-  EXPECT_THAT(one(int2{1, -2}, int2{1, -3}, kg::Bitwise{}), HasFault(Fault::wrong_value, "1 of 1 elements"));
+  EXPECT_THAT(one_element(int2{1, -2}, int2{1, -3}, kg::Bitwise{}),
+              HasFault(Fault::wrong_value, "1 of 1 elements"));
   const std::array<kg::Reference, 2> sums{{{0, 1000}, {1, 1}}};
-  EXPECT_THAT(one(Particle{0.005F, 1}, sums, kg::SumBound{100}), IsCorrect());
-  EXPECT_THAT(one(Particle{0, 1.005F}, sums, kg::SumBound{100}), HasFault(Fault::wrong_value, "lane 1"));
+  EXPECT_THAT(one_element(Particle{0.005F, 1}, sums, kg::SumBound{100}), IsCorrect());
+  EXPECT_THAT(one_element(Particle{0, 1.005F}, sums, kg::SumBound{100}),
+              HasFault(Fault::wrong_value, "lane 1"));
 }
 
 TEST(ComplexNumbers, AreNearByTheirModulus) {
   const std::complex<double> expected{1000, 0};
-  EXPECT_THAT(one(std::complex<float>{1000, 0.5F}, expected, kg::Near{0, 1e-3}), IsCorrect());
-  EXPECT_THAT(one(cuComplex{1000, 0.5F}, expected, kg::Near{0, 1e-3}), IsCorrect());
-  EXPECT_THAT(one(std::complex<float>{1000, 2}, expected, kg::Near{0, 1e-3}),
+  EXPECT_THAT(one_element(std::complex<float>{1000, 0.5F}, expected, kg::Near{0, 1e-3}), IsCorrect());
+  EXPECT_THAT(one_element(cuComplex{1000, 0.5F}, expected, kg::Near{0, 1e-3}), IsCorrect());
+  EXPECT_THAT(one_element(std::complex<float>{1000, 2}, expected, kg::Near{0, 1e-3}),
               HasFault(Fault::wrong_value, "imaginary part, is 2"));
 }
 
@@ -111,11 +113,11 @@ TEST(Structs, AreComparedWithoutTheirPadding) {
   std::memset(&actual, 0x55, sizeof actual);
   actual.tag = 'a';
   actual.weight = 2;
-  EXPECT_THAT(one(actual, Tagged{'b', 2}, kg::Bitwise{}), HasFault(Fault::wrong_value, "byte 0"));
-  EXPECT_THAT([&] { one(actual, actual, kg::Ulps{1}); },
+  EXPECT_THAT(one_element(actual, Tagged{'b', 2}, kg::Bitwise{}), HasFault(Fault::wrong_value, "byte 0"));
+  EXPECT_THAT([&] { one_element(actual, actual, kg::Ulps{1}); },
               ThrowsMessage<std::invalid_argument>(HasSubstr("compare a member")));
 #if __has_builtin(__builtin_clear_padding)
-  EXPECT_THAT(one(actual, Tagged{'a', 2}, kg::Bitwise{}), IsCorrect());
+  EXPECT_THAT(one_element(actual, Tagged{'a', 2}, kg::Bitwise{}), IsCorrect());
 #endif
 }
 

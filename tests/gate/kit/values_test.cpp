@@ -107,46 +107,47 @@ TEST(ValueSweeps, RefuseAContradiction) {
 }
 
 template <class T>
-kg::Check one(T actual, double expected, const kg::Tolerance& tolerance) {
+kg::Check one_result(T actual, double expected, const kg::Tolerance& tolerance) {
   return kg::compare(&actual, 1, std::vector{expected}, tolerance);
 }
 
 TEST(SweptResults, MayUnderflowButNotBeFlushed) {
   const kg::Near two_roundings{0, 0x1p-23};
-  EXPECT_THAT(one(0x1p-140F + FLT_TRUE_MIN, 0x1p-140, two_roundings), Not(IsCorrect()));
+  EXPECT_THAT(one_result(0x1p-140F + FLT_TRUE_MIN, 0x1p-140, two_roundings), Not(IsCorrect()));
   const RulesScope scope{{.swept = true}};
-  EXPECT_THAT(one(0x1p-140F + FLT_TRUE_MIN, 0x1p-140, two_roundings), IsCorrect());
-  EXPECT_THAT(one(0.0F, 0x1p-140, two_roundings), Not(IsCorrect()));
+  EXPECT_THAT(one_result(0x1p-140F + FLT_TRUE_MIN, 0x1p-140, two_roundings), IsCorrect());
+  EXPECT_THAT(one_result(0.0F, 0x1p-140, two_roundings), Not(IsCorrect()));
 }
 
 TEST(SweptResults, MayOverflowOnlyWhereTheirBoundDoes) {
   const RulesScope scope{{.swept = true}};
   const kg::Near near{0, 1e-3};
-  EXPECT_THAT(one(__half{HUGE_VALF}, 65500, near) & one(__half{65504.0F}, 65530, near), IsCorrect());
-  EXPECT_THAT(one(__half{HUGE_VALF}, 65000, near), Not(IsCorrect()));
-  EXPECT_THAT(one(__half{-HUGE_VALF}, 1e6, near), Not(IsCorrect()));
-  EXPECT_THAT(one(__half{65504.0F}, 1e6, near), Not(IsCorrect()));
-  EXPECT_THAT(one(1.0F, HUGE_VAL, near), Not(IsCorrect()));
+  EXPECT_THAT(one_result(__half{HUGE_VALF}, 65500, near) & one_result(__half{65504.0F}, 65530, near),
+              IsCorrect());
+  EXPECT_THAT(one_result(__half{HUGE_VALF}, 65000, near), Not(IsCorrect()));
+  EXPECT_THAT(one_result(__half{-HUGE_VALF}, 1e6, near), Not(IsCorrect()));
+  EXPECT_THAT(one_result(__half{65504.0F}, 1e6, near), Not(IsCorrect()));
+  EXPECT_THAT(one_result(1.0F, HUGE_VAL, near), Not(IsCorrect()));
 }
 
 TEST(SweptResults, MayBeNanOnlyAfterAnInputThatIsNotFinite) {
   const RulesScope finite{{.swept = true}};
-  EXPECT_THAT(one(NAN, NAN, kg::Near{1}), Not(IsCorrect()));
+  EXPECT_THAT(one_result(NAN, NAN, kg::Near{1}), Not(IsCorrect()));
   const RulesScope non_finite{{.swept = true, .non_finite = true}};
-  EXPECT_THAT(one(NAN, NAN, kg::Near{1}), IsCorrect());
-  EXPECT_THAT(one(0.0F, NAN, kg::Near{1}), Not(IsCorrect()));
+  EXPECT_THAT(one_result(NAN, NAN, kg::Near{1}), IsCorrect());
+  EXPECT_THAT(one_result(0.0F, NAN, kg::Near{1}), Not(IsCorrect()));
 }
 
 TEST(SweptResults, HaveAnAbsoluteToleranceThatGrowsWithThem) {
   kg::detail::Magnitudes ordinary;
   const RulesScope plain{{.ordinary = &ordinary}};
-  EXPECT_THAT(one(2.0, 2, kg::Near{0.01}), IsCorrect());
+  EXPECT_THAT(one_result(2.0, 2, kg::Near{0.01}), IsCorrect());
   const RulesScope swept{{.swept = true, .ordinary = &ordinary}};
-  EXPECT_THAT(one(2009.0, 2000, kg::Near{0.01}), IsCorrect());
-  EXPECT_THAT(one(2011.0, 2000, kg::Near{0.01}), Not(IsCorrect()));
-  EXPECT_THAT(one(1.011, 1, kg::Near{0.01}), Not(IsCorrect()));
+  EXPECT_THAT(one_result(2009.0, 2000, kg::Near{0.01}), IsCorrect());
+  EXPECT_THAT(one_result(2011.0, 2000, kg::Near{0.01}), Not(IsCorrect()));
+  EXPECT_THAT(one_result(1.011, 1, kg::Near{0.01}), Not(IsCorrect()));
   const RulesScope capped{{.swept = true, .ordinary = &ordinary, .most_growth = 100}};
-  EXPECT_THAT(one(2009.0, 2000, kg::Near{0.01}), Not(IsCorrect()));
+  EXPECT_THAT(one_result(2009.0, 2000, kg::Near{0.01}), Not(IsCorrect()));
 }
 
 }  // namespace

@@ -14,13 +14,14 @@ using testing::ElementsAre;
 TEST(Folders, MoveOnlyWholePathsFromTheirStart) {
   const Folders own{"/src", "/src/out"};
   const Folders other = own.copy_in("/cache");
-  for (const auto& [text, moved] : {std::pair{"/src", "/cache/source"},
-                                    {"-I/src/a:/src/out/b", "-I/cache/source/a:/cache/source/out/b"},
-                                    {"file:///src '/src/a b'", "file:///cache/source '/cache/source/a b'"},
-                                    {"/usr/src my/src /src-tools /srcs", "/usr/src my/src /src-tools /srcs"},
-                                    {"<build>/src</build>", "<build>/src</build>"}})
+  for (const auto& [text, moved] :
+       {std::pair{"/src", "/cache/tree/src"},
+        {"-I/src/a:/src/out/b", "-I/cache/tree/src/a:/cache/tree/src/out/b"},
+        {"file:///src '/src/a b'", "file:///cache/tree/src '/cache/tree/src/a b'"},
+        {"/usr/src my/src /src-tools /srcs", "/usr/src my/src /src-tools /srcs"},
+        {"<build>/src</build>", "<build>/src</build>"}})
     EXPECT_EQ(own.moved(text, other), moved);
-  EXPECT_EQ((Folders{"/src", "/out"}.copy_in("/cache").build()), "/cache/build");
+  EXPECT_EQ((Folders{"/a/b/c/src", "/out"}.copy_in("/cache").build()), "/cache/build");
 }
 
 TEST(Ninja, StepsKeepEscapedNamesAndTheirKindsOfInput) {
