@@ -20,8 +20,11 @@ jobs:
     steps:
       - uses: actions/checkout@3d3c42e5aac5ba805825da76410c181273ba90b1 # v7.0.1
         with:
+          fetch-depth: 0
           persist-credentials: false
-      - run: ci/hosted.sh build/verdicts
+      - run: ci/hosted.sh build/verdicts "$BASE"
+        env:
+          BASE: ${{ github.event.pull_request.base.sha || github.event.merge_group.base_sha }}
       - run: ci/consumer.sh
       - run: ci/adoption.sh
       - if: ${{ !cancelled() }}

@@ -115,13 +115,15 @@ std::set<fs::path> BuildGraph::named_by_custom_steps() const {
 }
 
 std::set<fs::path> BuildGraph::inputs(const std::vector<const NinjaStep*>& steps) const {
-  std::unordered_set<const std::string*> names;  // most headers are in every object
+  std::unordered_set<std::string_view> names;  // most headers are in every object
   for (const NinjaStep* step : steps) {
-    for (const std::string& input : step->inputs) names.insert(&input);
-    if (const auto* headers = headers_of(*step)) names.insert(headers->begin(), headers->end());
+    names.insert(step->inputs.begin(), step->inputs.end());
+    if (const auto* headers = headers_of(*step)) {
+      for (const std::string* header : *headers) names.insert(*header);
+    }
   }
   std::set<fs::path> files;
-  for (const std::string* name : names) files.insert(path_of(*name));
+  for (const std::string_view name : names) files.insert(path_of(std::string{name}));
   return files;
 }
 

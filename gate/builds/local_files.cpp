@@ -114,9 +114,10 @@ void LocalFiles::add_untracked() {
     walk(name.empty() ? top : top / name, [&](const fs::directory_entry& entry) {
       const fs::path& path = entry.path();
       if (is_left_out(path) || copied_.contains(path) || shared_.contains(path)) return false;
-      const bool is_named =
-          path != top && !is_within(folders_.build(), path) &&
-          std::ranges::any_of(named, [&](const fs::path& other) { return is_within(other, path); });
+      const bool is_named = path != top && !is_within(folders_.build(), path) &&
+                            std::ranges::any_of(named, [&, &folder = path](const fs::path& file) {
+                              return is_within(file, folder);
+                            });
       std::error_code dangling;
       const bool leads_outside = entry.is_symlink() && !folders_.holds(fs::weakly_canonical(path, dangling));
       if (is_python_environment(path) || leads_outside || (is_named && !has_lost_files)) {

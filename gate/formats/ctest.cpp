@@ -39,14 +39,12 @@ std::vector<ListedTest> parse_test_list(std::string bytes) {
     ListedTest& listed = tests.emplace_back();
     listed.name = field<std::string>(test, "name");
     for (const Json& property : member(test, "properties")) {
-      if (field<std::string>(property, "name").starts_with("ENVIRONMENT"))
-        listed.environment += member(property, "value").dump();
-      if (const auto name = field<std::string>(property, "name");
-          name == "WILL_FAIL" || name == "SKIP_RETURN_CODE" || name.ends_with("_REGULAR_EXPRESSION"))
+      const auto name = field<std::string>(property, "name");
+      if (name.starts_with("ENVIRONMENT")) listed.environment += member(property, "value").dump();
+      if (name == "WILL_FAIL" || name == "SKIP_RETURN_CODE" || name.ends_with("_REGULAR_EXPRESSION"))
         listed.reading += property.dump();
-      if (member(property, "name") == "DISABLED") listed.disabled = member(property, "value") == true;
-      if (member(property, "name") == "LABELS")
-        listed.labels = field<std::vector<std::string>>(property, "value");
+      if (name == "DISABLED") listed.disabled = field<bool>(property, "value");
+      if (name == "LABELS") listed.labels = field<std::vector<std::string>>(property, "value");
     }
   }
   return tests;

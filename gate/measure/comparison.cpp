@@ -58,7 +58,7 @@ std::string build_base(const Workspace& own, const std::string& commit, std::opt
     } catch (const Stop& stop) {
       if (problem.empty()) problem = stop.what();
     }
-    tried = resolve_commit(own.suite.source_dir, tried + '^');
+    tried = resolve_commit(own.suite.source_dir, fmt::format("{}^", tried));
   }
   base.reset();
   notes.add_finding(Effect::pass, "The base cannot judge, so the baselines do. " + problem).for_reviewers =

@@ -10,6 +10,7 @@
 #include "judge/reasons.hpp"
 #include "judge/review.hpp"
 #include "measure/ctest.hpp"
+#include "model/error.hpp"
 #include "store/baselines.hpp"
 #include "store/presets.hpp"
 #include "support/git.hpp"

@@ -63,7 +63,7 @@ void hide_secrets(Verdict& verdict, const std::filesystem::path& build_dir) {
   constexpr std::size_t kShortestSecret = 8;  // a shorter value would be found in ordinary words
   std::erase_if(secrets, [](const std::string& secret) { return secret.size() < kShortestSecret; });
   std::ranges::sort(secrets, std::greater{}, &std::string::size);  // one may hold another
-  secrets.erase(std::unique(secrets.begin(), secrets.end()), secrets.end());
+  secrets.erase(std::ranges::unique(secrets).begin(), secrets.end());
 
   const auto hide = [&](std::string& text) {
     for (const std::string& secret : secrets) boost::replace_all(text, secret, "***");

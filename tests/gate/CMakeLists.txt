@@ -36,7 +36,8 @@ compile_as_one_if_asked(unit_test commands_test)
 if(KERNELGATE_HAS_CUDA)
   file(GLOB kit_tests CONFIGURE_DEPENDS kit/*_test.cpp)
   kernelgate_add_test(kit HOST SOURCES ${kit_tests}
-                      LIBRARIES KernelGate::test KernelGate::bench gate_test_support kernels_jacobi kernels_launch kernels_scale)
+                      LIBRARIES KernelGate::test KernelGate::bench gate_test_support kernels_jacobi kernels_launch
+                                "$<LINK_LIBRARY:WHOLE_ARCHIVE,kernels_scale>")
   # A user's fast-math must not blind the comparisons.
   set_source_files_properties(kit/fast_math_test.cpp PROPERTIES COMPILE_OPTIONS "-O3;-ffast-math" SKIP_UNITY_BUILD_INCLUSION ON)
   compile_as_one_if_asked(kit_test)

@@ -101,7 +101,7 @@ TEST_F(BaseFiles, IncludeCopiesOfIgnoredInputs) {
   set_time("$((200 * " + inputs + "))");
   EXPECT_THAT(run("UNPACKED=$PWD/unpacked kernelgate ci --base main"), is_twice_as_slow());
   EXPECT_THAT(read("project/data/log"), Not(HasSubstr("bases")));
-  EXPECT_THAT(run("test -L ../cache/bases/*/tree/*/project/data/large"), exits(0));
+  EXPECT_THAT(run("test -L ../cache/bases/*/tree/${HERE##*/}/project/data/large"), exits(0));
 }
 
 TEST_F(BaseFiles, IncludeAToolchainAndPresetsInTheBuildFolder) {
@@ -137,11 +137,11 @@ TEST_F(BaseFiles, AreCachedUntilWhatShapedTheirBuildChanges) {
   EXPECT_THAT(gate("FACTOR=1"),
               AllOf(exits(0, "1 ok"), exits(0, "because its cached build had another size")));
   EXPECT_THAT(gate("FACTOR=1 NVCC_APPEND_FLAGS=-G"), exits(0, "differs in the compilers' variables"));
-  EXPECT_THAT(
-      run("for f in "
-          "../cache/bases/*/tree/*/project/build/build.ninja; do echo damage >>$f; done; FACTOR=1 kernelgate "
-          "ci --base main --all"),
-      exits(0, "has failed, so it is built again"));
+  EXPECT_THAT(run("for f in "
+                  "../cache/bases/*/tree/${HERE##*/}/project/build/build.ninja; do echo damage >>$f; done; "
+                  "FACTOR=1 kernelgate "
+                  "ci --base main --all"),
+              exits(0, "has failed, so it is built again"));
 }
 
 TEST_F(BaseFiles, MayBeCachedInsideTheCheckout) {

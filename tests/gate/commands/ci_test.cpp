@@ -230,9 +230,9 @@ TEST_F(PullRequest, TheCacheIsBoundedAndSurvivesAKillAndTwoJobs) {
   EXPECT_THAT(
       in_project(
           "kernelgate ci --base main 2>log & until grep -q 'configuring commit' log; do sleep 0.01; done; "
-          "kill -KILL $!; build/bin/kernelgate paired --commit main & build/bin/kernelgate paired --commit "
-          "main && wait $!"),
-      exits(0, "2 ok"));
+          "kill -KILL $!; rm log; export KERNELGATE_BASE=main; build/bin/kernelgate run & "
+          "build/bin/kernelgate run && wait $!"),
+      exits(0, "2 unchanged"));
   EXPECT_EQ(std::distance(fs::directory_iterator{path("cache/bases")}, {}), 1);
   commit();
   EXPECT_THAT(in_project("KERNELGATE_CACHE_BUILDS=1 kernelgate ci --base main"), exits(0));

@@ -117,7 +117,7 @@ TEST_F(EachSide, HasItsOwnDefaultsEvenInAKeptBuildFolder) {
 TEST_F(EachSide, LosesOnlyTheBenchmarkThatTheBaseCannotTime) {
   const auto two = [&](const std::string& time, const std::string& more) {
     set_time(time + R"(}, {\"name\": \"relu\", \"time_unit\": \"us\", \"real_time\": 50)" + more);
-    prepare("sed -i 's/echo gelu/printf \"gelu\\\\nrelu\\\\n\"/' bench.sh");
+    prepare(R"(sed -i 's/echo gelu/printf "gelu\\nrelu\\n"/' bench.sh)");
   };
   write("project/baselines/policy.json", R"({"tolerance": "10%", "paired_tolerance": "1%"})");
   two("100", "");
@@ -136,7 +136,7 @@ TEST_F(EachSide, MakesWhatCMakeMakesOnlyIfItIsAbsent) {
         "foreach(file fetched/time local)\nif(NOT EXISTS ${CMAKE_SOURCE_DIR}/${file})\nfile(WRITE "
         "${CMAKE_SOURCE_DIR}/${file} ${text})\nendif()\nendforeach()");
     prepare("sed -i 's|^if(NOT EXISTS|set(text " + time +
-            ")\\nif(file STREQUAL local)\\nset(text 7)\\nendif()\\n&|' CMakeLists.txt");
+            R"x()\nif(file STREQUAL local)\nset(text 7)\nendif()\n&|' CMakeLists.txt)x");
   };
   set_time("$(($(cat $top/fetched/time) * $(cat $top/local)))");
   with("100");

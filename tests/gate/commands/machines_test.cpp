@@ -78,10 +78,11 @@ TEST_F(Runner, GatesTakeTurnsOnACardThoughTheyShareNoFolder) {
   set_machine(R"({"gpus": [{"name": "NVIDIA H100"}, {"name": "NVIDIA H100"}]})");
   const auto test = [](const std::string& container, const std::string& options) {
     return fmt::format(
-        "env -u KERNELGATE_LOCKED_GPU KERNELGATE_LOCK_DIR=$HERE/{} KERNELGATE_LOCK_SECONDS=0.1 "
-        "kernelgate test --build build --filter Fake.Passes {}",
+        "env -u KERNELGATE_LOCKED_GPU KERNELGATE_LOCK_DIR=$HERE/{0} KERNELGATE_LOCK_SECONDS=0.1 "
+        "kernelgate test --build {0}/build --filter Fake.Passes {1}",
         container, options);
   };
+  for (const char* build : {"one/build", "two/build"}) make_build(build);
   const auto while_held = [&](const std::string& first, const std::string& second) {
     write("holder",
           "#!/bin/sh\n" + second + " --program fake_gtest\necho second exits $?; exec fake_gtest \"$@\"");
@@ -91,7 +92,7 @@ TEST_F(Runner, GatesTakeTurnsOnACardThoughTheyShareNoFolder) {
   EXPECT_THAT(while_held("", test("two", "--alone")), exits(0, "second exits 3"));
   EXPECT_THAT(while_held("--alone", test("two", "--alone")), exits(0, "Another kernelgate has held"));
   EXPECT_THAT(while_held("", test("two", "")), exits(0, "second exits 0"));
-  const std::string other_card = "CTEST_RESOURCE_GROUP_0_GPUS=id:gpu_a1a1a1a1_a1a1_a1a1_a1a1_a1a1a1a1a1a1 ";
+  const std::string other_card = "flock two/build/kernelgate/slots/" + kCard0 + "-0 ";
   EXPECT_THAT(while_held("--alone", other_card + test("two", "--alone")), exits(0, "second exits 0"));
 }
 

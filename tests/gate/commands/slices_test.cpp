@@ -68,7 +68,7 @@ TEST_F(Slices, VerifyEachProcessWhoseResultsDifferFromTheFirsts) {
   EXPECT_THAT(with_results(R"(["1", "2", "1"])"), exits(0));
   EXPECT_EQ(references(), 2);
   EXPECT_THAT(with_results(R"([""])"), exits(0));
-  EXPECT_EQ(references(), processes());
+  EXPECT_EQ(references(), processes() - 1);  // one ran alone, to show which plan it opens
   EXPECT_THAT(with_results(R"(["1", "1", "wrong", "1"])"), exits(1, "wrong"));
 }
 

@@ -73,8 +73,9 @@ TEST_F(WhatRuns, IsAScriptWhateverFileChanges) {
   prepare("mkdir docs baselines && echo >docs/one && commit");
   EXPECT_THAT(ci(), exits(0, "1 unchanged"));
   for (const std::string file : {"README.md", "docs/new", "baselines/shapes.json"})
-    EXPECT_THAT(run("echo {} >" + file + "; kernelgate ci --base main; code=$?; rm " + file + "; exit $code"),
-                is_twice_as_slow())
+    EXPECT_THAT(
+        run(fmt::format("echo {{}} >{0}; kernelgate ci --base main; code=$?; rm {0}; exit $code", file)),
+        is_twice_as_slow())
         << file;
   EXPECT_THAT(
       run("git update-index --assume-unchanged docs/one && echo >>docs/one && kernelgate ci --base main"),

@@ -60,7 +60,7 @@ TEST(LaunchShapes, OfEveryKernelAsCompiledFitATeslaT4) {
 
 TEST(MachineCode, IsFoundInAProgramWithItsLaunchBounds) {
   std::map<std::string, std::set<std::string>> hashes;
-  for (const auto& code : kg::machine::kernels_in_file(support::built_path("bin/scale_perf"))) {
+  for (const auto& code : kg::machine::kernels_in_file(support::built_path("bin/kit_test"))) {
     const std::string name = kg::machine::kernel_name(code.symbol);
     if (code.architecture == 75) hashes[name].insert(code.hash);
     EXPECT_TRUE(name != "kernels::double_each" || code.max_threads == 256);
