@@ -13,6 +13,7 @@
 #include "model/error.hpp"
 #include "store/baselines.hpp"
 #include "store/presets.hpp"
+#include "support/files.hpp"
 #include "support/git.hpp"
 
 namespace kg::gate {
