@@ -37,7 +37,7 @@ say clang-tidy
 joined=ON
 (($# == 0)) || joined=OFF
 [[ ${1:-} != --each ]] || shift
-cmake --preset host -B build/lint -DKERNELGATE_GPU_PROGRAMS=ON -DKERNELGATE_UNITY_BUILD=$joined -DCMAKE_DISABLE_PRECOMPILE_HEADERS=ON >/dev/null
+cmake --preset host -B build/lint -DKERNELGATE_GPU_PROGRAMS=ON -DKERNELGATE_UNITY_BUILD=$joined >/dev/null
 # Joined files lie in the build, so they are given their sources' settings.
 cp tests/.clang-tidy build/lint/tests/
 # nvcc's warnings stand in for clang-tidy in .cu files.

@@ -66,7 +66,9 @@ std::optional<std::string> Fingerprints::of_step(const NinjaStep& step) {
   // Such as a linker script, a launcher or a file of options.
   for (const std::string& word : command_words(flags)) {
     std::error_code no_file;
-    if (!word.starts_with('-') && fs::is_regular_file(graph_.path_of(folders_.unmarked(word)), no_file))
+    // The resource gate's launcher is told where to keep a copy of what the step makes.
+    if (!word.starts_with('-') && !word.ends_with(".device_link.o") &&
+        fs::is_regular_file(graph_.path_of(folders_.unmarked(word)), no_file))
       inputs.push_back(folders_.unmarked(word));
   }
   const std::vector<const std::string*>* headers = graph_.headers_of(step);

@@ -18,7 +18,7 @@ namespace fs = std::filesystem;
 bool starts_a_path(std::string_view before) {
   constexpr std::size_t kLongestFlag = 64;
   before = before.substr(before.size() - std::min(before.size(), kLongestFlag));
-  const std::string_view word = before.substr(before.find_last_of(" \t\n\"'`=:;,([@") + 1);
+  const std::string_view word = before.substr(before.find_last_of(" \t\n\"'`=:;,([@^|") + 1);
   return word.find_first_not_of('/') == std::string_view::npos ||
          (word.starts_with('-') && word.find_first_of("/>") == std::string_view::npos);
 }

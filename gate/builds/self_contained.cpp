@@ -68,8 +68,8 @@ constexpr std::array kFileFunctions{
     "open", "open64", "openat*", "__open*", "fopen*", "freopen*", "_IO_*open*", "opendir", "scandir*", "glob",
     "glob64", "wordexp", "ftw*", "nftw*", "fts*_open", "stat", "stat64", "statx", "lstat*", "fstatat*",
     "__*xstat*", "access", "faccessat", "eaccess", "euidaccess", "readlink*", "__readlink*", "realpath",
-    "__realpath*", "canonicalize_file_name", "dlopen", "dlmopen", "system", "popen", "execl*", "execv*",
-    "fexecve", "posix_spawn*", "syscall", "connect",
+    "__realpath*", "canonicalize_file_name", "dlmopen", "system", "popen", "execl*", "execv*", "fexecve",
+    "posix_spawn*", "syscall", "connect",
     // The C++ library and fmt
     "*basic_filebuf*", "*basic_ifstream*", "*basic_fstream*", "*__basic_file*", "*St*10filesystem*",
     "_ZN3fmt*4fileC*", "_ZN3fmt*13buffered_fileC*",
@@ -91,6 +91,24 @@ bool is_defined_by_a_framework(const std::string& object, const std::string& sym
     return matches(framework.second, symbol) &&
            matches("*CMakeFiles/" + std::string{framework.first} + ".dir/*", object);
   });
+}
+
+// NVTX, which CUB and Thrust include, loads a profiler if a variable names one.
+bool loads_only_for_nvtx(const fs::path& object) {
+  std::string function;
+  std::size_t in_nvtx = 0;
+  std::size_t in_all = 0;
+  const auto lists = [&](std::vector<std::string> arguments, const std::function<void()>& on_reference) {
+    arguments.insert(arguments.end(), {"--reloc", object});
+    const auto take = [&](const std::string& line) {
+      if (line.ends_with(">:")) function = line;
+      if (matches("*R_*dlopen*", line)) on_reference();
+    };
+    return execute({.arguments = arguments, .output = Output::data, .on_line = take}).ok();
+  };
+  return lists({"objdump"}, [&] { ++in_all; }) &&
+         lists({"objdump", "--disassemble"}, [&] { in_nvtx += matches("*<nvtx*", function) ? 1U : 0U; }) &&
+         in_all != 0 && in_all == in_nvtx;
 }
 
 // "cublas" for -lcublas, libcublas.a and libcublas.so.12. "" for a word that names no library.
@@ -143,6 +161,7 @@ void SelfContained::read_symbols(const std::vector<std::string>& objects) {
   for (std::size_t first = 0; first < unread.size(); first += kObjectsAtOnce) {
     const std::span batch = std::span{unread}.subspan(first, std::min(kObjectsAtOnce, unread.size() - first));
     std::set<std::string> frameworks;
+    std::set<std::string> loaders;
     // Each line is "OBJECT: SYMBOL TYPE ...".
     const auto take = [&](const std::string& line) {
       const std::size_t start = line.rfind(": ") + 2;
@@ -152,6 +171,7 @@ void SelfContained::read_symbols(const std::vector<std::string>& objects) {
       const std::string object = line.substr(0, start - 2);
       const std::string symbol = line.substr(start, end - start);
       if (type == 'T' && is_defined_by_a_framework(object, symbol)) frameworks.insert(object);
+      if (symbol == "dlopen") loaders.insert(object);
       if (type != 'T' && matches_any(kFileFunctions, symbol))
         objections_[object] = "it calls " + (symbol.starts_with("_Z") ? "a file function of C++" : symbol);
     };
@@ -163,6 +183,9 @@ void SelfContained::read_symbols(const std::vector<std::string>& objects) {
     command.arguments.insert(command.arguments.end(), batch.begin(), batch.end());
     const bool is_read = execute(command).ok();
     for (const std::string& object : batch) {
+      if (loaders.contains(object) && !frameworks.contains(object) &&
+          !loads_only_for_nvtx(graph_.path_of(object)))
+        objections_[object] = "it calls dlopen";
       if (!is_read) objections_[object] = "nm cannot read its objects";
       if (frameworks.contains(object)) objections_[object].clear();
     }

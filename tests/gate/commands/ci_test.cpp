@@ -45,7 +45,7 @@ endforeach()
     write("project/" + program + ".h",
           fmt::format("#define NAME \"{}\"\n#define TIME {}\n", name.empty() ? program + "/k" : name, time));
   }
-  void commit() { ASSERT_THAT(in_project("git add -A && git commit -qm next"), exits(0)); }
+  void commit() { ASSERT_THAT(in_project("git add -A && git commit -qm next --allow-empty"), exits(0)); }
   void update(const std::string& options = "") {
     ASSERT_THAT(
         in_project("cmake -B build -G Ninja && ninja -C build && kernelgate update --build build --yes " +

@@ -40,12 +40,14 @@ int main(int count, char** words) {
 
 TEST_F(WhatRuns, IsEveryProgramThatCanReachWhatChanged) {
   declare_programs(
-      {{"closed", "int cost(void) { return 100; }"},
+      {{"closed",
+        "#include <dlfcn.h>\nvoid nvtxInitOnce(void) { dlopen(0, 0); }\nint cost(void) { return 100; }"},
        {"embeds",
         R"(__asm__("text: .incbin \"../time.md\""); extern const char text[]; int cost(void) { return 100 * (text[0] - '0'); })"},
        {"links", "int time_of(void); int cost(void) { return time_of(); }"},
        {"loads",
-        "#include <dlfcn.h>\nint cost(void) { return ((int (*)(void))dlsym(dlopen(\"./libtime.so\", "
+        "#include <dlfcn.h>\nvoid nvtxInitOnce(void) { dlopen(0, 0); }\nint cost(void) { return ((int "
+        "(*)(void))dlsym(dlopen(\"./libtime.so\", "
         "RTLD_NOW), \"time_of\"))(); }"},
        {"probes",
         "#if __has_include(\"slow.h\")\nint cost(void) { return 200; }\n#else\nint cost(void) { return 100; "
@@ -53,12 +55,15 @@ TEST_F(WhatRuns, IsEveryProgramThatCanReachWhatChanged) {
        {"reads",
         "#include <stdio.h>\nint cost(void) { return 100 * (getc(fopen(\"../time.md\", \"r\")) - '0'); }"},
        {"scripted", "extern char scale[]; int cost(void) { return 100 * (int)(long)scale; }"}},
+      "set_property(TARGET closed PROPERTY RULE_LAUNCH_LINK \"sh ${CMAKE_SOURCE_DIR}/keep "
+      "${CMAKE_BINARY_DIR}/closed.device_link.o\")\n"
       "file(STRINGS time.md factor)\nadd_library(time SHARED time.c)\ntarget_compile_definitions(time "
       "PRIVATE N=${factor})\n"
       "target_link_directories(links PRIVATE ${CMAKE_BINARY_DIR})\ntarget_link_libraries(links "
       "-ltime)\nadd_dependencies(links time)\n"
       "target_link_options(scripted PRIVATE -no-pie "
       "${CMAKE_SOURCE_DIR}/scale.ld)\ntarget_compile_options(scripted PRIVATE -fno-pie)");
+  write("project/keep", "echo $$ >$1; shift; exec \"$@\"");
   write("project/time.c", "int time_of(void) { return 100 * N; }");
   prepare(
       "echo 1 >time.md && echo 'scale = 1;' >scale.ld && commit && echo 2 >time.md && echo 'scale = 2;' "

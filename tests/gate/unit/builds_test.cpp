@@ -16,6 +16,7 @@ TEST(Folders, MoveOnlyWholePathsFromTheirStart) {
   const Folders other = own.copy_in("/cache");
   for (const auto& [text, moved] :
        {std::pair{"/src", "/cache/tree/src"},
+        {"^/src/.*", "^/cache/tree/src/.*"},
         {"-I/src/a:/src/out/b", "-I/cache/tree/src/a:/cache/tree/src/out/b"},
         {"file:///src '/src/a b'", "file:///cache/tree/src '/cache/tree/src/a b'"},
         {"/usr/src my/src /src-tools /srcs", "/usr/src my/src /src-tools /srcs"},
