@@ -99,7 +99,7 @@ void note_doubts(const std::map<std::string, std::string>& doubts, const std::ve
   for (const auto& [doubt, names] : by_doubt)
     reasons.push_back(fmt::format("{} ({})", shortened(join(names), 200), doubt));
   if (reasons.empty()) return;
-  notes.add_finding(Effect::pass, fmt::format("These ran because they may read {}: {}.",
+  notes.add_finding(Effect::pass, fmt::format("These count as changed, because they may read {}: {}.",
                                               sources.size() == 1 ? sources.front().string() : "what changed",
                                               shortened(join(reasons, "; "), 600)));
 }
