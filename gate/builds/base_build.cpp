@@ -10,7 +10,6 @@
 #include "builds/derived_inputs.hpp"
 #include "builds/environment.hpp"
 #include "builds/isolation.hpp"
-#include "builds/neighbours.hpp"
 #include "builds/self_contained.hpp"
 #include "builds/targets.hpp"
 #include "model/text.hpp"
@@ -200,8 +199,8 @@ void BaseBuild::prepare_files(bool interrupted) {
     check_out(own_.folders.repository(), commit_, folders_.repository());
     own_.local.give_to(folders_, record_.given, LocalFiles::Which::essential);
     sources_ = gate::differing_sources(own_, folders_);
+    neighbours_ = give_neighbours(own_, folders_);
   }
-  link_neighbours(own_, folders_);
   if (was_cached_) cached_.save(record_);
 }
 
@@ -216,7 +215,9 @@ void BaseBuild::give_other_inputs() {
 }
 
 void BaseBuild::note_outside_inputs() {
-  record_.outside.clear();
+  for (const auto& [original, copy] : neighbours_) {
+    if (is_untouched_copy(copy)) record_.outside[original] = stamp_of(original);
+  }
   for (const fs::path& file : BuildGraph{folders_.build()}.inputs()) {
     std::error_code absent;
     const fs::path real = fs::canonical(file, absent);
@@ -246,11 +247,15 @@ void BaseBuild::configure() {
     };
     record_.options.clear();
     if (!exit.ok() || may_be_stale || !std::ranges::all_of(options_of(own_.folders), is_the_same)) {
-      auto [more, absent] = options_of_unknown_origin(own_, cached_.path() / "probe");
+      auto [more, absent, new_values] = options_of_unknown_origin(own_, cached_.path() / "probe");
       remove_tree(cached_.path() / "probe");
-      // The base's default, where the change has another.
-      if (const auto kept = std::ranges::find_if(more, is_the_same); kept != more.end())
-        throw keeps_an_old_default(own_, kept->first);
+      // The folder holds another value than the change's default, which is not the base's default either.
+      for (const auto& option : more) {
+        const std::string& key = option.first;
+        const bool has_new_default = defaults.contains(key) && new_values.contains(key) &&
+                                     defaults.at(key).value != new_values.at(key).value;
+        if (is_the_same(option) || (may_be_stale && has_new_default)) throw keeps_an_old_default(own_, key);
+      }
       std::erase_if(absent, is_the_same);
       more.merge(absent);
       for (const auto& [option, entry] : more) record_.options.insert(option);

@@ -3,6 +3,7 @@
 #pragma once
 
 #include "builds/cache.hpp"
+#include "builds/neighbours.hpp"
 #include "builds/options.hpp"
 #include "model/comparison.hpp"
 #include "model/verdict.hpp"
@@ -51,6 +52,7 @@ class BaseBuild {
   BaseRecord record_;
   std::vector<std::filesystem::path> sources_;
   std::vector<std::filesystem::path> forbidden_;
+  NeighbourCopies neighbours_;
   Suite suite_;
   bool was_cached_ = false;
   bool has_configured_ = false;

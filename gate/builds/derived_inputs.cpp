@@ -41,6 +41,7 @@ std::vector<fs::path> files_naming(const std::set<std::string>& words, const std
 
 // A generator says so at the top, or drops its template's ending.
 bool is_generated_from(const fs::path& source, const fs::path& file, const std::string& start) {
+  if (file.extension() == ".log") return false;
   return (source.stem() == file.filename() && file.has_extension()) ||
          (start.find(source.filename()) != std::string::npos &&
           boost::to_lower_copy(start).find("generated") != std::string::npos);

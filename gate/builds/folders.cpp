@@ -3,7 +3,6 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <array>
 #include <boost/algorithm/string/replace.hpp>
 
 #include "support/files.hpp"
@@ -43,14 +42,10 @@ fs::path repository_as_cmake_spells_it(const Suite& suite) {
   return fs::equivalent(repository, resolved, absent) ? repository : resolved;
 }
 
-// A superbuild installs as it builds. A prefix that holds a whole system is no build's own, though.
+// A prefix that holds a whole system is no build's own.
 bool is_installed_to(const fs::path& prefix, const Suite& suite) {
-  if (is_within(prefix, "/usr") || fs::exists(prefix / "conda-meta") || fs::exists(prefix / "pyvenv.cfg"))
-    return false;
-  const std::string steps = bytes_if_present(suite.build_dir / "build.ninja");
-  return std::ranges::any_of(std::array{"PREFIX=", "PREFIX:PATH=", "--prefix="}, [&](const char* option) {
-    return steps.find(option + prefix.string()) != std::string::npos;
-  });
+  return suite.installs_as_it_builds && !is_within(prefix, "/usr") && !fs::exists(prefix / "conda-meta") &&
+         !fs::exists(prefix / "pyvenv.cfg");
 }
 
 bool names_an_output_folder(const std::string& option, const fs::path& folder, const Suite& suite) {

@@ -125,7 +125,13 @@ std::vector<std::string> files_to_watch(const Folders& side, const std::vector<f
 
 }  // namespace
 
-UnchangedFiles::UnchangedFiles(const Workspace& own, bool thorough) {
+UnchangedFiles::UnchangedFiles(const Workspace& own, bool thorough)
+    : overwritten_(own.suite.work_dir() / "overwritten") {
+  // A build tool takes such a file for the change's, and does not make it again.
+  if (const std::vector<std::string> last = lines_of(bytes_if_present(overwritten_), '\0');
+      last.size() == 2 && stamp_of(last.front()) == last.back())
+    throw IsolationError{fmt::format("{} is still as a base's build has written it.", last.front()),
+                         "Delete it, and configure and build the change anew."};
   const auto note = [&](const fs::path& file) { times_.emplace(file, time_of(file)); };
   std::ranges::for_each(own.local.outputs(), note);
   std::ranges::for_each(own.local.shared(), note);
@@ -155,6 +161,7 @@ UnchangedFiles::UnchangedFiles(const Workspace& own, bool thorough) {
 void UnchangedFiles::require(const std::string& commit) const {
   for (const auto& [file, time] : times_) {
     if (time_of(file) == time) continue;
+    if (fs::exists(file)) write_file(overwritten_, file.string() + '\0' + stamp_of(file));
     throw IsolationError{fmt::format("{}, which the change's build uses, was written while {} was built.",
                                      file.string(), commit),
                          std::string{kFollowTheBuild} + " Then build the change anew."};

@@ -17,6 +17,7 @@ class UnchangedFiles {
   void require(const std::string& commit) const;
 
  private:
+  std::filesystem::path overwritten_;  // notes such a file for the next run
   std::map<std::filesystem::path, std::filesystem::file_time_type> times_;
 };
 

@@ -16,7 +16,6 @@ namespace {
 
 namespace fs = std::filesystem;
 
-constexpr std::uintmax_t kLargestCopiedFile = std::uintmax_t{64} << 20U;
 constexpr std::uintmax_t kLargestCopiedFolder = std::uintmax_t{1} << 30U;
 constexpr std::size_t kMostCopiedFiles = 20'000;
 
@@ -58,6 +57,10 @@ std::string stamp_of(const fs::path& file) {
                      fs::last_write_time(file, absent).time_since_epoch().count());
 }
 
+void date_as_a_copy(const fs::path& file) {
+  fs::last_write_time(file, time_of_a_copy());
+}
+
 bool is_untouched_copy(const fs::path& file) {
   std::error_code absent;
   return fs::last_write_time(file, absent) == time_of_a_copy();
@@ -97,6 +100,18 @@ LocalFiles::LocalFiles(const Suite& suite, const Folders& folders, const BuildGr
   for (const fs::path& path : list_files(folders.repository(), GitFiles::ignored)) {
     if (!folders.is_in_build(folders.repository() / path)) add_input(folders.repository() / path);
   }
+  // What was installed there before is a dependency, and the other build installs its own over the rest.
+  if (const auto prefix = folders.outputs().find("CMAKE_INSTALL_PREFIX");
+      prefix != folders.outputs().end() && !folders.is_in_build(prefix->second) &&
+      !is_too_large(prefix->second))
+    add_input(prefix->second);
+  // Without the environment that is active, CMake would find another Python.
+  if (const std::string active = setting("VIRTUAL_ENV"); !active.empty())
+    essential_.insert(folders.real(folders.resolved(active)));
+  for (const auto& [name, entry] : read_cache(folders.build())) {
+    if (name == "CMAKE_TOOLCHAIN_FILE") essential_.insert(folders.real(entry.value).parent_path());
+  }
+  essential_.erase(folders.repository());
   add_inputs_in_build();
   add_user_presets();
   add_untracked();
@@ -139,7 +154,7 @@ void LocalFiles::add_inputs_in_build() {
   std::error_code absent;
   for (const fs::path& path : named_paths(folders_, is_the_users)) {
     if (!folders_.is_in_build(path)) {
-      if (path != folders_.repository()) essential_.insert(path);
+      if (fs::is_regular_file(path, absent)) essential_.insert(path);
       continue;
     }
     if (path != folders_.build()) {
@@ -204,7 +219,6 @@ void LocalFiles::add_input(const fs::path& path) {
     bool is_shared = false;
     if (!entry.is_symlink() && entry.is_directory()) {
       const bool is_environment = is_python_environment(file);
-      if (is_environment) essential_.insert(file);
       // Below a folder that was small enough, every folder is. A conda environment only works where it was
       // made.
       const bool is_first = file == path || is_environment || holds_ours(file.parent_path());
@@ -315,7 +329,9 @@ bool LocalFiles::copy(const fs::path& original, const Folders& other) const {
     if (const std::string moved = folders_.moved(text, other); moved != text) write_file(draft, moved);
   }
   const bool is_same = fs::is_regular_file(fs::symlink_status(twin)) && have_same_bytes(draft, twin);
-  fs::last_write_time(draft, time_of_a_copy());
+  date_as_a_copy(draft);
+  // Python knows its compiled files by their sources' dates and sizes, and every copy has one date.
+  if (!is_same && twin.extension() == ".py") fs::remove_all(twin.parent_path() / "__pycache__");
   fs::remove_all(twin);
   fs::rename(draft, twin);
   return !is_same;

@@ -9,6 +9,7 @@ namespace kg::gate {
 // Its size and time, or where it leads.
 std::string stamp_of(const std::filesystem::path& file);
 
+void date_as_a_copy(const std::filesystem::path& file);
 // Whether it is a copy of an input, which nothing has written since.
 bool is_untouched_copy(const std::filesystem::path& file);
 
@@ -22,6 +23,7 @@ bool is_python_environment(const std::filesystem::path& folder);
 // Whether it starts as an object, a library or a program does.
 bool is_compiled(const std::filesystem::path& file);
 
+inline constexpr std::uintmax_t kLargestCopiedFile = std::uintmax_t{64} << 20U;
 // Of the copies, only a file up to this size is searched for paths.
 inline constexpr std::uintmax_t kLargestTextFile = std::uintmax_t{1} << 20U;
 
@@ -39,7 +41,8 @@ class LocalFiles {
   // NOLINTNEXTLINE(modernize-use-nodiscard)
   std::vector<std::filesystem::path> give_to(const Folders& other, Stamps& given, Which which = Which::all,
                                              const std::set<std::string>& withheld = {}) const;
-  // Whether the user has plainly provided it: it is a tool, or their options or variables name it.
+  // Whether the user has plainly provided it: it is a toolchain, a preset, the active Python, or a file that
+  // an option names.
   [[nodiscard]] bool is_essential(const std::filesystem::path& input) const;
 
   [[nodiscard]] const std::set<std::filesystem::path>& copied() const { return copied_; }
@@ -48,6 +51,8 @@ class LocalFiles {
   [[nodiscard]] const std::set<std::filesystem::path>& outputs() const { return outputs_; }
   // The untracked files that are part of the change.
   [[nodiscard]] const std::vector<std::filesystem::path>& added() const { return added_; }
+  // For copying.
+  [[nodiscard]] bool is_too_large(const std::filesystem::path& folder) const;
 
  private:
   void add_inputs_in_build();
@@ -58,7 +63,6 @@ class LocalFiles {
   [[nodiscard]] bool is_left_out(const std::filesystem::path& path) const;
   [[nodiscard]] bool holds_outputs(const std::filesystem::path& folder) const;
   [[nodiscard]] bool holds_ours(const std::filesystem::path& folder) const;
-  [[nodiscard]] bool is_too_large(const std::filesystem::path& folder) const;
   // Returns whether its content changed.
   [[nodiscard]] bool copy(const std::filesystem::path& original, const Folders& other) const;
 

@@ -1,30 +1,83 @@
 #include "builds/neighbours.hpp"
 
-#include <algorithm>
+#include <unistd.h>
 
 #include "builds/cache.hpp"
+#include "model/text.hpp"
+#include "support/process.hpp"
 
 namespace kg::gate {
+namespace {
 
-void link_neighbours(const Workspace& own, const Folders& other) {
-  namespace fs = std::filesystem;
-  std::set<fs::path> written = own.graph.named_by_custom_steps();
-  written.insert(own.local.outputs().begin(), own.local.outputs().end());
-  written.insert({own.folders.repository(), own.folders.build(), fs::weakly_canonical(cache_root())});
-  for (const auto& [option, folder] : own.folders.outputs()) written.insert(folder);
+namespace fs = std::filesystem;
 
+bool holds_any(const fs::path& folder, const std::set<fs::path>& paths) {
+  const auto next = paths.lower_bound(folder);
+  return next != paths.end() && is_within(*next, folder);
+}
+
+// Every NAME of a "../NAME" in a checkout's files.
+std::set<std::string> names_after_dots(const fs::path& checkout) {
+  std::set<std::string> names;
+  execute({.arguments = {"git", "-C", checkout, "grep", "-I", "-h", "-o", "-E",
+                         R"(\.\./[A-Za-z0-9_][A-Za-z0-9_.+-]*)"},
+           .limit = std::chrono::minutes{10},
+           .output = Output::data,
+           .on_line = [&](const std::string& line) { names.insert(line.substr(line.rfind('/') + 1)); }});
+  return names;
+}
+
+void copy_neighbour(const fs::path& neighbour, const fs::path& place, NeighbourCopies& copies) {
+  walk(neighbour, [&](const fs::directory_entry& entry) {
+    const fs::path copy = place / entry.path().lexically_relative(neighbour.parent_path());
+    const std::string name = copy.filename();
+    if (name == "CMakeCache.txt" || name == "CMakeFiles" || name == "__pycache__") return false;
+    if (entry.is_symlink()) {
+      fs::copy_symlink(entry, copy);
+    } else if (entry.is_directory() && name != ".git") {
+      return fs::create_directory(copy);
+    } else if (entry.is_regular_file() && entry.file_size() <= kLargestCopiedFile &&
+               access(entry.path().c_str(), R_OK) == 0) {
+      fs::copy_file(entry, copy);
+      date_as_a_copy(copy);
+      copies[entry] = copy;
+    } else {
+      fs::create_symlink(entry, copy);
+    }
+    return false;
+  });
+}
+
+}  // namespace
+
+NeighbourCopies give_neighbours(const Workspace& own, const Folders& other) {
+  std::set<fs::path> ours_alone = own.local.outputs();
+  ours_alone.insert({own.folders.repository(), own.folders.build(), fs::weakly_canonical(cache_root())});
+  for (const auto& [option, folder] : own.folders.outputs()) ours_alone.insert(folder);
+  const std::set<fs::path> in_commands = own.graph.named_by_custom_steps();
+  const std::set<std::string> in_files = names_after_dots(other.repository());
+
+  NeighbourCopies copies;
   fs::path ours = own.folders.repository();
   fs::path theirs = other.repository();
   for (int level = 0; level < kLevelsAround && ours.has_relative_path(); ++level) {
     ours = ours.parent_path();
     theirs = theirs.parent_path();
-    std::error_code taken;
-    for (const fs::directory_entry& neighbour : fs::directory_iterator{ours, taken}) {
-      const auto next = written.lower_bound(neighbour.path());
-      if (next == written.end() || !is_within(*next, neighbour))
-        fs::create_symlink(neighbour, theirs / neighbour.path().filename(), taken);
+    std::error_code unreadable;
+    for (const fs::directory_entry& neighbour : fs::directory_iterator{ours, unreadable}) {
+      if (holds_any(neighbour, ours_alone)) continue;
+      const bool is_in_a_command = holds_any(neighbour, in_commands);
+      // The top of the file system holds the system's own folders.
+      const bool is_used =
+          in_files.contains(neighbour.path().filename()) && (ours.has_relative_path() || is_in_a_command);
+      if (is_used && !own.local.is_too_large(neighbour)) {
+        copy_neighbour(neighbour, theirs, copies);
+      } else if (!is_in_a_command) {
+        fs::create_symlink(neighbour, theirs / neighbour.path().filename(), unreadable);
+      }
     }
   }
+  return copies;
 }
 
 }  // namespace kg::gate

@@ -5,7 +5,11 @@
 
 namespace kg::gate {
 
-// Gives `other` a link to each such neighbour, except those that the user's build may write to.
-void link_neighbours(const Workspace& own, const Folders& other);
+// The original of each copied file, and its copy.
+using NeighbourCopies = std::map<std::filesystem::path, std::filesystem::path>;
+
+// Gives a new checkout those neighbours. One that the project uses may be written to, so it is copied if it
+// is small. The others are links. NOLINTNEXTLINE(modernize-use-nodiscard)
+NeighbourCopies give_neighbours(const Workspace& own, const Folders& other);
 
 }  // namespace kg::gate

@@ -45,7 +45,7 @@ Folders copy_work_tree(const Workspace& own, const fs::path& scratch, LocalFiles
   }
   LocalFiles::Stamps given;
   own.local.give_to(copy, given, which);
-  link_neighbours(own, copy);
+  give_neighbours(own, copy);
   return copy;
 }
 
@@ -65,6 +65,14 @@ Options known_options(const Workspace& own) {
     return !is_outside && std::ranges::count(own.suite.given, name) == 0 &&
            (name != "KernelGate_DIR" || entry.value.starts_with(kBuildMark));
   });
+  // The project may have added to a value since it was typed. CMake itself completes a relative path.
+  const CmakeCache records =
+      parse_cmake_cache(bytes_if_present(own.folders.build() / "CMakeCache.txt"), true);
+  for (auto& [name, entry] : options) {
+    const auto typed = records.find("KERNELGATE_GIVEN_" + name);
+    if (typed != records.end() && !entry.type.ends_with("PATH"))
+      entry.value = own.folders.marked(own.folders.resolved(typed->second.value));
+  }
   return options;
 }
 
@@ -98,9 +106,11 @@ UnknownOptions options_of_unknown_origin(const Workspace& own, const fs::path& s
   const Options cache = options_of(own.folders);
   const Folders copy = copy_work_tree(own, scratch, LocalFiles::Which::all);
   Options found;
+  Options defaults;
   for (;;) {
     const Exit exit = configure_like(own, copy, found);
     const Options fresh = options_of(copy);
+    if (found.empty()) defaults = fresh;
     const std::size_t before = found.size();
     Options absent;
     for (const auto& [name, entry] : cache) {
@@ -111,7 +121,7 @@ UnknownOptions options_of_unknown_origin(const Workspace& own, const fs::path& s
       }
     }
     // An entry that the new build lacks may be a default that only another option brings out.
-    if (found.size() != before && (!absent.empty() || !exit.ok())) continue;
+    if (found.size() != before) continue;
     if (!exit.ok()) {
       throw Stop{
           Effect::undecided,
@@ -119,7 +129,11 @@ UnknownOptions options_of_unknown_origin(const Workspace& own, const fs::path& s
               exit.describe(),
           "Configure this build again, with every option that it needs on the command line or in a preset."};
     }
-    return {found, absent};
+    // One that differs even so is forced by the project, and is no choice of the user's.
+    std::erase_if(found, [&](const auto& option) {
+      return fresh.contains(option.first) && fresh.at(option.first).value != option.second.value;
+    });
+    return {found, absent, defaults};
   }
 }
 

@@ -27,7 +27,8 @@ Exit configure_like(const Workspace& own, const Folders& other, const Options& m
 // Throws Stop if there can be none.
 struct UnknownOptions {
   Options differing;
-  Options absent;  // from the new build
+  Options absent;    // from the new build
+  Options defaults;  // what that build has without any of these
 };
 UnknownOptions options_of_unknown_origin(const Workspace& own, const std::filesystem::path& scratch);
 

@@ -110,18 +110,22 @@ function(_kernelgate_definitions out)
   set(${out} "${definitions}" PARENT_SCOPE)
 endfunction()
 
-# CMake's cache does not say who set an entry. This remembers the preset and the names that were given with -D.
+# CMake's cache does not say who set an entry. This remembers the preset and what was given with -D.
 function(_kernelgate_remember_command_line)
-  file(STRINGS /proc/self/cmdline words)
+  file(STRINGS /proc/self/cmdline words ENCODING UTF-8)
   set(given $CACHE{KERNELGATE_GIVEN})
   set(previous "")
   foreach(word IN LISTS words)
-    if(previous STREQUAL "-D" OR previous STREQUAL "--preset")
+    if(previous MATCHES "^-[DU]$" OR previous STREQUAL "--preset")
       string(REPLACE "--preset" "--preset=" previous "${previous}")
       string(PREPEND word "${previous}")
     endif()
-    if(word MATCHES "^-D([A-Za-z0-9_.+-]+)[:=]")
+    if(word MATCHES "^-D([A-Za-z0-9_.+-]+)(:[A-Z]+)?=(.*)")
       list(APPEND given ${CMAKE_MATCH_1})
+      set(KERNELGATE_GIVEN_${CMAKE_MATCH_1} "${CMAKE_MATCH_3}" CACHE INTERNAL "")
+    elseif(word MATCHES "^-U([A-Za-z0-9_*-]+)$")
+      string(REPLACE "*" ".*" pattern "^${CMAKE_MATCH_1}$")
+      list(FILTER given EXCLUDE REGEX "${pattern}")
     elseif(word MATCHES "^--toolchain")
       list(APPEND given CMAKE_TOOLCHAIN_FILE)
     elseif(word MATCHES "^--preset=(.+)")
@@ -131,6 +135,25 @@ function(_kernelgate_remember_command_line)
   endforeach()
   list(REMOVE_DUPLICATES given)
   set(KERNELGATE_GIVEN "${given}" CACHE INTERNAL "")
+endfunction()
+
+# Sets `out` to true if an ExternalProject at or below that directory is told of the install prefix.
+function(_kernelgate_find_installs out directory)
+  get_property(targets DIRECTORY "${directory}" PROPERTY BUILDSYSTEM_TARGETS)
+  foreach(target IN LISTS targets)
+    foreach(property CMAKE_ARGS CMAKE_CACHE_ARGS CMAKE_CACHE_DEFAULT_ARGS CONFIGURE_COMMAND INSTALL_COMMAND INSTALL_DIR)
+      get_property(value TARGET ${target} PROPERTY _EP_${property})
+      string(FIND "${value}" "${CMAKE_INSTALL_PREFIX}" place)
+      if(place GREATER_EQUAL 0)
+        set(${out} true)
+      endif()
+    endforeach()
+  endforeach()
+  get_property(directories DIRECTORY "${directory}" PROPERTY SUBDIRECTORIES)
+  foreach(inner IN LISTS directories)
+    _kernelgate_find_installs(${out} "${inner}")
+  endforeach()
+  return(PROPAGATE ${out})
 endfunction()
 
 # Runs once, at the end of the top directory.
@@ -144,6 +167,10 @@ function(_kernelgate_finish_suite)
     endif()
   endforeach()
   _kernelgate_definitions(definitions)
+  set(installs false)
+  if(COMMAND ExternalProject_Add)
+    _kernelgate_find_installs(installs "${CMAKE_SOURCE_DIR}")
+  endif()
   _kernelgate_json_strings(dependency_dir "${FETCHCONTENT_BASE_DIR}")
   _kernelgate_remember_command_line()
   string(REPLACE ";" " " given "$CACHE{KERNELGATE_GIVEN}")
@@ -165,6 +192,7 @@ function(_kernelgate_finish_suite)
   \"ctest\": \"${CMAKE_CTEST_COMMAND}\",
   \"generator\": \"${CMAKE_GENERATOR}\",
   \"dependency_dir\": ${dependency_dir},
+  \"installs_as_it_builds\": ${installs},
   \"preset\": ${preset},
   \"given\": \"${given}\",
   \"tests\": [${TESTS}],

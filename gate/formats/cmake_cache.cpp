@@ -6,7 +6,7 @@
 
 namespace kg::gate {
 
-CmakeCache parse_cmake_cache(const std::string& text) {
+CmakeCache parse_cmake_cache(const std::string& text, bool with_records) {
   CmakeCache cache;
   for (const std::string& line : lines_of(text)) {
     const std::size_t equals = line.find('=');
@@ -22,7 +22,7 @@ CmakeCache parse_cmake_cache(const std::string& text) {
     };
     const CacheEntry entry{line.substr(colon + 1, equals - colon - 1),
                            unquoted(line.substr(equals + 1), '\'')};
-    if (entry.type != "INTERNAL" && entry.type != "STATIC")
+    if (with_records || (entry.type != "INTERNAL" && entry.type != "STATIC"))
       cache[unquoted(line.substr(0, colon), '"')] = entry;
   }
   return cache;

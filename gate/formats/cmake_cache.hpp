@@ -12,10 +12,10 @@ struct CacheEntry {
   std::string value;
 };
 
-// What a user can set, by name. CMake's own records are left out.
+// What a user can set, by name. CMake's own records are left out unless they are asked for.
 using CmakeCache = std::map<std::string, CacheEntry>;
 
-CmakeCache parse_cmake_cache(const std::string& text);
+CmakeCache parse_cmake_cache(const std::string& text, bool with_records = false);
 
 // Whether if() takes the value for true.
 bool is_true(const std::string& value);

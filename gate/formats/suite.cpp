@@ -49,6 +49,7 @@ Suite parse_suite(std::string bytes, const std::string& file) {
         .ctest = field<std::string>(json, "ctest", "ctest"),
         .generator = field<std::string>(json, "generator", "Ninja"),
         .dependency_dir = field<std::string>(json, "dependency_dir", ""),
+        .installs_as_it_builds = field<bool>(json, "installs_as_it_builds", false),
         .preset = field<std::string>(json, "preset", ""),
         .given = lines_of(field<std::string>(json, "given", ""), ' '),
         .resource_baselines = field<std::string>(json, "resource_baselines", ""),

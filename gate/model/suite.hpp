@@ -44,6 +44,7 @@ struct Suite {
   std::string ctest;
   std::string generator;
   std::filesystem::path dependency_dir;  // where FetchContent puts what it fetches
+  bool installs_as_it_builds = false;    // into CMAKE_INSTALL_PREFIX, as a superbuild does
   std::string preset;
   std::vector<std::string> given;                    // the cache variables that CMake's command line has set
   std::map<std::string, std::string> test_programs;  // their files, by their targets

@@ -111,7 +111,10 @@ TEST_F(EachSide, HasItsOwnDefaultsEvenInAKeptBuildFolder) {
   prepare("commit && cmake -B build -G Ninja");
   with_default("200");
   EXPECT_THAT(ci(), exits(3, "cmake -U TIME"));
-  EXPECT_THAT(run("cmake -U TIME build && kernelgate ci --base main"), is_twice_as_slow());
+  EXPECT_THAT(run("cmake -DTIME=200 build && cmake -U TIME build && kernelgate ci --base main"),
+              is_twice_as_slow());
+  with_default("300");
+  EXPECT_THAT(ci(), exits(3, "cmake -U TIME"));
 }
 
 TEST_F(EachSide, LosesOnlyTheBenchmarkThatTheBaseCannotTime) {
@@ -147,9 +150,9 @@ TEST_F(EachSide, MakesWhatCMakeMakesOnlyIfItIsAbsent) {
 
 TEST_F(EachSide, InstallsIntoItsOwnPrefixScratchDiskAndEnvironment) {
   declare(
-      "add_custom_target(stage ALL echo PREFIX=${CMAKE_INSTALL_PREFIX} COMMAND mkdir -p "
-      "${CMAKE_INSTALL_PREFIX} COMMAND tee out/time venv/time ${CMAKE_INSTALL_PREFIX}/time <time "
-      "WORKING_DIRECTORY ${CMAKE_SOURCE_DIR})",
+      "include(ExternalProject)\nExternalProject_Add(stage SOURCE_DIR ${CMAKE_SOURCE_DIR} BUILD_IN_SOURCE ON "
+      "CONFIGURE_COMMAND mkdir -p ${CMAKE_INSTALL_PREFIX} "
+      "BUILD_COMMAND cp time venv COMMAND cp time out INSTALL_COMMAND cp time ${CMAKE_INSTALL_PREFIX})",
       "PROGRAM bench.sh ARGS ${CMAKE_INSTALL_PREFIX}");
   set_time("$(($(cat $1/time) + $(cat $top/out/time) + $(cat $top/venv/time)))");
   prepare(
@@ -165,6 +168,8 @@ TEST_F(EachSide, ThatWritesOverASharedFileGetsNoVerdict) {
   set_time("$(cat " + path("shared/time") + ")");
   prepare("mkdir ../shared && echo 100 >time && commit && echo 200 >time");
   EXPECT_THAT(ci(), exits(3, "shared/time, which the change's build uses, was written"));
+  EXPECT_THAT(run("KERNELGATE_BASE=main kernelgate run --build build"),
+              exits(3, "is still as a base's build has written it"));
 }
 
 TEST_F(EachSide, HasItsOwnDefaultForAToolchainOrFromAnyFile) {
@@ -176,6 +181,23 @@ TEST_F(EachSide, HasItsOwnDefaultForAToolchainOrFromAnyFile) {
   prepare("echo 100 >default && commit && cmake -B build -G Ninja && echo 200 >default");
   EXPECT_THAT(ci(), exits(3, "a new default"));
   EXPECT_THAT(run("rm -r build && kernelgate ci --base main"), is_twice_as_slow());
+}
+
+TEST_F(EachSide, HasItsOwnCopyOfANeighbourThatItWrites) {
+  declare("configure_file(time ${CMAKE_SOURCE_DIR}/../made/time COPYONLY)");
+  set_time("$(cat $top/../made/time)");
+  prepare("echo 100 >time && commit && echo 200 >time");
+  EXPECT_THAT(ci(), is_twice_as_slow());
+  EXPECT_EQ(read("made/time"), "200\n");
+}
+
+TEST_F(EachSide, GetsAnOptionAsItWasTyped) {
+  const std::string use = "configure_file(bench.sh bench @ONLY)";
+  set_time("$((@TIME@))");
+  declare(use, "PROGRAM ${CMAKE_BINARY_DIR}/bench");
+  prepare("commit && cmake -B build -G Ninja -DTIME=100");
+  declare("set(TIME \"${TIME} * 2\" CACHE STRING \"\" FORCE)\n" + use, "PROGRAM ${CMAKE_BINARY_DIR}/bench");
+  EXPECT_THAT(ci(), is_twice_as_slow());
 }
 
 }  // namespace
