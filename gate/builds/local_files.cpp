@@ -128,7 +128,9 @@ void LocalFiles::add_untracked() {
   for (const fs::path& name : untracked) {
     walk(name.empty() ? top : top / name, [&](const fs::directory_entry& entry) {
       const fs::path& path = entry.path();
-      if (is_left_out(path) || copied_.contains(path) || shared_.contains(path)) return false;
+      if (is_left_out(path) || copied_.contains(path) || shared_.contains(path) ||
+          made_by_runs_.contains(path))
+        return false;
       const bool is_named = path != top && !is_within(folders_.build(), path) &&
                             std::ranges::any_of(named, [&, &folder = path](const fs::path& file) {
                               return is_within(file, folder);
@@ -215,6 +217,10 @@ void LocalFiles::add_input(const fs::path& path) {
   walk(path, [&](const fs::directory_entry& entry) {
     const fs::path& file = entry.path();
     if (is_left_out(file) || shared_.contains(file)) return false;
+    if (periods_.saw_creation_of(file)) {
+      made_by_runs_.insert(file);
+      return false;
+    }
     if (!entry.is_symlink() && !entry.is_directory() && !entry.is_regular_file()) return false;
     bool is_shared = false;
     if (!entry.is_symlink() && entry.is_directory()) {
@@ -240,8 +246,8 @@ bool LocalFiles::holds_ours(const fs::path& folder) const {
 
 bool LocalFiles::is_left_out(const fs::path& path) const {
   const std::string name = path.filename();
-  if (path == cache_ || path == suite_.work_dir() || outputs_.contains(path) || name == "__pycache__" ||
-      name == "CMakeFiles")
+  if (path == cache_ || path == periods_folder_ || path == suite_.work_dir() || outputs_.contains(path) ||
+      name == "__pycache__" || name == "CMakeFiles")
     return true;
   std::error_code unreadable;
   // A build's own records name the folder that it was made in.

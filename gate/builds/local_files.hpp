@@ -3,6 +3,7 @@
 #pragma once
 
 #include "builds/graph.hpp"
+#include "builds/run_periods.hpp"
 
 namespace kg::gate {
 
@@ -69,11 +70,14 @@ class LocalFiles {
   const Suite& suite_;
   const Folders& folders_;
   std::filesystem::path cache_;
+  std::filesystem::path periods_folder_ = run_periods_folder();
+  RunPeriods periods_{suite_};
   std::set<std::filesystem::path> outputs_;
   std::set<std::filesystem::path> copied_;
   std::set<std::filesystem::path> shared_;
   std::set<std::filesystem::path> followed_;  // links that lead outside, whose folders are copied
   std::set<std::filesystem::path> essential_;
+  std::set<std::filesystem::path> made_by_runs_;
   std::vector<std::filesystem::path> added_;
 };
 

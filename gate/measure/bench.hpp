@@ -1,6 +1,7 @@
 // A card, held alone for as long as programs are timed on it.
 #pragma once
 
+#include "builds/run_periods.hpp"
 #include "measure/cards.hpp"
 #include "measure/gpu_lock.hpp"
 #include "measure/parts.hpp"
@@ -46,6 +47,7 @@ class Bench {
   void keep_result(const std::string& program, const std::string& bytes);
 
   const Suite& suite_;
+  RunPeriod period_{suite_};
   Card card_;
   GpuLock lock_;
   std::map<std::string, int> runs_made_;

@@ -200,4 +200,11 @@ TEST_F(EachSide, GetsAnOptionAsItWasTyped) {
   EXPECT_THAT(ci(), is_twice_as_slow());
 }
 
+TEST_F(EachSide, IsNotGivenWhatTheChangeCachedInAnEarlierRun) {
+  set_time("$(test -e $top/cached || cp $top/time $top/cached; cat $top/cached)");
+  prepare("echo cached >>.gitignore && echo 100 >time && commit && echo 200 >time");
+  EXPECT_THAT(ci(), is_twice_as_slow());
+  EXPECT_THAT(run("git commit -qm later --allow-empty && kernelgate ci --base main"), is_twice_as_slow());
+}
+
 }  // namespace
