@@ -106,9 +106,10 @@ bool loads_only_for_nvtx(const fs::path& object) {
     };
     return execute({.arguments = arguments, .output = Output::data, .on_line = take}).ok();
   };
-  return lists({"objdump"}, [&] { ++in_all; }) &&
-         lists({"objdump", "--disassemble"}, [&] { in_nvtx += matches("*<nvtx*", function) ? 1U : 0U; }) &&
-         in_all != 0 && in_all == in_nvtx;
+  if (!lists({"objdump"}, [&] { ++in_all; })) return false;
+  if (!lists({"objdump", "--disassemble"}, [&] { in_nvtx += matches("*<nvtx*", function) ? 1U : 0U; }))
+    return false;
+  return in_all != 0 && in_all == in_nvtx;
 }
 
 // "cublas" for -lcublas, libcublas.a and libcublas.so.12. "" for a word that names no library.

@@ -164,10 +164,10 @@ TEST_F(EachSide, InstallsIntoItsOwnPrefixScratchDiskAndEnvironment) {
 }
 
 TEST_F(EachSide, ThatWritesOverASharedFileGetsNoVerdict) {
-  declare("add_custom_target(stage ALL cp ${CMAKE_SOURCE_DIR}/time " + path("shared") + ")");
-  set_time("$(cat " + path("shared/time") + ")");
-  prepare("mkdir ../shared && echo 100 >time && commit && echo 200 >time");
-  EXPECT_THAT(ci(), exits(3, "shared/time, which the change's build uses, was written"));
+  declare("add_custom_target(stage ALL cp ${CMAKE_SOURCE_DIR}/time " + path("common") + ")");
+  set_time("$(cat " + path("common/time") + ")");
+  prepare("mkdir ../common && echo 100 >time && commit && echo 200 >time");
+  EXPECT_THAT(ci(), exits(3, "common/time, which the change's build uses, was written"));
   EXPECT_THAT(run("KERNELGATE_BASE=main kernelgate run --build build"),
               exits(3, "is still as a base's build has written it"));
 }
