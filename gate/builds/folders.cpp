@@ -178,6 +178,11 @@ bool is_within(const fs::path& path, const fs::path& folder) {
          (inner.size() == outer.size() || outer.ends_with('/') || inner[outer.size()] == '/');
 }
 
+bool holds_any(const fs::path& folder, const std::set<fs::path>& paths) {
+  const auto next = paths.lower_bound(folder);
+  return next != paths.end() && is_within(*next, folder);
+}
+
 std::vector<fs::path> paths_in(const std::string& value) {
   std::vector<fs::path> paths;
   for (std::size_t at = value.find('/'); at != std::string::npos; at = value.find('/', at + 1)) {

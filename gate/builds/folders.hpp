@@ -2,6 +2,7 @@
 #pragma once
 
 #include <functional>
+#include <set>
 
 #include "formats/cmake_cache.hpp"
 #include "model/suite.hpp"
@@ -64,6 +65,8 @@ bool has_mark(const std::string& text);
 
 // Whether `path` is `folder` or lies below it, by their names.
 bool is_within(const std::filesystem::path& path, const std::filesystem::path& folder);
+
+bool holds_any(const std::filesystem::path& folder, const std::set<std::filesystem::path>& paths);
 
 // The paths that a value names, alone or in a list, after flags such as -I or in quotes.
 std::vector<std::filesystem::path> paths_in(const std::string& value);

@@ -135,6 +135,15 @@ std::set<fs::path> BuildGraph::inputs() const {
   return inputs(steps);
 }
 
+std::set<fs::path> built_files(const Suite& suite, const BuildGraph& graph) {
+  std::set<fs::path> outputs = graph.outputs();
+  for (const auto& [target, file] : suite.test_programs) outputs.insert(file);
+  for (const Program& program : suite.programs) {
+    if (!program.target.empty()) outputs.insert(program.command.front());
+  }
+  return outputs;
+}
+
 bool is_compile_step(const NinjaStep& step) {
   return step.rule.find("_COMPILER__") != std::string::npos;
 }

@@ -47,6 +47,9 @@ class BuildGraph {
   mutable std::set<std::string> header_names_;
 };
 
+// The graph's outputs and the gated programs, which are known under any generator.
+std::set<std::filesystem::path> built_files(const Suite& suite, const BuildGraph& graph);
+
 bool is_compile_step(const NinjaStep& step);
 // Also one that makes an archive, or a library's symbolic link.
 bool is_link_step(const NinjaStep& step);

@@ -209,13 +209,8 @@ void require_own_dependencies(const Workspace& own, const Suite* base) {
 
 void require_own_outputs(const Workspace& own, const Suite& base, const BuildGraph& graph,
                          const std::string& commit) {
-  std::set<fs::path> outputs = graph.outputs();
-  for (const auto& [target, file] : base.test_programs) outputs.insert(file);
-  for (const Program& program : base.programs) {
-    if (!program.target.empty()) outputs.insert(program.command.front());
-  }
   const fs::path cache = fs::weakly_canonical(cache_root());
-  for (const fs::path& output : outputs) {
+  for (const fs::path& output : built_files(base, graph)) {
     std::error_code unreadable;
     // By its folder, since a link in the file's own place is replaced and not followed.
     const fs::path file = fs::weakly_canonical(output.parent_path(), unreadable) / output.filename();

@@ -89,12 +89,7 @@ bool is_compiled(const fs::path& file) {
 
 LocalFiles::LocalFiles(const Suite& suite, const Folders& folders, const BuildGraph& graph)
     : suite_(suite), folders_(folders), cache_(fs::weakly_canonical(cache_root())) {
-  const auto add_output = [&](const fs::path& file) { outputs_.insert(folders.real(file)); };
-  for (const fs::path& file : graph.outputs()) add_output(file);
-  for (const auto& [target, file] : suite.test_programs) add_output(file);
-  for (const Program& program : suite.programs) {
-    if (!program.target.empty()) add_output(program.command.front());
-  }
+  for (const fs::path& file : built_files(suite, graph)) outputs_.insert(folders.real(file));
   if (!suite.dependency_dir.empty()) outputs_.insert(fs::weakly_canonical(suite.dependency_dir));
 
   for (const fs::path& path : list_files(folders.repository(), GitFiles::ignored)) {
@@ -160,7 +155,7 @@ void LocalFiles::add_inputs_in_build() {
       continue;
     }
     if (path != folders_.build()) {
-      if (!holds_outputs(path)) add_essential(path);
+      if (!holds_any(path, outputs_)) add_essential(path);
       continue;
     }
     for (const fs::directory_entry& file : fs::directory_iterator{path, absent}) {
@@ -240,7 +235,7 @@ void LocalFiles::add_input(const fs::path& path) {
 }
 
 bool LocalFiles::holds_ours(const fs::path& folder) const {
-  return holds_outputs(folder) || is_within(folders_.build(), folder) ||
+  return holds_any(folder, outputs_) || is_within(folders_.build(), folder) ||
          is_within(folders_.repository(), folder) || is_within(cache_, folder);
 }
 
@@ -256,11 +251,6 @@ bool LocalFiles::is_left_out(const fs::path& path) const {
   // This build, or another of the same project.
   return fs::exists(Suite{.build_dir = path}.manifest(), unreadable) &&
          !is_within(fs::weakly_canonical(suite_.source_dir), path);
-}
-
-bool LocalFiles::holds_outputs(const fs::path& folder) const {
-  const auto next = outputs_.lower_bound(folder);
-  return next != outputs_.end() && is_within(*next, folder);
 }
 
 bool LocalFiles::is_too_large(const fs::path& folder) const {

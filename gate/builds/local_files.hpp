@@ -62,7 +62,6 @@ class LocalFiles {
   void add_essential(const std::filesystem::path& path);
   void add_input(const std::filesystem::path& path);
   [[nodiscard]] bool is_left_out(const std::filesystem::path& path) const;
-  [[nodiscard]] bool holds_outputs(const std::filesystem::path& folder) const;
   [[nodiscard]] bool holds_ours(const std::filesystem::path& folder) const;
   // Returns whether its content changed.
   [[nodiscard]] bool copy(const std::filesystem::path& original, const Folders& other) const;

@@ -11,11 +11,6 @@ namespace {
 
 namespace fs = std::filesystem;
 
-bool holds_any(const fs::path& folder, const std::set<fs::path>& paths) {
-  const auto next = paths.lower_bound(folder);
-  return next != paths.end() && is_within(*next, folder);
-}
-
 // Every NAME of a "../NAME" in a checkout's files.
 std::set<std::string> names_after_dots(const fs::path& checkout) {
   std::set<std::string> names;

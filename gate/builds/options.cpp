@@ -76,14 +76,18 @@ Options known_options(const Workspace& own) {
   return options;
 }
 
+bool has_preset(Command tool, const std::string& name) {
+  tool.arguments.emplace_back("--list-presets");
+  return execute(tool).output.find("  \"" + name + '"') != std::string::npos;
+}
+
 Exit configure_like(const Workspace& own, const Folders& other, const Options& more) {
   const Suite& suite = own.suite;
   const fs::path sources = own.folders.moved(suite.source_dir, other);
   Command command{.inherited = moved_environment(own.folders, other), .limit = std::chrono::hours{24}};
   command.environment = finding_this_package(command.inherited);
-  command.arguments = {suite.cmake, "-S", sources, "--list-presets"};
-  const bool by_preset =
-      !suite.preset.empty() && execute(command).output.find("  \"" + suite.preset + '"') != std::string::npos;
+  command.arguments = {suite.cmake, "-S", sources};
+  const bool by_preset = !suite.preset.empty() && has_preset(command, suite.preset);
 
   command.directory = fs::is_directory(sources) ? sources : other.repository();
   command.arguments = {suite.cmake, "-S", sources, "-B", other.build(), "-G", suite.generator};

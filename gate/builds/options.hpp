@@ -18,6 +18,9 @@ Options known_options(const Workspace& own);
 // The work tree as it is, for configuring. CMake may write into the sources that it configures.
 Folders copy_work_tree(const Workspace& own, const std::filesystem::path& scratch, LocalFiles::Which which);
 
+// `tool` starts cmake or ctest.
+bool has_preset(Command tool, const std::string& name);
+
 // Configures `other` from an empty CMake cache, with its own copy of the user's preset if it has one.
 // Its objects stay, and the build tool knows which of them that leaves out of date.
 Exit configure_like(const Workspace& own, const Folders& other, const Options& more);

@@ -5,6 +5,7 @@
 #include <iostream>
 
 #include "builds/environment.hpp"
+#include "builds/options.hpp"
 #include "builds/targets.hpp"
 #include "measure/cards.hpp"
 #include "model/verdict.hpp"
@@ -27,11 +28,6 @@ Exit show(std::vector<std::string> arguments, const Variables& variables = {}) {
   return execute(shown(std::move(arguments), variables));
 }
 
-bool has_preset(const std::string& tool, const std::string& name) {
-  return execute({.arguments = {tool, "--list-presets"}}).output.find("  \"" + name + '"') !=
-         std::string::npos;
-}
-
 void require(const Exit& exit, const char* what) {
   if (exit.ok()) return;
   throw Stop{Effect::fail, fmt::format("The project does not {}. cmake {}", what, exit.describe()),
@@ -43,7 +39,7 @@ void require(const Exit& exit, const char* what) {
 void Project::configure() {
   // CMake fails without a card to build for, and that would be blamed on the change.
   if (!gpu.empty()) find_cards({.uses_kit = false}, Purpose::correctness);
-  if (!gpu.empty() && has_preset("cmake", gpu)) preset = gpu;
+  if (!gpu.empty() && has_preset({.arguments = {"cmake"}}, gpu)) preset = gpu;
   if (preset.empty()) {
     if (!gpu.empty()) build_dir = fs::path{"build"} / gpu;
     if (fs::exists(Suite{.build_dir = build_dir}.manifest()))
@@ -63,7 +59,7 @@ void Project::configure() {
     require(show(command, variables), "configure");
     return;
   }
-  if (!has_preset("cmake", preset))
+  if (!has_preset({.arguments = {"cmake"}}, preset))
     throw InputError{"--preset " + preset,
                      "the current folder has no such preset; cmake --list-presets shows them"};
   std::vector<std::string> command{"cmake", "--preset", preset};
@@ -88,7 +84,7 @@ void Project::build() const {
 Exit Project::test(const Suite& suite, bool nightly,
                    const std::map<std::string, std::string>& variables) const {
   const std::string test_preset = nightly ? preset + "-nightly" : preset;
-  if (!preset.empty() && has_preset(suite.ctest, test_preset))
+  if (!preset.empty() && has_preset({.arguments = {suite.ctest}}, test_preset))
     return show({suite.ctest, "--preset", test_preset}, variables);
   std::vector<std::string> command{suite.ctest,           "--test-dir", suite.build_dir,
                                    "--output-on-failure", "--parallel", "4"};

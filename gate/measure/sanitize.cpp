@@ -176,7 +176,7 @@ std::vector<std::string> changed_sanitized_targets(const Suite& suite,
   if (repository.empty() || commit.empty()) return {};
   const Folders folders{suite};
   std::vector<std::filesystem::path> files;
-  for (const std::string& file : files_changed_since(repository, commit, Untracked::count)) {
+  for (const std::string& file : files_changed_since(repository, commit)) {
     if (!folders.is_in_build(repository / file)) files.push_back(repository / file);
   }
   if (files.empty()) return {};

@@ -30,7 +30,7 @@ std::vector<std::string> tests_gone_from_sources(const fs::path& repository, con
   const std::string fork = merge_base(repository, commit);
   Declared before;
   Declared after;
-  for (const std::string& path : files_changed_since(repository, fork, Untracked::count)) {
+  for (const std::string& path : files_changed_since(repository, fork)) {
     if (!may_declare_tests(path)) continue;
     before.add(path, file_at(repository, fork, path));
     if (fs::is_regular_file(repository / path)) after.add(path, read_file(repository / path));

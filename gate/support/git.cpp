@@ -104,8 +104,7 @@ std::string merge_base(const fs::path& repository, const std::string& commit) {
   return found.empty() ? commit : found;
 }
 
-std::vector<std::string> files_changed_since(const fs::path& repository, const std::string& commit,
-                                             Untracked untracked) {
+std::vector<std::string> files_changed_since(const fs::path& repository, const std::string& commit) {
   // git diff rewrites the index, so it gets a copy.
   const TemporaryFolder folder;
   const fs::path index = repository / try_git(repository, {"rev-parse", "--git-path", "index"});
@@ -117,8 +116,7 @@ std::vector<std::string> files_changed_since(const fs::path& repository, const s
   std::string names = ask_git(
       repository, {"diff", "--name-only", "--no-renames", "--ignore-submodules=none", "-z", commit, "--"},
       {{"GIT_INDEX_FILE", copy}});
-  if (untracked == Untracked::count)
-    names += ask_git(repository, {"ls-files", "--others", "--exclude-standard", "-z"});
+  names += ask_git(repository, {"ls-files", "--others", "--exclude-standard", "-z"});
   return lines_of(names, '\0');
 }
 

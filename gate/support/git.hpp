@@ -1,7 +1,6 @@
 // Reads a repository without changing its work tree, index or references.
 #pragma once
 
-#include <cstdint>
 #include <filesystem>
 #include <map>
 #include <string>
@@ -42,11 +41,9 @@ std::map<std::string, std::string> json_files_at(const std::filesystem::path& fo
 // cannot tell.
 std::string merge_base(const std::filesystem::path& repository, const std::string& commit);
 
-enum class Untracked : std::uint8_t { count, ignore };
-
 // The files of the work tree that differ from a commit, new and deleted ones too, from the repository's top.
 std::vector<std::string> files_changed_since(const std::filesystem::path& repository,
-                                             const std::string& commit, Untracked untracked);
+                                             const std::string& commit);
 // "" if the commit has no such file.
 std::string file_at(const std::filesystem::path& repository, const std::string& commit,
                     const std::string& path);
