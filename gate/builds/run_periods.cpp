@@ -26,7 +26,11 @@ std::int64_t nanoseconds_now() {
 }  // namespace
 
 fs::path run_periods_folder() {
-  return fs::weakly_canonical(cache_root().parent_path() / "runs");
+  // A run without a base needs no cache, so a home folder that cannot be entered must not stop it.
+  const fs::path folder = cache_root().parent_path() / "runs";
+  std::error_code unreadable;
+  const fs::path real = fs::weakly_canonical(folder, unreadable);
+  return unreadable ? folder : real;
 }
 
 RunPeriod::RunPeriod(const Suite& suite) : file_(periods_file(suite)), start_(nanoseconds_now()) {}

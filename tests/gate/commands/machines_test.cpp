@@ -45,6 +45,12 @@ TEST_F(Project, ItsOwnResourceGroupsAreLeftAlone) {
   EXPECT_THAT(in_project("ctest --test-dir build -R whole"), exits(0, "100% tests passed"));
 }
 
+TEST_F(Runner, ARunWithoutABaseNeedsNoCache) {
+  EXPECT_THAT(
+      shell("ln -s loop loop && KERNELGATE_CACHE=$HERE/loop/cache kernelgate update --build build --yes"),
+      exits(0, "Wrote baselines/h100/p.json"));
+}
+
 TEST_F(Runner, AnExclusiveCardTakesOneTestAtATime) {
   set_machine(h100_with(R"(, "compute_mode": 3)"));
   const std::string test = "KERNELGATE_LOCK_SECONDS=0.1 flock --shared kernelgate-" + kCard0 +
