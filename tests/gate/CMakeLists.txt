@@ -22,12 +22,14 @@ target_link_libraries(fake_benchmark PRIVATE kernelgate_model nlohmann_json::nlo
 add_executable(fake_gtest fakes/gtest.cpp)
 target_link_libraries(fake_gtest PRIVATE GTest::gtest_main)
 
-add_library(gate_test_support STATIC support.cpp)
+add_library(gate_test_support STATIC support.cpp simulation/simulator.cpp)
 target_link_libraries(gate_test_support PUBLIC kernelgate_measure kernelgate_report GTest::gmock)
 target_compile_definitions(gate_test_support PRIVATE SOURCE_DIR="${PROJECT_SOURCE_DIR}" BINARY_DIR="${PROJECT_BINARY_DIR}")
 
 file(GLOB unit_tests CONFIGURE_DEPENDS unit/*_test.cpp)
 kernelgate_add_test(unit HOST SOURCES ${unit_tests} fuzz/readers.cpp LIBRARIES gate_test_support)
+add_executable(simulate EXCLUDE_FROM_ALL simulation/simulate.cpp)
+target_link_libraries(simulate PRIVATE gate_test_support)
 file(GLOB command_tests CONFIGURE_DEPENDS commands/*_test.cpp)
 kernelgate_add_test(commands HOST SOURCES ${command_tests} LIBRARIES gate_test_support)
 add_dependencies(commands_test kernelgate fake_cuda fake_nvidia-ml fake_benchmark fake_gtest)
