@@ -71,11 +71,11 @@ def time_peer(backend: SDPBackend, width: int, causal: bool) -> float:
         return statistics.median(sample_for(SAMPLING_SECONDS, FEWEST_SAMPLES))
 
 
-def compare(program: Path, rung: str, shape: str, rounds: int) -> str:
+def compare(program: Path, variant: str, shape: str, rounds: int) -> str:
     """Times each side in turn, and gives the medians over the rounds."""
     width, causal = SHAPES[shape]
     teraflop = (2 if causal else 4) * BATCH * HEADS * TOKENS**2 * width / 1e12
-    name = f"attention/{rung}/{shape}"
+    name = f"attention/{variant}/{shape}"
     ours: list[float] = []
     theirs: dict[str, list[float]] = {peer: [] for peer in PEERS}
     for _ in range(rounds):
@@ -93,7 +93,7 @@ def compare(program: Path, rung: str, shape: str, rounds: int) -> str:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("preset", help="a built GPU preset, such as h100")
-    parser.add_argument("--rung", choices=["mma", "wgmma"], default="wgmma")
+    parser.add_argument("--variant", choices=["mma", "wgmma"], default="wgmma")
     parser.add_argument("--shape", choices=SHAPES, action="append", help="may be repeated; the default is all")
     parser.add_argument("--rounds", type=int, default=5)
     arguments = parser.parse_args()
@@ -107,7 +107,7 @@ def main() -> None:
         parser.error("PyTorch sees no GPU")
     print(f"{torch.cuda.get_device_name()}, PyTorch {torch.__version__}, cuDNN {torch.backends.cudnn.version()}")
     for shape in arguments.shape or SHAPES:
-        print(compare(program, arguments.rung, shape, arguments.rounds), flush=True)
+        print(compare(program, arguments.variant, shape, arguments.rounds), flush=True)
 
 
 if __name__ == "__main__":

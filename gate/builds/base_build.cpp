@@ -279,12 +279,13 @@ void BaseBuild::compile(const std::string& program) {
   const auto make = [&](const std::vector<std::string>& targets) {
     require(watched([&] { return build_targets(suite_, targets, how); }), "building");
   };
-  const Program* twin = suite_.find_program(program);
-  if (!program.empty() && (twin == nullptr || graph.step_for(twin->target) != nullptr)) {
-    if (twin != nullptr) make({twin->target});
+  const Program* counterpart = suite_.find_program(program);
+  if (!program.empty() && (counterpart == nullptr || graph.step_for(counterpart->target) != nullptr)) {
+    if (counterpart != nullptr) make({counterpart->target});
     built_.insert(program);
     // Any other program may load, read or start what the rest of the build makes.
-    if (twin == nullptr || SelfContained{graph, folders_}.objection(twin->target).empty()) return;
+    if (counterpart == nullptr || SelfContained{graph, folders_}.objection(counterpart->target).empty())
+      return;
   }
   make({});
   if (const std::vector<std::string> more = targets_outside_all(suite_); !more.empty()) make(more);

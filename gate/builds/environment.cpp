@@ -92,13 +92,14 @@ Suite read_base_suite(const fs::path& build_dir, const Suite& own) {
   const Variables outer = with_overrides(all_settings(), base.settings);
   for (Program& program : base.programs) {
     // An older KernelGate recorded neither a program's environment nor its folder.
-    if (const Program* twin = own.find_program(program.name); !program.is_defined && twin != nullptr) {
-      program.environment = twin->environment;
+    if (const Program* counterpart = own.find_program(program.name);
+        !program.is_defined && counterpart != nullptr) {
+      program.environment = counterpart->environment;
       std::ranges::for_each(program.environment.assignments, move);
       std::ranges::for_each(program.environment.modifications, move);
       if (program.directory.empty())
-        program.directory =
-            moved_value(twin->directory.empty() ? fs::current_path() : twin->directory, ours, theirs);
+        program.directory = moved_value(
+            counterpart->directory.empty() ? fs::current_path() : counterpart->directory, ours, theirs);
     }
     program.variables = program.environment.applied_to(outer);
     // A PYTHONPATH of its own must not hide the helper.

@@ -81,9 +81,9 @@ void add_built_files(const Folders& own, const Folders& other, const LocalFiles&
   // What a step unknown to Ninja builds in the work tree, the other build has written over its copy.
   for (const fs::path& file : local.copied()) {
     std::error_code absent;
-    const fs::path twin = own.moved(file, other);
-    if (fs::is_regular_file(fs::symlink_status(twin, absent)) && !is_the_gates(file, own) &&
-        differs(file, twin))
+    const fs::path counterpart = own.moved(file, other);
+    if (fs::is_regular_file(fs::symlink_status(counterpart, absent)) && !is_the_gates(file, own) &&
+        differs(file, counterpart))
       files.insert(file);
   }
 }
@@ -184,7 +184,8 @@ Isolation isolation_between(const Workspace& own, const Folders& other,
   if (own.folders.build() != other.build()) add_built_files(own.folders, other, own.local, ours);
   std::set<fs::path> theirs;
   for (const fs::path& file : ours) {
-    if (const fs::path twin = own.folders.moved(file, other); twin != file) theirs.insert(twin);
+    if (const fs::path counterpart = own.folders.moved(file, other); counterpart != file)
+      theirs.insert(counterpart);
   }
   std::erase_if(ours, [&](const fs::path& file) { return own.folders.moved(file, other) == file; });
   Isolation isolation{.changed = files_to_watch(own.folders, sources, ours),

@@ -283,18 +283,19 @@ std::vector<fs::path> LocalFiles::give_to(const Folders& other, Stamps& given, W
     for (const fs::path& file : *files) {
       throw_if_cancelled();
       if (withheld.contains(file) || (which == Which::essential && !is_essential(file))) continue;
-      const fs::path twin = folders_.moved(file, other);
+      const fs::path counterpart = folders_.moved(file, other);
       std::error_code absent;
-      const fs::file_status status = fs::symlink_status(twin, absent);
+      const fs::file_status status = fs::symlink_status(counterpart, absent);
       const bool is_known = given.contains(file);
       // The other commit may track that path, or have a link on the way to it.
       if ((!is_known && fs::exists(status)) || !fs::exists(fs::symlink_status(file, absent))) continue;
       const std::string stamp = (files == &shared_ ? "shared " : "") + stamp_of(file);
-      const bool is_intact = fs::exists(status) && (!fs::is_regular_file(status) || is_untouched_copy(twin));
+      const bool is_intact =
+          fs::exists(status) && (!fs::is_regular_file(status) || is_untouched_copy(counterpart));
       if (is_known && is_intact && given.at(file) == stamp) continue;
-      if (!other.holds(fs::weakly_canonical(twin.parent_path(), absent))) continue;
-      fs::create_directories(twin.parent_path(), absent);
-      if (!fs::is_directory(twin.parent_path())) continue;
+      if (!other.holds(fs::weakly_canonical(counterpart.parent_path(), absent))) continue;
+      fs::create_directories(counterpart.parent_path(), absent);
+      if (!fs::is_directory(counterpart.parent_path())) continue;
       if (copy(file, other) && is_known) changed.push_back(file);
       given[file] = stamp;
     }
@@ -303,20 +304,20 @@ std::vector<fs::path> LocalFiles::give_to(const Folders& other, Stamps& given, W
 }
 
 bool LocalFiles::copy(const fs::path& original, const Folders& other) const {
-  const fs::path twin = folders_.moved(original, other);
+  const fs::path counterpart = folders_.moved(original, other);
   if (shared_.contains(original) || !fs::is_regular_file(fs::symlink_status(original))) {
-    fs::remove_all(twin);
+    fs::remove_all(counterpart);
     if (shared_.contains(original)) {
-      fs::create_symlink(original, twin);
+      fs::create_symlink(original, counterpart);
     } else if (fs::is_symlink(original) && !followed_.contains(original)) {
       const fs::path target = (original.parent_path() / fs::read_symlink(original)).lexically_normal();
-      fs::create_symlink(folders_.moved(folders_.resolved(target), other), twin);
+      fs::create_symlink(folders_.moved(folders_.resolved(target), other), counterpart);
     } else {
-      fs::create_directory(twin);
+      fs::create_directory(counterpart);
     }
     return true;
   }
-  const fs::path draft = twin.string() + ".kernelgate";
+  const fs::path draft = counterpart.string() + ".kernelgate";
   fs::copy_file(original, draft, fs::copy_options::overwrite_existing);
   fs::permissions(draft, fs::perms::owner_write, fs::perm_options::add);
   // A file of settings may name the checkout, and must then name the other one.
@@ -324,12 +325,13 @@ bool LocalFiles::copy(const fs::path& original, const Folders& other) const {
       text.find('\0') == std::string::npos) {
     if (const std::string moved = folders_.moved(text, other); moved != text) write_file(draft, moved);
   }
-  const bool is_same = fs::is_regular_file(fs::symlink_status(twin)) && have_same_bytes(draft, twin);
+  const bool is_same =
+      fs::is_regular_file(fs::symlink_status(counterpart)) && have_same_bytes(draft, counterpart);
   date_as_a_copy(draft);
   // Python knows its compiled files by their sources' dates and sizes, and every copy has one date.
-  if (!is_same && twin.extension() == ".py") fs::remove_all(twin.parent_path() / "__pycache__");
-  fs::remove_all(twin);
-  fs::rename(draft, twin);
+  if (!is_same && counterpart.extension() == ".py") fs::remove_all(counterpart.parent_path() / "__pycache__");
+  fs::remove_all(counterpart);
+  fs::rename(draft, counterpart);
   return !is_same;
 }
 

@@ -62,11 +62,12 @@ Unchanged find_unchanged(const Workspace& own, const BaseBuild& base,
     const bool is_known = now.at(target) && then.at(target);
     if (is_known && now.at(target) != then.at(target)) return false;
     if (is_all_the_same) return true;
-    std::string doubt = self_contained.objection(target);
-    if (doubt.empty() && !is_known) doubt = "not all that goes into it is known";
-    if (doubt.empty() && is_given_files) doubt = "its arguments or variables name files of the project";
-    if (!doubt.empty()) unchanged.doubts[name] = doubt;
-    return doubt.empty();
+    std::string objection = self_contained.objection(target);
+    if (objection.empty() && !is_known) objection = "not all that goes into it is known";
+    if (objection.empty() && is_given_files)
+      objection = "its arguments or variables name files of the project";
+    if (!objection.empty()) unchanged.objections[name] = objection;
+    return objection.empty();
   };
   for (const auto& [target, file] : suite.test_programs) {
     if (base.suite().test_programs.contains(target) &&
@@ -74,9 +75,9 @@ Unchanged find_unchanged(const Workspace& own, const BaseBuild& base,
       unchanged.tests.insert(file);
   }
   for (const Program& program : suite.programs) {
-    const Program* twin = base.suite().find_program(program.name);
-    if (twin == nullptr || !changed_definition(*twin, before, program, own.folders).empty() ||
-        before.marked(twin->command.front()) != own.folders.marked(program.command.front()))
+    const Program* counterpart = base.suite().find_program(program.name);
+    if (counterpart == nullptr || !changed_definition(*counterpart, before, program, own.folders).empty() ||
+        before.marked(counterpart->command.front()) != own.folders.marked(program.command.front()))
       continue;
     const bool is_given_files =
         is_pointed_at_files(program.variables, own.folders) ||

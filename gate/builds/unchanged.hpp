@@ -9,7 +9,7 @@ struct Unchanged {
   std::set<std::string> programs;  // by their names
   std::set<std::string> tests;     // the test programs, by their files
   // Why each of these runs though it is built from the same, by the name of its target.
-  std::map<std::string, std::string> doubts;
+  std::map<std::string, std::string> objections;
 };
 
 // `is_the_gates` tells the baselines and policies among the files that differ, which no program reads.

@@ -2,10 +2,10 @@
 
 #include <boost/algorithm/string/case_conv.hpp>
 
+#include "baselines/audit.hpp"
 #include "commands/publish.hpp"
-#include "judge/audit.hpp"
-#include "measure/comparison.hpp"
-#include "measure/programs.hpp"
+#include "measure/sources/programs.hpp"
+#include "plan/comparison.hpp"
 #include "store/baselines.hpp"
 #include "store/verdicts.hpp"
 #include "support/files.hpp"
@@ -31,7 +31,7 @@ std::optional<Listing> names_that_just_ran(const Suite& suite, const Program& pr
   const fs::path file = RunFiles{suite}.verdict_of(program.test_name());
   if (!fs::exists(file)) return std::nullopt;
   const Verdict verdict = merge_verdict_files({file.string()});
-  const bool ran = verdict.fate() == Fate::checked || verdict.fate() == Fate::failed;
+  const bool ran = verdict.outcome() == Outcome::checked || verdict.outcome() == Outcome::failed;
   if (!ran || verdict.benchmarks.empty()) return std::nullopt;
   Listing listing{.ran_on = verdict.gpu()};
   for (const Row& row : verdict.benchmarks) listing.names.insert(row.name);

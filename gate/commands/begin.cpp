@@ -1,8 +1,8 @@
 #include <unistd.h>
 
+#include "builds/ctest.hpp"
 #include "commands/options.hpp"
-#include "measure/comparison.hpp"
-#include "measure/ctest.hpp"
+#include "plan/comparison.hpp"
 #include "store/suite.hpp"
 #include "support/system.hpp"
 

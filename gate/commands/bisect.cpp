@@ -2,8 +2,8 @@
 
 #include "commands/options.hpp"
 #include "commands/publish.hpp"
-#include "judge/bisection.hpp"
-#include "measure/commit_pairs.hpp"
+#include "history/bisection.hpp"
+#include "history/commit_pairs.hpp"
 #include "model/units.hpp"
 #include "support/git.hpp"
 #include "support/system.hpp"
@@ -77,7 +77,7 @@ class BisectCommand : public Command {
                                          pairs.benchmark(), format_change(found.ratio));
 
     Verdict verdict;
-    using Outcome = Bisection::Outcome;
+    using Result = Bisection::Result;
     const std::string read_it =
         fmt::format("Read the change: git diff {} {}", commits[found.good].substr(0, 10),
                     commits[found.bad].substr(0, 10));
@@ -85,15 +85,15 @@ class BisectCommand : public Command {
       verdict.add_finding(
           Effect::pass,
           fmt::format("{} runs past its time limit at the bad commit. {}", pairs.benchmark(),
-                      found.outcome == Outcome::culprit ? fmt::format("The culprit is {}.", title(found.bad))
-                                                        : fmt::format("That began after {} and up to {}.",
-                                                                      title(found.good), title(found.bad))),
+                      found.result == Result::culprit ? fmt::format("The culprit is {}.", title(found.bad))
+                                                      : fmt::format("That began after {} and up to {}.",
+                                                                    title(found.good), title(found.bad))),
           read_it);
-    } else if (found.outcome == Outcome::no_slowdown) {
+    } else if (found.result == Result::no_slowdown) {
       verdict.add_finding(
           Effect::undecided, loss + ", which is no slowdown beyond the noise.",
           "Name other commits. If the driver or the card may be the cause, try kernelgate attribute.");
-    } else if (found.outcome == Outcome::spread) {
+    } else if (found.result == Result::spread) {
       verdict.add_finding(Effect::pass,
                           fmt::format("{}. The loss is spread over several commits, after {} and up to {}. "
                                       "Half of it is reached at {}, which adds {}.",
@@ -108,7 +108,7 @@ class BisectCommand : public Command {
       const std::string size = format_change(found.suspects_ratio);
       verdict.add_finding(
           Effect::pass,
-          found.outcome == Outcome::culprit
+          found.result == Result::culprit
               ? fmt::format("{}. The culprit is {}, with {} beside its parent.", loss, title(found.bad), size)
               : fmt::format(
                     "{}. The {} lie after {} and up to {}. The commits between them do not build or run.",

@@ -1,13 +1,13 @@
 // The whole gate: configure, build, CTest, judge and report.
 #include <unistd.h>
 
+#include "builds/ctest.hpp"
 #include "commands/options.hpp"
 #include "commands/publish.hpp"
 #include "formats/verdict.hpp"
-#include "measure/comparison.hpp"
-#include "measure/ctest.hpp"
-#include "measure/project.hpp"
-#include "measure/summary.hpp"
+#include "plan/comparison.hpp"
+#include "plan/project.hpp"
+#include "plan/summary.hpp"
 #include "report/report.hpp"
 #include "store/presets.hpp"
 #include "store/secrets.hpp"
@@ -100,7 +100,7 @@ class CiCommand : public Command {
          list_tests(suite, read_presets(suite.source_dir, preset).test.value_or(TestPreset{}).filter))
       selected.insert(test.name);
     std::vector<std::string> left;
-    for (const Planned& planned : verdict.with_fate(Fate::not_run)) {
+    for (const Planned& planned : verdict.with_outcome(Outcome::not_run)) {
       if (selected.contains(planned.name)) left.push_back(planned.name);
     }
     if (left.empty()) return;

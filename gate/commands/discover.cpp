@@ -6,7 +6,7 @@
 #include "commands/command.hpp"
 #include "formats/ctest.hpp"
 #include "formats/googletest.hpp"
-#include "measure/test_run.hpp"
+#include "measure/tests/test_run.hpp"
 
 namespace kg::gate::commands {
 namespace {

@@ -1,5 +1,5 @@
 #include "commands/publish.hpp"
-#include "measure/fitness.hpp"
+#include "measure/cards/fitness.hpp"
 #include "store/suite.hpp"
 
 namespace kg::gate::commands {

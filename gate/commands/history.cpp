@@ -8,7 +8,7 @@
 #include "formats/history.hpp"
 #include "formats/renames.hpp"
 #include "formats/verdict.hpp"
-#include "judge/history.hpp"
+#include "history/series.hpp"
 #include "model/units.hpp"
 #include "report/report.hpp"
 #include "store/history.hpp"

@@ -1,13 +1,13 @@
 // Writes the files of gate/starter into a project.
 #include <fmt/format.h>
 
+#include <boost/algorithm/string/predicate.hpp>
 #include <boost/algorithm/string/replace.hpp>
 
 #include <algorithm>
 #include <regex>
 #include "commands/publish.hpp"
 #include "formats/encoding.hpp"
-#include "formats/test_sources.hpp"
 #include "starter.hpp"
 #include "support/files.hpp"
 #include "support/system.hpp"
@@ -83,9 +83,11 @@ class InitCommand : public Command {
   [[nodiscard]] std::vector<std::string> next_commands() const {
     std::vector<std::string> commands;
     if (!fs::equivalent(folder_, ".")) commands.push_back("cd " + shell_word(folder_));
-    if (std::ranges::count(
-            named_sources("CMakeLists.txt", to_utf8(read_file(fs::path{folder_} / "CMakeLists.txt"))),
-            "gpu_gate") == 0)
+    const auto adds_the_example = [](const std::string& line) {
+      return line.find("gpu_gate") < line.find('#') && boost::icontains(line, "add_subdirectory");
+    };
+    if (std::ranges::none_of(lines_of(to_utf8(read_file(fs::path{folder_} / "CMakeLists.txt"))),
+                             adds_the_example))
       commands.emplace_back(
           R"(printf '\n%s\n' 'enable_testing()' 'add_subdirectory(gpu_gate)' >> CMakeLists.txt)");
     const std::string program = is_on_the_path() ? "kernelgate" : shell_word(own_program());

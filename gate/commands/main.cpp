@@ -98,7 +98,7 @@ int main(int argc, char** argv) {
   try {
     return kg::gate::commands::run(argc, argv);
   } catch (const kg::gate::Cancelled& cancelled) {
-    // All is cleaned up. Ending by the signal tells a shell or a CI system that this was no verdict.
+    // All is cleaned up. RunStatus by the signal tells a shell or a CI system that this was no verdict.
     static_cast<void>(std::signal(cancelled.signal, SIG_DFL));
     static_cast<void>(std::raise(cancelled.signal));
   } catch (const std::exception& error) {

@@ -3,7 +3,7 @@
 
 #include "commands/command.hpp"
 #include "measure/pairing.hpp"
-#include "measure/project.hpp"
+#include "plan/project.hpp"
 
 namespace kg::gate::commands {
 

@@ -2,14 +2,13 @@
 
 #include <algorithm>
 
+#include "builds/ctest.hpp"
 #include "builds/targets.hpp"
 #include "commands/options.hpp"
 #include "commands/publish.hpp"
 #include "formats/policy.hpp"
 #include "judge/budgets.hpp"
-#include "judge/plan.hpp"
-#include "measure/ctest.hpp"
-#include "measure/vanished_tests.hpp"
+#include "judge/test_plan.hpp"
 #include "support/git.hpp"
 
 namespace kg::gate::commands {
@@ -52,8 +51,7 @@ class PairedCommand : public Command {
           .verdict;
     });
     require_every_pattern(verdict, selection_);
-    if (selection_.programs.empty() && selection_.patterns.empty())
-      add_what_is_gone(verdict, base, suite, commit);
+    if (selection_.programs.empty() && selection_.patterns.empty()) add_what_is_gone(verdict, base, suite);
     note_differing_options(verdict, base, suite);
     advise_on_budgets(verdict, "add a waiver to the policy.");
     if (verdict.effect() == Effect::pass &&
@@ -65,8 +63,7 @@ class PairedCommand : public Command {
     return verdict;
   }
 
-  static void add_what_is_gone(Verdict& verdict, const Suite& base, const Suite& suite,
-                               const std::string& commit) {
+  static void add_what_is_gone(Verdict& verdict, const Suite& base, const Suite& suite) {
     for (const Program& program : base.programs) {
       if (suite.find_program(program.name) != nullptr) continue;
       verdict.add_finding(Effect::fail,
@@ -74,9 +71,6 @@ class PairedCommand : public Command {
                           "Restore the program, or name the programs to compare.");
     }
     add_vanished_tests(verdict, vanished(list_tests(base), list_tests(suite)));
-    // A commit's test programs are not built here, so their cases are known only from the sources.
-    if (!commit.empty())
-      add_vanished_tests(verdict, tests_gone_from_sources(repository_of(suite.source_dir), commit));
   }
 
   Selection selection_;

@@ -3,8 +3,8 @@
 
 #include "builds/targets.hpp"
 #include "commands/publish.hpp"
-#include "measure/card_slots.hpp"
-#include "measure/cards.hpp"
+#include "measure/cards/card_slots.hpp"
+#include "measure/cards/cards.hpp"
 #include "store/verdicts.hpp"
 #include "support/system.hpp"
 

@@ -2,7 +2,7 @@
 
 #include "commands/command.hpp"
 #include "formats/probe.hpp"
-#include "measure/cards.hpp"
+#include "measure/cards/cards.hpp"
 
 namespace kg::gate::commands {
 namespace {

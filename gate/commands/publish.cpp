@@ -8,7 +8,7 @@
 #include "commands/options.hpp"
 #include "formats/encoding.hpp"
 #include "formats/verdict.hpp"
-#include "measure/summary.hpp"
+#include "plan/summary.hpp"
 #include "report/report.hpp"
 #include "store/secrets.hpp"
 #include "store/suite.hpp"
@@ -127,7 +127,7 @@ Verdict SuiteJob::judge(const Work& work) const {
   return verdict_of([&] {
     const Suite suite = read_suite(build, test_name);
     const auto save = [&](Verdict verdict) {
-      if (!test_name.empty()) verdict.plan.push_back({test_name, verdict.fate()});
+      if (!test_name.empty()) verdict.plan.push_back({test_name, verdict.outcome()});
       verdict.label(verdict.gpu().empty() ? suite.label() : verdict.gpu(), "");
       hide_secrets(verdict, suite.build_dir);
       if (!test_name.empty() && !is_nested_run()) RunFiles{suite}.save(test_name, verdict);

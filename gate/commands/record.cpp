@@ -2,13 +2,13 @@
 
 #include <algorithm>
 
+#include "baselines/record.hpp"
 #include "commands/options.hpp"
 #include "commands/publish.hpp"
 #include "commands/result_files.hpp"
 #include "formats/baseline.hpp"
 #include "judge/combine.hpp"
 #include "judge/decision.hpp"
-#include "judge/record.hpp"
 #include "model/statistics.hpp"
 #include "model/units.hpp"
 #include "store/baselines.hpp"
@@ -48,7 +48,7 @@ void warn_of_drift(const Baseline& baseline, const Policy& policy) {
   std::vector<std::string> names;
   const std::string gpu = gpu_key(baseline.environment);
   for (const auto& [name, entry] : baseline.benchmarks) {
-    if (entry.measured.ending == Ending::timed &&
+    if (entry.measured.status == RunStatus::timed &&
         has_drifted(median(entry.measured.runs_us), entry.best_us, policy.limits(name, gpu)))
       names.push_back(name);
   }
@@ -89,7 +89,7 @@ class RecordCommand : public Command {
 
     std::size_t fewest_runs = runs.size();
     for (const auto& [name, entry] : baseline.benchmarks) {
-      if (entry.measured.ending == Ending::timed) {
+      if (entry.measured.status == RunStatus::timed) {
         fewest_runs = std::min(fewest_runs, entry.measured.runs_us.size());
       }
     }

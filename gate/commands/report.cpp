@@ -2,7 +2,7 @@
 #include <fstream>
 #include <iostream>
 #include "commands/publish.hpp"
-#include "judge/plan.hpp"
+#include "judge/test_plan.hpp"
 #include "store/verdicts.hpp"
 #include "support/files.hpp"
 #include "support/system.hpp"
@@ -65,7 +65,7 @@ class ReportCommand : public Command {
     for (const std::string& problem : problems_)
       verdict.add_finding(Effect::fail, problem, "Read that job's log.");
     if (verdict.benchmarks.empty() && verdict.tests.empty() && verdict.findings.empty() &&
-        verdict.with_fate(Fate::unchanged).empty()) {
+        verdict.with_outcome(Outcome::unchanged).empty()) {
       verdict.add_finding(Effect::undecided, "There are no verdicts in " + join(files_) + ".",
                           "Run the gate first.");
     }

@@ -1,13 +1,13 @@
 #include <fmt/format.h>
 
+#include "builds/compiled_kernels.hpp"
 #include "commands/options.hpp"
 #include "commands/proposal.hpp"
 #include "commands/publish.hpp"
 #include "formats/resources.hpp"
 #include "judge/resources.hpp"
-#include "measure/comparison.hpp"
-#include "measure/compiled_kernels.hpp"
 #include "model/units.hpp"
+#include "plan/comparison.hpp"
 #include "store/resources.hpp"
 #include "store/suite.hpp"
 #include "support/system.hpp"

@@ -1,6 +1,5 @@
-#include "judge/review.hpp"
+#include "baselines/review.hpp"
 #include "commands/publish.hpp"
-#include "measure/vanished_tests.hpp"
 #include "model/error.hpp"
 #include "store/baselines.hpp"
 #include "support/git.hpp"
@@ -12,7 +11,7 @@ class ReviewCommand : public Command {
  public:
   Usage usage() override {
     return {"review",
-            "Find loosened baselines and tolerances, and tests that are gone",
+            "Find loosened baselines and tolerances",
             {{{"--against", &against_, "The target branch or commit", "REVISION", true},
               {"--baselines", &baselines_, "The baselines folder", "DIR"}},
              outputs_.options()}};
@@ -22,12 +21,9 @@ class ReviewCommand : public Command {
     return outputs_.deliver([&] {
       const Folder now = read_folder(baselines_);
       const Folder before = json_files_at(baselines_, against_);
-      const std::filesystem::path repository = repository_of(baselines_);
-      const std::vector<std::string> gone =
-          tests_gone_from_sources(repository, require_commit(repository, against_));
-      if (now.empty() && before.empty() && gone.empty())
+      if (now.empty() && before.empty())
         throw InputError{baselines_, "no baselines or policy, here or in " + against_};
-      return review(parse_folder(before, "the target branch's "), parse_folder(now, ""), gone);
+      return review(parse_folder(before, "the target branch's "), parse_folder(now, ""));
     });
   }
 

@@ -5,7 +5,7 @@
 #include "commands/publish.hpp"
 #include "measure/against_base.hpp"
 #include "measure/against_baseline.hpp"
-#include "measure/comparison.hpp"
+#include "plan/comparison.hpp"
 #include "support/system.hpp"
 
 namespace kg::gate::commands {
@@ -24,7 +24,7 @@ class RunCommand : public Command {
     const int code = job_.deliver([&](const Suite& suite) {
       Verdict verdict = gate(suite);
       require_every_pattern(verdict, selection_);
-      is_unchanged = verdict.fate() == Fate::unchanged;
+      is_unchanged = verdict.outcome() == Outcome::unchanged;
       return verdict;
     });
     return is_unchanged && !job_.test_name.empty() ? kSkipExitCode : code;

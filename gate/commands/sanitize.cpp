@@ -1,9 +1,9 @@
 // The sanitizer's share of a pull request.
-#include "measure/sanitize.hpp"
+#include "measure/tests/sanitize.hpp"
 #include "commands/publish.hpp"
-#include "measure/card_slots.hpp"
-#include "measure/cards.hpp"
-#include "measure/comparison.hpp"
+#include "measure/cards/card_slots.hpp"
+#include "measure/cards/cards.hpp"
+#include "plan/comparison.hpp"
 
 namespace kg::gate::commands {
 namespace {
@@ -17,9 +17,9 @@ class SanitizeCommand : public Command {
 
   int run() override {
     const Verdict verdict = job_.judge([&](const Suite& suite) { return check(suite); });
-    if (verdict.fate() == Fate::unchanged) return kSkipExitCode;
+    if (verdict.outcome() == Outcome::unchanged) return kSkipExitCode;
     const int code = job_.outputs.publish(verdict);
-    return verdict.fate() == Fate::skipped ? kSkipExitCode : code;
+    return verdict.outcome() == Outcome::skipped ? kSkipExitCode : code;
   }
 
  private:

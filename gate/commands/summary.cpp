@@ -1,7 +1,7 @@
-#include "measure/summary.hpp"
+#include "plan/summary.hpp"
+#include "builds/ctest.hpp"
 #include "commands/options.hpp"
 #include "commands/publish.hpp"
-#include "measure/ctest.hpp"
 #include "store/suite.hpp"
 #include "store/verdicts.hpp"
 

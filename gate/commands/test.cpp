@@ -4,10 +4,10 @@
 #include <algorithm>
 
 #include "commands/publish.hpp"
-#include "measure/card_slots.hpp"
-#include "measure/cards.hpp"
-#include "measure/comparison.hpp"
-#include "measure/test_run.hpp"
+#include "measure/cards/card_slots.hpp"
+#include "measure/cards/cards.hpp"
+#include "measure/tests/test_run.hpp"
+#include "plan/comparison.hpp"
 
 namespace kg::gate::commands {
 namespace {
@@ -35,11 +35,11 @@ class TestCommand : public Command {
 
   int run() override {
     const Verdict verdict = job_.judge([&](const Suite& suite) { return test(suite); });
-    if (verdict.fate() == Fate::unchanged) return kSkipExitCode;
+    if (verdict.outcome() == Outcome::unchanged) return kSkipExitCode;
     // GoogleTest has printed its own failures.
     if (!verdict.findings.empty() || verdict.tests.size() != 1) {
       const int code = Outputs{}.publish(verdict);
-      return verdict.fate() == Fate::skipped ? kSkipExitCode : code;
+      return verdict.outcome() == Outcome::skipped ? kSkipExitCode : code;
     }
     const TestRow& row = verdict.tests.front();
     if (!row.note.empty()) {

@@ -4,9 +4,9 @@
 
 #include "commands/publish.hpp"
 #include "formats/trace_log.hpp"
-#include "measure/cards.hpp"
-#include "measure/gpu_lock.hpp"
-#include "measure/tracing.hpp"
+#include "measure/cards/cards.hpp"
+#include "measure/cards/gpu_lock.hpp"
+#include "measure/sources/tracing.hpp"
 #include "report/report.hpp"
 #include "support/git.hpp"
 #include "support/system.hpp"
@@ -51,7 +51,7 @@ class TraceCommand : public Command {
     if (exit.code == 127 && exit.output.starts_with("cannot start "))
       throw InputError{command_.front(), "it cannot be started"};
     if (!exit.ok()) {
-      throw Stop{Effect::fail, fmt::format("{} {}, so nothing was written.", command_.front(), exit.ending),
+      throw Stop{Effect::fail, fmt::format("{} {}, so nothing was written.", command_.front(), exit.status),
                  "Make it work by itself first."};
     }
   }
@@ -73,7 +73,7 @@ class TraceCommand : public Command {
 
     std::set<std::string> problems;
     for (const auto& [name, measured] : run.benchmarks) {
-      if (measured.ending == Ending::unmeasured) problems.insert(measured.message);
+      if (measured.status == RunStatus::unmeasured) problems.insert(measured.message);
     }
     Verdict verdict;
     for (const std::string& problem : problems) {

@@ -1,15 +1,15 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include "baselines/add_card.hpp"
+#include "baselines/update.hpp"
 #include "builds/targets.hpp"
 #include "commands/options.hpp"
 #include "commands/proposal.hpp"
 #include "commands/publish.hpp"
 #include "formats/baseline.hpp"
-#include "judge/add_card.hpp"
 #include "judge/combine.hpp"
-#include "judge/update.hpp"
-#include "measure/fitness.hpp"
+#include "measure/cards/fitness.hpp"
 #include "store/baselines.hpp"
 #include "store/verdicts.hpp"
 #include "support/process.hpp"

@@ -32,7 +32,7 @@ Entry parse_entry(const Json& json) {
     throw InputError{R"("threads" must be a number from 1 to a million)"};
   measured.counters = field<Counters>(json, "counters", {});
   if (json.contains("skipped")) {
-    measured.end_with(Ending::skipped, field<std::string>(json, "skipped"));
+    measured.end_with(RunStatus::skipped, field<std::string>(json, "skipped"));
     return entry;
   }
   measured.runs_us = field<std::vector<double>>(json, "runs_us");
@@ -57,7 +57,7 @@ Entry parse_entry(const Json& json) {
 Json entry_json(const Entry& entry) {
   const Measured& measured = entry.measured;
   Json json =
-      measured.ending == Ending::skipped
+      measured.status == RunStatus::skipped
           ? Json{{"skipped", measured.message}}
           : Json{{"runs_us", measured.runs_us}, {"best_us", entry.best_us}, {"error_us", measured.error_us}};
   const Identity& identity = measured.identity;

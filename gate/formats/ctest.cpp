@@ -21,10 +21,10 @@ std::string test_opened_by(const std::string& line, const std::string& previous)
 }
 
 // Each line is "INDEX:NAME".
-void mark(TestOutcomes& outcomes, const std::string& list, TestEnding ending) {
+void mark(CtestResults& outcomes, const std::string& list, TestStatus status) {
   for (const std::string& line : lines_of(list)) {
-    TestOutcome& outcome = outcomes[line.substr(line.find(':') + 1)];
-    if (outcome.ending == TestEnding::passed) outcome.ending = ending;
+    CtestResult& outcome = outcomes[line.substr(line.find(':') + 1)];
+    if (outcome.status == TestStatus::passed) outcome.status = status;
   }
 }
 
@@ -50,10 +50,10 @@ std::vector<ListedTest> parse_test_list(std::string bytes) {
   return tests;
 }
 
-TestOutcomes parse_test_logs(std::istream& log, const std::string& failed, const std::string& disabled) {
+CtestResults parse_test_logs(std::istream& log, const std::string& failed, const std::string& disabled) {
   constexpr std::size_t kTailBytes = 2000;
-  TestOutcomes outcomes;
-  TestOutcome* current = nullptr;
+  CtestResults outcomes;
+  CtestResult* current = nullptr;
   bool in_output = false;
   std::string reason;  // why the next test did not start
   std::string previous;
@@ -68,7 +68,7 @@ TestOutcomes parse_test_logs(std::istream& log, const std::string& failed, const
       reason = line;
     } else if (const std::string name = test_opened_by(line, previous); !name.empty()) {
       current = &outcomes[name];
-      current->ending = reason.starts_with("Failed") ? TestEnding::blocked : TestEnding::passed;
+      current->status = reason.starts_with("Failed") ? TestStatus::blocked : TestStatus::passed;
       current->output = std::exchange(reason, "");
       current->places.insert(line.substr(0, line.find(' ')));
     } else {
@@ -76,8 +76,8 @@ TestOutcomes parse_test_logs(std::istream& log, const std::string& failed, const
     }
     previous = line;
   }
-  mark(outcomes, failed, TestEnding::failed);
-  mark(outcomes, disabled, TestEnding::skipped);
+  mark(outcomes, failed, TestStatus::failed);
+  mark(outcomes, disabled, TestStatus::skipped);
   return outcomes;
 }
 

@@ -11,7 +11,7 @@ std::vector<ListedTest> parse_test_list(std::string bytes);
 
 // From LastTest.log, LastTestsFailed.log and LastTestsDisabled.log. The first calls a test that could not
 // start "passed", so it only says which tests had their turn, and what they printed.
-TestOutcomes parse_test_logs(std::istream& log, const std::string& failed, const std::string& disabled);
+CtestResults parse_test_logs(std::istream& log, const std::string& failed, const std::string& disabled);
 
 // One argument in CMake's language, whatever the text holds.
 std::string cmake_argument(const std::string& text);

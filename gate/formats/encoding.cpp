@@ -54,28 +54,14 @@ std::size_t non_finite_length(std::string_view text) {
   return 0;
 }
 
-// Without a branch, so that the compiler vectorises the loops.
-bool may_need_mending(std::string_view text) {
-  const auto is = [&](std::size_t at, char letter) {
-    return static_cast<unsigned char>((text[at] | ' ') == letter);
-  };
-  unsigned char found = 0;
-  for (const char character : text)
-    found |= static_cast<unsigned char>(is_control(character) && character != '\n');
-  for (std::size_t i = 2; i < text.size(); ++i) {
-    found |= static_cast<unsigned char>((is(i - 2, 'n') & is(i - 1, 'a') & is(i, 'n')) |
-                                        (is(i - 2, 'i') & is(i - 1, 'n') & is(i, 'f')));
+void add_escaped(std::string_view text, std::string& json) {
+  for (;;) {
+    const auto sound = static_cast<std::size_t>(std::ranges::find_if(text, is_control) - text.begin());
+    json += text.substr(0, sound);
+    if (sound == text.size()) return;
+    json += fmt::format("\\u{:04x}", static_cast<int>(text[sound]));
+    text.remove_prefix(sound + 1);
   }
-  return found != 0;
-}
-
-bool is_unused(std::string_view line, std::span<const std::string_view> keys) {
-  const auto opens_it = [&](std::string_view key) {
-    return line.size() >= key.size() && line[1] == key[1] && line.starts_with(key);
-  };
-  return line.ends_with(',') && std::ranges::any_of(keys, opens_it) && line.find(',') == line.size() - 1 &&
-         std::ranges::none_of("{[}",
-                              [&](char bracket) { return line.find(bracket) != std::string_view::npos; });
 }
 
 void mend_line(std::string_view line, std::string& json) {
@@ -83,20 +69,15 @@ void mend_line(std::string_view line, std::string& json) {
     std::size_t length = 1;
     if (line.front() == '"') {
       length = string_length(line);
-      for (const char character : line.substr(0, length)) {
-        if (is_control(character)) {
-          json += fmt::format("\\u{:04x}", static_cast<int>(character));
-        } else {
-          json += character;
-        }
-      }
+      add_escaped(line.substr(0, length), json);
     } else if (line.front() == '\0') {
       json += "<NUL>";  // the parser would take the byte for the end of the text
     } else if (const std::size_t word = non_finite_length(line); word != 0) {
       length = word;
       json += "null";
     } else {
-      json += line.front();
+      length = std::min(line.find_first_of(std::string_view{"\"NnIi-\0", 7}, 1), line.size());
+      json += line.substr(0, length);
     }
     line.remove_prefix(length);
   }
@@ -122,28 +103,15 @@ std::string to_utf8(std::string bytes) {
   return bytes;
 }
 
-std::string mend_json(std::string text, std::span<const std::string_view> unused) {
-  const bool is_sound = !may_need_mending(text);
-  if (is_sound && text.find("\n ") == std::string::npos) return text;
-  std::string_view lines = text;
+std::string mend_json(std::string_view text) {
   std::string json;
-  json.reserve(lines.size());
-  while (!lines.empty()) {
-    const std::size_t end = lines.find('\n');
-    std::string_view line = lines.substr(0, end);
-    lines.remove_prefix(line.size());
-    while (line.starts_with(' ')) line.remove_prefix(1);
-    if (is_unused(line, unused)) line = "";
-    if (!is_sound && may_need_mending(line)) {
-      mend_line(line, json);
-    } else {
-      json += line;
-    }
-    if (lines.empty()) break;
-    json += '\n';
-    lines.remove_prefix(1);
+  json.reserve(text.size());
+  for (;; json += '\n') {
+    const std::size_t end = text.find('\n');
+    mend_line(text.substr(0, end), json);
+    if (end == std::string_view::npos) return json;
+    text.remove_prefix(end + 1);
   }
-  return json;
 }
 
 }  // namespace kg::gate

@@ -1,7 +1,6 @@
 // Files as programs and editors save them, turned into text that a JSON parser accepts.
 #pragma once
 
-#include <span>
 #include <string>
 #include <string_view>
 
@@ -13,9 +12,7 @@ bool is_utf16(std::string_view first_bytes);
 std::string to_utf8(std::string bytes);
 
 // Mends what Google Benchmark writes and JSON forbids: NaN and infinities become null, and control characters
-// in strings are escaped. Indentation goes, and lines keep their numbers.
-// A line that holds only one of the `unused` keys, its value and a comma is emptied: parsing is the slow
-// part.
-std::string mend_json(std::string text, std::span<const std::string_view> unused = {});
+// in strings are escaped. Lines keep their numbers.
+std::string mend_json(std::string_view text);
 
 }  // namespace kg::gate

@@ -165,16 +165,16 @@ void GoogleBenchmarkRows::add(const GoogleBenchmarkRow& row) {
   Group& group = group_for(row, full_name);
   if (row.values.repetitions) group.repetitions = row.values.repetitions;
   if (row.values.error_occurred && row.message.starts_with(kDeclaredSkipPrefix)) {
-    group.measured.end_with(Ending::skipped, row.message.substr(kDeclaredSkipPrefix.size()));
+    group.measured.end_with(RunStatus::skipped, row.message.substr(kDeclaredSkipPrefix.size()));
     // A traced range without work on the GPU still has its counts.
     for (const auto& [counter, value] : row.counters) group.counters[counter].push_back(value);
   } else if (row.values.error_occurred && row.message.starts_with(kUnmeasuredPrefix) &&
              group.measured.identity.is_traced()) {
-    group.measured.end_with(Ending::unmeasured, row.message.substr(kUnmeasuredPrefix.size()));
+    group.measured.end_with(RunStatus::unmeasured, row.message.substr(kUnmeasuredPrefix.size()));
   } else if (row.values.error_occurred) {
-    group.measured.end_with(Ending::error, row.message.empty() ? "no message" : row.message);
+    group.measured.end_with(RunStatus::error, row.message.empty() ? "no message" : row.message);
   } else if (row.values.skipped) {
-    group.measured.end_with(Ending::skipped, row.message);
+    group.measured.end_with(RunStatus::skipped, row.message);
   } else {
     add_time(group, row, aggregate);
   }
@@ -188,7 +188,7 @@ void GoogleBenchmarkRows::add_time(Group& group, const GoogleBenchmarkRow& row, 
     return;
   }
   if (!is_time(time)) {
-    group.measured.end_with(Ending::error,
+    group.measured.end_with(RunStatus::error,
                             fmt::format("it reported a time of {} µs, so it measured nothing", time));
     return;
   }

@@ -14,10 +14,11 @@ void check_benchmark_count(std::size_t count) {
 
 void NamedBenchmarks::add(const std::string& name, Measured measured) {
   check_benchmark_count(measurements_.size() + 1);
-  if (measured.ending == Ending::timed && (measured.runs_us.empty() || !is_time(measured.runs_us.front()))) {
-    measured.end_with(Ending::error, "it reported no time above zero");
+  if (measured.status == RunStatus::timed &&
+      (measured.runs_us.empty() || !is_time(measured.runs_us.front()))) {
+    measured.end_with(RunStatus::error, "it reported no time above zero");
   }
-  if (measured.ending != Ending::timed) measured.runs_us.clear();
+  if (measured.status != RunStatus::timed) measured.runs_us.clear();
   if (!is_time(measured.error_us)) measured.error_us = 0;
   std::string unique = name;
   if (const auto first = measurements_.find(name); first != measurements_.end()) {

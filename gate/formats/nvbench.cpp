@@ -25,12 +25,12 @@ Measured read_state(const Json& state) {
   Measured measured;
   if (field<bool>(state, "is_skipped", false)) {
     const auto reason = field<std::string>(state, "skip_reason", "");
-    measured.end_with(reason.starts_with("Unexpected error") ? Ending::error : Ending::skipped, reason);
+    measured.end_with(reason.starts_with("Unexpected error") ? RunStatus::error : RunStatus::skipped, reason);
     return measured;
   }
   const auto values = field<Counters>(state, "values");
   if (values.contains("nv/cold/sample_size") && values.at("nv/cold/sample_size") == 0) {
-    measured.end_with(Ending::unmeasured,
+    measured.end_with(RunStatus::unmeasured,
                       "NVBench discarded every sample, as it does while the card is throttled");
     return measured;
   }

@@ -57,7 +57,7 @@ ProgramOutput::ProgramOutput(Pieces pieces) : pieces_(std::move(pieces)) {
   std::replace_if(
       text.begin(), text.begin() + static_cast<std::ptrdiff_t>(start), [](char byte) { return byte != '\n'; },
       ' ');
-  serve(std::move(text));
+  serve(text);
 }
 
 void ProgramOutput::require_only_one_document() {
@@ -94,12 +94,8 @@ std::string ProgramOutput::next_lines() {
   return to_utf8(std::move(bytes));
 }
 
-void ProgramOutput::serve(std::string lines) {
-  // Every row of Google Benchmark's has these. The last two say only what is assumed without them.
-  constexpr std::array<std::string_view, 6> kUnused{
-      R"("cpu_time":)",       R"("run_name":)",   R"("repetition_index":)",
-      R"("aggregate_unit":)", R"("threads": 1,)", R"("per_family_instance_index": 0,)"};
-  served_ = mend_json(std::move(lines), kUnused);
+void ProgramOutput::serve(std::string_view lines) {
+  served_ = mend_json(lines);
   setg(served_.data(), served_.data(), served_.data() + served_.size());
 }
 

@@ -24,7 +24,7 @@ class ProgramOutput : public std::streambuf {
  private:
   // Whole lines of UTF-8, or "" at the end.
   std::string next_lines();
-  void serve(std::string lines);
+  void serve(std::string_view lines);
 
   Pieces pieces_;
   std::string unfinished_line_;

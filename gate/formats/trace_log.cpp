@@ -266,10 +266,10 @@ std::string format_traced_run(const Run& run) {
                 {"real_time", measured.runs_us.empty() ? 0 : measured.runs_us.front()},
                 {"time_unit", "us"},
                 {"label", label.dump(-1, ' ', false, Json::error_handler_t::replace)}});
-    if (measured.ending != Ending::timed) {
+    if (measured.status != RunStatus::timed) {
       row["error_occurred"] = true;
       row["error_message"] =
-          std::string{measured.ending == Ending::skipped ? kDeclaredSkipPrefix : kUnmeasuredPrefix} +
+          std::string{measured.status == RunStatus::skipped ? kDeclaredSkipPrefix : kUnmeasuredPrefix} +
           measured.message;
     }
     rows.push_back(std::move(row));

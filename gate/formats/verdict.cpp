@@ -24,11 +24,11 @@ NLOHMANN_JSON_SERIALIZE_ENUM(RuleStatus, {{RuleStatus::missing, "missing"},
                                           {RuleStatus::skipped, "skipped"},
                                           {RuleStatus::reported, "reported"},
                                           {RuleStatus::holds, "holds"}})
-NLOHMANN_JSON_SERIALIZE_ENUM(Fate, {{Fate::not_run, "not run"},
-                                    {Fate::failed, "failed"},
-                                    {Fate::checked, "checked"},
-                                    {Fate::skipped, "declared skip"},
-                                    {Fate::unchanged, "unchanged"}})
+NLOHMANN_JSON_SERIALIZE_ENUM(Outcome, {{Outcome::not_run, "not run"},
+                                       {Outcome::failed, "failed"},
+                                       {Outcome::checked, "checked"},
+                                       {Outcome::skipped, "declared skip"},
+                                       {Outcome::unchanged, "unchanged"}})
 // NOLINTEND(modernize-avoid-c-arrays,modernize-type-traits)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Item, effect, note)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Cause, kernel, what, before, after)
@@ -43,7 +43,15 @@ NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(BudgetRow, name, effect, note, gpu, program, 
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(TestRow, name, effect, note, gpu, program, skipped)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Finding, effect, note, gpu, program, for_reviewers)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Setup, gpu, program, measured, baseline)
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Planned, name, fate, gpu)
+
+void to_json(Json& json, const Planned& planned) {
+  json = {{"name", planned.name}, {"fate", planned.outcome}, {"gpu", planned.gpu}};
+}
+
+void from_json(const Json& json, Planned& planned) {
+  planned = {json.at("name"), json.at("fate"), json.at("gpu")};
+}
+
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Verdict, benchmarks, rules, tests, findings, steps, setups)
 
 namespace {

@@ -6,7 +6,7 @@
 #include <cmath>
 #include <numbers>
 
-#include "judge/causes.hpp"
+#include "explain/causes.hpp"
 #include "model/counts.hpp"
 #include "model/statistics.hpp"
 #include "model/units.hpp"
@@ -59,7 +59,7 @@ void set_status(BudgetRow& row, RuleStatus status, Effect effect, const std::str
 }
 
 std::string why_it_lacks(const Measured& measured, const std::string& counter) {
-  if (measured.ending == Ending::unmeasured) return measured.message;
+  if (measured.status == RunStatus::unmeasured) return measured.message;
   if (!measured.why_untraced.empty()) return measured.why_untraced;
   if (measured.identity.is_traced() && counter == "peak_device_bytes")
     return "some of its memory cannot be counted, such as that in a pool of CuPy, JAX or RMM";
@@ -106,8 +106,8 @@ BudgetRow judge_budget(const CounterBudget& budget, const std::string& name, con
   row.place = budget.scope.place;
   row.bound = budget.limit;
   const std::vector<double> values = values_in(runs, name, budget);
-  if (values.empty() || measured.ending == Ending::unmeasured) {
-    if (measured.ending == Ending::skipped && !measured.identity.is_traced()) {
+  if (values.empty() || measured.status == RunStatus::unmeasured) {
+    if (measured.status == RunStatus::skipped && !measured.identity.is_traced()) {
       set_status(row, RuleStatus::skipped, Effect::pass, "the benchmark was skipped");
     } else {
       set_status(row, RuleStatus::undecided, Effect::undecided, why_it_lacks(measured, budget.counter));
@@ -125,7 +125,7 @@ BudgetRow judge_budget(const CounterBudget& budget, const std::string& name, con
   row.value = value;
   if (before != nullptr) row.reference = value_in(*before, budget);
   if (!budget.limit && !row.reference) {
-    if (before == nullptr || before->ending == Ending::skipped) {
+    if (before == nullptr || before->status == RunStatus::skipped) {
       set_status(row, RuleStatus::reported, Effect::pass, "it has no reference yet");
     } else {
       set_status(row, RuleStatus::missing, Effect::undecided);

@@ -58,11 +58,11 @@ Measurements combine(const std::vector<Run>& runs) {
     std::map<std::string, std::vector<double>> counters;
     std::map<std::string, std::vector<double>> spent_us;
     for (const Measured* part : parts) {
-      all.end_with(part->ending, part->message);
-      if (part->ending == Ending::timed && all.ending == Ending::timed &&
+      all.end_with(part->status, part->message);
+      if (part->status == RunStatus::timed && all.status == RunStatus::timed &&
           (describe_timing(part->identity) != describe_timing(all.identity) ||
            part->identity.divided_by_threads != all.identity.divided_by_threads)) {
-        all.end_with(Ending::error, "the runs were timed in different modes");
+        all.end_with(RunStatus::error, "the runs were timed in different modes");
       }
       all.identity.full_name = std::min(all.identity.full_name, part->identity.full_name);
       all.ambiguous = all.ambiguous || part->ambiguous;
@@ -120,7 +120,7 @@ void require_like_runs(const std::vector<Run>& runs) {
 
 void declare_skips(Run& run, const Policy& policy, const std::string& gpu) {
   for (auto& [name, measured] : run.benchmarks) {
-    if (measured.ending != Ending::error) continue;
+    if (measured.status != RunStatus::error) continue;
     // Each repetition has a message of its own, and one real error among them stands.
     measured.other_errors.insert(measured.other_errors.begin(), measured.message);
     const auto real =
@@ -128,7 +128,7 @@ void declare_skips(Run& run, const Policy& policy, const std::string& gpu) {
           return !policy.declares_skip(benchmark, gpu, message);
         });
     if (real == measured.other_errors.end()) {
-      measured.ending = Ending::skipped;
+      measured.status = RunStatus::skipped;
     } else {
       measured.message = *real;
     }

@@ -18,7 +18,7 @@ namespace {
 constexpr const char* kRemoveTheGap = "Remove what keeps it from being counted, which is named above.";
 
 bool has_gaps(const Measurements::value_type& benchmark) {
-  return benchmark.second.ending == Ending::unmeasured && benchmark.second.identity.is_traced();
+  return benchmark.second.status == RunStatus::unmeasured && benchmark.second.identity.is_traced();
 }
 
 class Judge {
@@ -48,7 +48,7 @@ class Judge {
       if (!conditions_.selects(name)) continue;
       const Limits limits = limits_for(name);
       verdict_.benchmarks.push_back(judge_benchmark(name, measured, limits));
-      if (measured.ending != Ending::error) add_budgets(name, measured, limits);
+      if (measured.status != RunStatus::error) add_budgets(name, measured, limits);
     }
     if (baseline_ != nullptr) add_missing();
     verdict_.rules = judge_rules(runs_, measured_, policy_, conditions_);
@@ -151,13 +151,14 @@ class Judge {
     Row row{{.name = name}};
     row.source = measured.source;
     const Entry* entry = entry_for(name);
-    const bool had_time = entry != nullptr && entry->measured.ending == Ending::timed;
+    const bool had_time = entry != nullptr && entry->measured.status == RunStatus::timed;
 
-    if (measured.ending == Ending::error || measured.ending == Ending::unmeasured) {
-      set_status(row, measured.ending == Ending::error ? Status::error : Status::undecided, measured.message);
+    if (measured.status == RunStatus::error || measured.status == RunStatus::unmeasured) {
+      set_status(row, measured.status == RunStatus::error ? Status::error : Status::undecided,
+                 measured.message);
       return row;
     }
-    if (measured.ending == Ending::skipped) {
+    if (measured.status == RunStatus::skipped) {
       // Another toolkit may lack the feature. Otherwise a skip must not replace a time without the policy's
       // leave.
       judge_skip(row, measured, had_time && same_hardware_ && !toolkit_changed(*entry) && !limits.may_skip);
@@ -220,7 +221,7 @@ class Judge {
     for (const auto& [name, entry] : baseline_->benchmarks) {
       if (measured_.contains(name) || !conditions_.selects(name)) continue;
       Row& row = verdict_.benchmarks.emplace_back(Item{.name = name});
-      if (entry.measured.ending == Ending::timed) row.baseline_us = median(entry.measured.runs_us);
+      if (entry.measured.status == RunStatus::timed) row.baseline_us = median(entry.measured.runs_us);
       set_status(row, Status::missing, reference_.absence(entry));
     }
     if (conditions_.selected) return;  // what a filter left out would look gone
@@ -235,7 +236,7 @@ class Judge {
     const auto accounts_for_itself = [&](const Row& row) {
       const Entry* entry = entry_for(row.name);
       return row.new_us || row.effect != Effect::pass ||
-             (entry != nullptr && entry->measured.ending == Ending::skipped);
+             (entry != nullptr && entry->measured.status == RunStatus::skipped);
     };
     if (!conditions_.recording && std::ranges::none_of(verdict_.benchmarks, accounts_for_itself)) {
       verdict_.add_finding(

@@ -1,5 +1,5 @@
 #include <fmt/format.h>
-#include "judge/causes.hpp"
+#include "explain/causes.hpp"
 #include "judge/combine.hpp"
 #include "judge/ratios.hpp"
 #include "judge/reference.hpp"
@@ -49,7 +49,7 @@ void PairedReference::excuse(RuleRow& row, const RatioRule& rule, const std::vec
 
 void PairedReference::excuse(BudgetRow& row, const Entry& entry, const Environment& /*now*/) const {
   if (row.status == RuleStatus::missing) {
-    const bool is_new = entry.measured.why_untraced.empty() && entry.measured.ending == Ending::timed;
+    const bool is_new = entry.measured.why_untraced.empty() && entry.measured.status == RunStatus::timed;
     row.add_note(is_new ? "the base does not report it"
                         : "in the base, " + entry.measured.why_untraced + entry.measured.message);
     if (!is_new) return;
@@ -77,7 +77,7 @@ void PairedReference::advise(Verdict& verdict, const Conditions& /*conditions*/)
   for (Row& row : verdict.benchmarks) {
     const auto entry = times_.benchmarks.find(row.name);
     if (row.status != Status::added || entry == times_.benchmarks.end() ||
-        entry->second.measured.ending <= Ending::skipped)
+        entry->second.measured.status <= RunStatus::skipped)
       continue;
     row.status = Status::undecided;
     row.effect = Effect::undecided;

@@ -72,19 +72,19 @@ std::vector<RuleRow> judge_rules(const std::vector<Run>& runs, const Measurement
     row.place = rule.place;
 
     const std::vector<double> ratios = ratios_in(runs, rule);
-    const auto either_is = [&](Ending ending) {
+    const auto either_is = [&](RunStatus status) {
       const auto ends_so = [&](const std::string& name) {
-        return combined.contains(name) && combined.at(name).ending == ending;
+        return combined.contains(name) && combined.at(name).status == status;
       };
       return ends_so(rule.benchmark) || ends_so(rule.against);
     };
     const bool binds = rule.binds_on(conditions.gpu);
     if (!ratios.empty()) {
       judge_ratio(row, ratios, binds, policy.limits(rule.benchmark, conditions.gpu).must_see, conditions);
-    } else if (either_is(Ending::unmeasured)) {
+    } else if (either_is(RunStatus::unmeasured)) {
       set_status(row, RuleStatus::undecided, binds ? Effect::undecided : Effect::pass,
                  "one side could not be measured");
-    } else if (either_is(Ending::skipped)) {
+    } else if (either_is(RunStatus::skipped)) {
       set_status(row, RuleStatus::skipped, Effect::pass, "one side was skipped");
     } else {
       set_status(row, RuleStatus::missing, binds ? Effect::fail : Effect::pass,

@@ -86,10 +86,10 @@ std::map<std::string, std::string> undeclared_renames(const Baseline& before, co
   std::vector<std::string> gone;
   std::vector<std::string> added;
   for (const auto& [name, entry] : before.benchmarks) {
-    if (entry.measured.ending == Ending::timed && !now.contains(name)) gone.push_back(name);
+    if (entry.measured.status == RunStatus::timed && !now.contains(name)) gone.push_back(name);
   }
   for (const auto& [name, measured] : now) {
-    if (!gone.empty() && measured.ending == Ending::timed && !before.benchmarks.contains(name))
+    if (!gone.empty() && measured.status == RunStatus::timed && !before.benchmarks.contains(name))
       added.push_back(name);
   }
   std::map<std::set<std::string>, std::vector<std::string>> gone_by_kernels;

@@ -3,8 +3,8 @@
 #include <algorithm>
 #include <cmath>
 #include <ranges>
+#include "explain/causes.hpp"
 #include "judge/budgets.hpp"
-#include "judge/causes.hpp"
 #include "judge/reference.hpp"
 #include "judge/tail.hpp"
 #include "model/statistics.hpp"

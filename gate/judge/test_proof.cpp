@@ -75,7 +75,7 @@ std::string problem_with(const TestProcess& process) {
     return sanitizer + " found errors:\n" + sanitizer_findings(process.output);
   }
   if (!cases.failures.empty()) return first_at_each_place(cases.failures);
-  if (process.exit_code != 0) return "It " + process.ending;
+  if (process.exit_code != 0) return "It " + process.status;
   if (!cases.undeclared_skips.empty()) {
     return fmt::format("{} skipped without a declared reason; use KERNELGATE_REQUIRE.",
                        join(cases.undeclared_skips));
@@ -83,10 +83,10 @@ std::string problem_with(const TestProcess& process) {
   // After a skip in a global environment, GoogleTest reports tests that never started as passed.
   if (occurrences(process.output, "[ RUN      ]") < cases.started ||
       (cases.started == 0 && cases.declared_skips.empty())) {
-    return "No test ran. It " + process.ending;
+    return "No test ran. It " + process.status;
   }
   if (!sanitizer.empty() && !has_clean_summary(process)) {
-    return "The sanitizer gave no clean summary. It " + process.ending;
+    return "The sanitizer gave no clean summary. It " + process.status;
   }
   return "";
 }

@@ -13,7 +13,7 @@ inline constexpr int kSanitizerFoundErrors = 86;
 
 struct TestProcess {
   std::optional<int> exit_code;
-  std::string ending;  // in words, with its last lines
+  std::string status;  // in words, with its last lines
   std::string output;
   TestCases cases;
   std::string sanitizer;  // the tool that it ran under, if any

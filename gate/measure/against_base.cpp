@@ -104,9 +104,10 @@ void add_baselines_verdict(Verdict& verdict, Verdict stored) {
 
 // The review has named a folder that cannot be read. Then every reason is a new one.
 BaselineFolder baselines_of_base(const Suite& base, const Program& program) {
-  const Program* twin = base.find_program(program.name);
+  const Program* counterpart = base.find_program(program.name);
   try {
-    return twin == nullptr ? BaselineFolder{} : parse_folder(read_folder(twin->baselines), "the base's ");
+    return counterpart == nullptr ? BaselineFolder{}
+                                  : parse_folder(read_folder(counterpart->baselines), "the base's ");
   } catch (const InputError&) {
     return {};
   }

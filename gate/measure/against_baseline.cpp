@@ -4,10 +4,10 @@
 
 #include <algorithm>
 
-#include "judge/causes.hpp"
+#include "explain/causes.hpp"
 #include "judge/combine.hpp"
 #include "measure/pairing.hpp"
-#include "measure/untimed_traces.hpp"
+#include "measure/sources/untimed_traces.hpp"
 #include "model/units.hpp"
 
 namespace kg::gate {
@@ -54,15 +54,15 @@ void pair_with_the_baselines_commit(Bench& bench, const Part& part, const Stored
   const Verdict paired =
       pair_program(bench, suspects, {bases.of(part.program), selection, policy}, conditions).verdict;
   for (Row* row : rows) {
-    const auto twin = std::ranges::find(paired.benchmarks, row->name, &Row::name);
-    if (twin == paired.benchmarks.end() || !twin->ratio) continue;
-    const std::string evidence =
-        fmt::format("beside the baseline's commit it reads {}", format_change(twin->ratio.value_or(1)));
-    if (twin->effect == Effect::pass) {
+    const auto counterpart = std::ranges::find(paired.benchmarks, row->name, &Row::name);
+    if (counterpart == paired.benchmarks.end() || !counterpart->ratio) continue;
+    const std::string evidence = fmt::format("beside the baseline's commit it reads {}",
+                                             format_change(counterpart->ratio.value_or(1)));
+    if (counterpart->effect == Effect::pass) {
       put_down_to_the_card(*row, evidence);
-      row->detectable = twin->detectable;
+      row->detectable = counterpart->detectable;
     } else {
-      row->effect = twin->effect;
+      row->effect = counterpart->effect;
       row->add_note(evidence);
     }
   }
@@ -127,8 +127,9 @@ Verdict judge_against_baseline(Bench& bench, const Part& part, const Conditions&
   add_traced_causes(verdict, trial.runs(), source, [&]() -> const ProgramSource* {
     Verdict unused;
     bases.prepare(part.program, commit_of(bench.suite(), stored, unused));
-    const Program* twin = bases.of(part.program).find_program(part.program.name);
-    return twin == nullptr ? nullptr : &recorded.emplace(bench.source(bases.of(part.program), *twin, {}));
+    const Program* counterpart = bases.of(part.program).find_program(part.program.name);
+    return counterpart == nullptr ? nullptr
+                                  : &recorded.emplace(bench.source(bases.of(part.program), *counterpart, {}));
   });
   return verdict;
 }

@@ -4,8 +4,8 @@
 
 #include <algorithm>
 #include "builds/isolation.hpp"
-#include "measure/programs.hpp"
-#include "measure/untimed_traces.hpp"
+#include "measure/sources/programs.hpp"
+#include "measure/sources/untimed_traces.hpp"
 #include "model/units.hpp"
 #include "store/baselines.hpp"
 #include "store/suite.hpp"

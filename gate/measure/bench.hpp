@@ -2,11 +2,11 @@
 #pragma once
 
 #include "builds/run_periods.hpp"
-#include "measure/cards.hpp"
-#include "measure/gpu_lock.hpp"
-#include "measure/parts.hpp"
-#include "measure/programs.hpp"
+#include "measure/cards/cards.hpp"
+#include "measure/cards/gpu_lock.hpp"
+#include "measure/sources/programs.hpp"
 #include "measure/trials.hpp"
+#include "plan/parts.hpp"
 
 namespace kg::gate {
 

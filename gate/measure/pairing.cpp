@@ -4,9 +4,9 @@
 #include <algorithm>
 
 #include "builds/environment.hpp"
-#include "measure/programs.hpp"
 #include "measure/sliced_trial.hpp"
-#include "measure/untimed_traces.hpp"
+#include "measure/sources/programs.hpp"
+#include "measure/sources/untimed_traces.hpp"
 #include "store/suite.hpp"
 #include "support/git.hpp"
 
@@ -73,9 +73,10 @@ std::size_t count_benchmarks(const std::vector<Part>& parts) {
 }
 
 Paired pair_program(Bench& bench, const Part& part, const Pairing& pairing, Conditions conditions) {
-  const Program* twin = pairing.base.find_program(part.program.name);
+  const Program* counterpart = pairing.base.find_program(part.program.name);
   const std::optional<Subset> base_subset =
-      twin == nullptr ? std::nullopt : on_the_base([&] { return subset_for(*twin, pairing.selection); });
+      counterpart == nullptr ? std::nullopt
+                             : on_the_base([&] { return subset_for(*counterpart, pairing.selection); });
   ProgramSource changed = bench.source(pairing.changed == nullptr ? bench.suite() : *pairing.changed,
                                        part.program, pairing.policy, &pairing.base);
   if (!base_subset) {
@@ -84,7 +85,7 @@ Paired pair_program(Bench& bench, const Part& part, const Pairing& pairing, Cond
     StoredTrial alone{changed, part.subset, none, pairing.policy, conditions.gpu};
     return {settle(alone, conditions, bench.surroundings(part.program)), alone.runs()};
   }
-  ProgramSource base = bench.source(pairing.base, *twin, pairing.policy);
+  ProgramSource base = bench.source(pairing.base, *counterpart, pairing.policy);
   SlicedTrial trial{
       {&base, &changed}, {*base_subset, part.subset}, pairing.policy, conditions, bench.card().exclusive};
   Watch of_base = base.placement().guard.watch();

@@ -18,7 +18,7 @@ class Bases {
  public:
   Bases(const Suite& suite, const Base& base);
 
-  // Builds the program's twin. Call it before taking the GPU, which others can use meanwhile.
+  // Builds the program's counterpart. Call it before taking the GPU, which others can use meanwhile.
   void prepare(const Program& program, const std::string& commit);
   [[nodiscard]] const Suite& of(const Program& program) const { return *of_program_.at(program.name); }
 

@@ -6,7 +6,7 @@
 
 #include <list>
 
-#include "measure/slices.hpp"
+#include "measure/pairing/slices.hpp"
 
 namespace kg::gate {
 

@@ -47,7 +47,7 @@ void PairedTrial::measure(const std::set<std::string>& names) {
   // A time without a partner would shift all the later pairs.
   for (const auto& [one, other] : {std::pair{&base_, &changed_}, std::pair{&changed_, &base_}}) {
     std::erase_if(one->last().benchmarks, [&partner = other->last()](const auto& item) {
-      return item.second.ending == Ending::timed && !partner.benchmarks.contains(item.first);
+      return item.second.status == RunStatus::timed && !partner.benchmarks.contains(item.first);
     });
   }
 }

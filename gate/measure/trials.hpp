@@ -5,7 +5,7 @@
 
 #include "judge/names.hpp"
 #include "measure/sampler.hpp"
-#include "measure/source.hpp"
+#include "measure/sources/source.hpp"
 
 namespace kg::gate {
 

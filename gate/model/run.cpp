@@ -17,12 +17,12 @@ bool is_run_setting(std::string_view part) {
 
 }  // namespace
 
-void Measured::end_with(Ending worse, const std::string& why) {
-  if (worse == Ending::error && ending == worse && why != message &&
+void Measured::end_with(RunStatus worse, const std::string& why) {
+  if (worse == RunStatus::error && status == worse && why != message &&
       (other_errors.empty() || other_errors.back() != why))
     other_errors.push_back(why);
-  if (worse <= ending) return;
-  ending = worse;
+  if (worse <= status) return;
+  status = worse;
   message = why;
 }
 
@@ -33,7 +33,7 @@ double Measured::counter(const char* name) const {
 
 const Measured* Run::timed(const std::string& name) const {
   const auto found = benchmarks.find(name);
-  return found != benchmarks.end() && found->second.ending == Ending::timed ? &found->second : nullptr;
+  return found != benchmarks.end() && found->second.status == RunStatus::timed ? &found->second : nullptr;
 }
 
 bool is_time(double microseconds) {

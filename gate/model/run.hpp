@@ -48,7 +48,7 @@ struct Kernel {
 using Counters = std::map<std::string, double>;
 
 // From best to worst. `unmeasured` is no fault of the code: the card was throttled, or a trace has gaps.
-enum class Ending : std::uint8_t { timed, skipped, unmeasured, error };
+enum class RunStatus : std::uint8_t { timed, skipped, unmeasured, error };
 
 // What makes two measurements those of one benchmark. An empty field is unknown, and differs from nothing.
 struct Identity {
@@ -77,7 +77,7 @@ struct Axis {
 
 // One benchmark, in one or more processes.
 struct Measured {
-  Ending ending = Ending::timed;
+  RunStatus status = RunStatus::timed;
   std::string message;  // why it has no time
   std::vector<std::string> other_errors;
   std::vector<double> runs_us;  // each process's median
@@ -95,8 +95,8 @@ struct Measured {
   std::string why_untraced;                // if a budget asked for its counts in vain
 
   bool operator==(const Measured&) const = default;
-  // Keeps the worst ending, with its first message.
-  void end_with(Ending worse, const std::string& why);
+  // Keeps the worst status, with its first message.
+  void end_with(RunStatus worse, const std::string& why);
   // 0 if it has none of that name.
   [[nodiscard]] double counter(const char* name) const;
 };

@@ -26,20 +26,20 @@ struct ListedTest {
   bool disabled = false;
 };
 
-enum class TestEnding : std::uint8_t {
+enum class TestStatus : std::uint8_t {
   passed,
   failed,
   skipped,
   blocked
 };  // blocked: a test that it needs failed
 
-struct TestOutcome {
-  TestEnding ending = TestEnding::passed;
+struct CtestResult {
+  TestStatus status = TestStatus::passed;
   std::string output;            // its end
   std::set<std::string> places;  // the numbers of the tests of that name that had their turn
 };
 
 // By name.
-using TestOutcomes = std::map<std::string, TestOutcome>;
+using CtestResults = std::map<std::string, CtestResult>;
 
 }  // namespace kg::gate

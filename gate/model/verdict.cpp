@@ -32,9 +32,9 @@ const char* name_of(RuleStatus status) {
   return kNames.at(static_cast<std::size_t>(status));
 }
 
-const char* name_of(Fate fate) {
+const char* name_of(Outcome outcome) {
   constexpr std::array kNames{"failed", "checked", "declared skip", "unchanged", "not run"};
-  return kNames.at(static_cast<std::size_t>(fate));
+  return kNames.at(static_cast<std::size_t>(outcome));
 }
 
 const char* name_of(Effect effect) {
@@ -80,24 +80,25 @@ std::vector<Planned> Verdict::accounts() const {
   for (const Planned& planned : plan) {
     const auto [place, is_new] = places.try_emplace({planned.gpu, planned.name}, once.size());
     if (is_new) once.push_back(planned);
-    once[place->second].fate = std::min(once[place->second].fate, planned.fate);
+    once[place->second].outcome = std::min(once[place->second].outcome, planned.outcome);
   }
   return once;
 }
 
-std::vector<Planned> Verdict::with_fate(Fate fate) const {
+std::vector<Planned> Verdict::with_outcome(Outcome outcome) const {
   std::vector<Planned> found = accounts();
-  std::erase_if(found, [&](const Planned& planned) { return planned.fate != fate; });
+  std::erase_if(found, [&](const Planned& planned) { return planned.outcome != outcome; });
   return found;
 }
 
-Fate Verdict::fate() const {
-  if (effect() != Effect::pass) return Fate::failed;
-  if (tests.empty() && benchmarks.empty() && !with_fate(Fate::unchanged).empty()) return Fate::unchanged;
+Outcome Verdict::outcome() const {
+  if (effect() != Effect::pass) return Outcome::failed;
+  if (tests.empty() && benchmarks.empty() && !with_outcome(Outcome::unchanged).empty())
+    return Outcome::unchanged;
   const auto is_skipped = [](const Row& row) { return row.status == Status::skipped; };
   const bool all_skipped =
       std::ranges::all_of(tests, &TestRow::skipped) && std::ranges::all_of(benchmarks, is_skipped);
-  return all_skipped && !(tests.empty() && benchmarks.empty()) ? Fate::skipped : Fate::checked;
+  return all_skipped && !(tests.empty() && benchmarks.empty()) ? Outcome::skipped : Outcome::checked;
 }
 
 std::string Verdict::next_step() const {

@@ -21,11 +21,11 @@ enum class Status : std::uint8_t { error, missing, slower, undecided, skipped, a
 enum class RuleStatus : std::uint8_t { missing, broken, undecided, skipped, reported, holds };
 
 // How something that the gate expected ended, from the most telling.
-enum class Fate : std::uint8_t { failed, checked, skipped, unchanged, not_run };
+enum class Outcome : std::uint8_t { failed, checked, skipped, unchanged, not_run };
 
 const char* name_of(Status status);
 const char* name_of(RuleStatus status);
-const char* name_of(Fate fate);
+const char* name_of(Outcome outcome);
 // "pass", "fail" or "undecided".
 const char* name_of(Effect effect);
 int exit_code(Effect effect);
@@ -133,7 +133,7 @@ struct Setup {
 // A CTest test, or a benchmark program under its test's name.
 struct Planned {
   std::string name;
-  Fate fate = Fate::not_run;
+  Outcome outcome = Outcome::not_run;
   std::string gpu;
 };
 
@@ -154,10 +154,10 @@ struct Verdict {
   [[nodiscard]] bool has(Status status, Effect effect) const;
   // Each name of the plan once. What one part did not run, another may have.
   [[nodiscard]] std::vector<Planned> accounts() const;
-  [[nodiscard]] std::vector<Planned> with_fate(Fate fate) const;
-  [[nodiscard]] bool partial() const { return !with_fate(Fate::not_run).empty(); }
+  [[nodiscard]] std::vector<Planned> with_outcome(Outcome outcome) const;
+  [[nodiscard]] bool partial() const { return !with_outcome(Outcome::not_run).empty(); }
   // What a test ends as if this is its verdict.
-  [[nodiscard]] Fate fate() const;
+  [[nodiscard]] Outcome outcome() const;
   // The first step for the most severe effect.
   [[nodiscard]] std::string next_step() const;
 

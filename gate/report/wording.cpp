@@ -137,9 +137,9 @@ std::string tally(const Verdict& verdict) {
     if (test.effect == Effect::pass) return test.skipped ? "skipped" : "passed";
     return test.effect == Effect::undecided ? "undecided" : "failed";
   });
-  for (const Fate fate : {Fate::unchanged, Fate::not_run}) {
-    const std::vector<Planned> planned = verdict.with_fate(fate);
-    if (!planned.empty()) parts.push_back(fmt::format("{} {}", planned.size(), name_of(fate)));
+  for (const Outcome outcome : {Outcome::unchanged, Outcome::not_run}) {
+    const std::vector<Planned> planned = verdict.with_outcome(outcome);
+    if (!planned.empty()) parts.push_back(fmt::format("{} {}", planned.size(), name_of(outcome)));
   }
   return parts.empty() ? "no benchmark or test ran" : join(parts);
 }
@@ -155,10 +155,10 @@ std::vector<std::string> describe_scope(const Verdict& verdict) {
   constexpr std::size_t kLongestList = 600;  // the verdict file has all
   std::vector<std::string> lines;
   if (const std::string sight = describe_sight(verdict); !sight.empty()) lines.push_back(sight);
-  for (const auto& [fate, words] :
-       {std::pair{Fate::unchanged, "Unchanged, so not run"}, {Fate::not_run, "Not run"}}) {
+  for (const auto& [outcome, words] :
+       {std::pair{Outcome::unchanged, "Unchanged, so not run"}, {Outcome::not_run, "Not run"}}) {
     std::vector<std::string> names;
-    for (const Planned& planned : verdict.with_fate(fate)) names.push_back(planned.name);
+    for (const Planned& planned : verdict.with_outcome(outcome)) names.push_back(planned.name);
     if (!names.empty()) lines.push_back(fmt::format("{}: {}", words, shortened(join(names), kLongestList)));
   }
   return lines;

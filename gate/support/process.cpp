@@ -141,7 +141,7 @@ std::string Exit::describe() const {
   const std::string& log = errors.empty() ? output : errors;
   std::string tail = log.size() <= kTailBytes ? log : log.substr(log.find('\n', log.size() - kTailBytes) + 1);
   tail = printable(tail.substr(0, std::min(tail.find_last_not_of(" \n") + 1, kTailBytes)), true);
-  return tail.empty() ? ending : ending + ":\n" + tail;
+  return tail.empty() ? status : status + ":\n" + tail;
 }
 
 Child::Child(const Command& command)
@@ -178,12 +178,12 @@ Exit Child::wait() {
   Exit exit{.output = std::move(printed_), .timed_out = !status_};
   if (errors_.get() >= 0) exit.errors = end_of(errors_);
   if (!status_) {
-    exit.ending = fmt::format("did not end within {:g} s", limit_.count());
+    exit.status = fmt::format("did not end within {:g} s", limit_.count());
   } else if (WIFEXITED(*status_)) {
     exit.code = WEXITSTATUS(*status_);
-    exit.ending = fmt::format("exited with code {}", WEXITSTATUS(*status_));
+    exit.status = fmt::format("exited with code {}", WEXITSTATUS(*status_));
   } else {
-    exit.ending =
+    exit.status =
         fmt::format("was killed by signal {} ({})", WTERMSIG(*status_), strsignal(WTERMSIG(*status_)));
   }
   return exit;

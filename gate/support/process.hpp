@@ -33,13 +33,13 @@ struct Command {
 
 struct Exit {
   std::optional<int> code;  // none if it was killed
-  std::string ending;       // "exited with code 3", "was killed by signal 11 (Segmentation fault)"
+  std::string status;       // "exited with code 3", "was killed by signal 11 (Segmentation fault)"
   std::string output;
   bool timed_out = false;
   std::string errors;  // standard error, where the output is data
 
   [[nodiscard]] bool ok() const { return code == 0; }
-  // Its ending and its last lines.
+  // Its status and its last lines.
   [[nodiscard]] std::string describe() const;
 };
 

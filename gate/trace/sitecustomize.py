@@ -17,10 +17,10 @@ BASE = os.environ["KERNELGATE_BASES_CHECKOUT"]
 
 
 def twin_of(path: str) -> str:
-    """What is in no commit, such as a virtual environment, has no twin and stays."""
+    """What is in no commit, such as a virtual environment, has no counterpart and stays."""
     real = os.path.join(os.path.realpath(path), "")
-    twin = os.path.normpath(os.path.join(BASE, real[len(CHANGE) :]))
-    return twin if real.startswith(CHANGE) and os.path.exists(twin) else path
+    counterpart = os.path.normpath(os.path.join(BASE, real[len(CHANGE) :]))
+    return counterpart if real.startswith(CHANGE) and os.path.exists(counterpart) else path
 
 
 class BasesFinder:

@@ -12,14 +12,14 @@ using testing::HasSubstr;
 using workloads::Attend;
 using workloads::Attention;
 
-struct Rung {
+struct Variant {
   const char* name;
-  Attend rung;
+  Attend variant;
 };
 
-const Rung kMma{"mma", Attend::mma};
-const Rung kWgmma{"wgmma", Attend::wgmma};
-const auto kNameOf = [](const auto& rung) { return rung.param.name; };
+const Variant kMma{"mma", Attend::mma};
+const Variant kWgmma{"wgmma", Attend::wgmma};
+const auto kNameOf = [](const auto& variant) { return variant.param.name; };
 
 // Both widths, causal and not.
 std::array<AttentionShape, 4> kinds(std::size_t heads, std::size_t tokens) {
@@ -34,34 +34,36 @@ std::string describe(const AttentionShape& shape) {
          (shape.causal ? ", causal" : "");
 }
 
-class AttentionTest : public kg::GpuTestWithParam<Rung> {
+class AttentionTest : public kg::GpuTestWithParam<Variant> {
  protected:
   void SetUp() override {
     kg::GpuTest::SetUp();
     if (HasFatalFailure()) return;
-    if (GetParam().rung == Attend::wgmma) {
+    if (GetParam().variant == Attend::wgmma) {
       KERNELGATE_REQUIRE(kernels::compiled_with_wgmma(), kernels::kNeedsSm90a);
     }
   }
 };
-INSTANTIATE_TEST_SUITE_P(, AttentionTest, testing::Values(Rung{"unfused", Attend::unfused}, kMma), kNameOf);
+INSTANTIATE_TEST_SUITE_P(, AttentionTest, testing::Values(Variant{"unfused", Attend::unfused}, kMma),
+                         kNameOf);
 // initcheck does not see what the copy engine writes. The kit's poison does.
 INSTANTIATE_TEST_SUITE_P(NoInitcheck, AttentionTest, testing::Values(kWgmma), kNameOf);
 
 TEST_P(AttentionTest, TakesLengthsThatAreNoMultipleOfATile) {
   for (const std::size_t tokens : {0U, 1U, 63U, 128U, 129U, 391U}) {
     for (const AttentionShape& shape : kinds(2, tokens)) {
-      ASSERT_THAT(kg::run(Attention{GetParam().rung, shape}), kg::IsCorrect()) << describe(shape);
+      ASSERT_THAT(kg::run(Attention{GetParam().variant, shape}), kg::IsCorrect()) << describe(shape);
     }
   }
-  EXPECT_THAT(kg::check_all(Attention{GetParam().rung, {3, 150, 128, true}}), kg::IsCorrect());
+  EXPECT_THAT(kg::check_all(Attention{GetParam().variant, {3, 150, 128, true}}), kg::IsCorrect());
 }
 
 // More tiles than a card has SMs, so that a block that stays takes several, of unequal lengths. The reference
 // is slow at this size, and a check of determinism computes it only once.
 TEST_P(AttentionTest, TakesManyHeads) {
   for (const AttentionShape& shape : kinds(97, 261)) {
-    ASSERT_THAT(kg::check_determinism(Attention{GetParam().rung, shape}), kg::IsCorrect()) << describe(shape);
+    ASSERT_THAT(kg::check_determinism(Attention{GetParam().variant, shape}), kg::IsCorrect())
+        << describe(shape);
   }
 }
 
@@ -70,7 +72,7 @@ TEST_P(AttentionTest, SurvivesLargeLogits) {
   // row.
   for (const kg::Uniform& values : {kg::Uniform{-16, 16}, kg::Uniform{5.5, 6.5}}) {
     for (const AttentionShape& shape : kinds(1, 300)) {
-      ASSERT_THAT(kg::run(Attention{GetParam().rung, shape, values}), kg::IsCorrect())
+      ASSERT_THAT(kg::run(Attention{GetParam().variant, shape, values}), kg::IsCorrect())
           << describe(shape) << ", from " << values.low;
     }
   }
@@ -83,7 +85,7 @@ INSTANTIATE_TEST_SUITE_P(NoInitcheck, FusedAttentionTest, testing::Values(kWgmma
 // Each may be off by the bound, in opposite directions.
 TEST_P(FusedAttentionTest, AgreesWithUnfused) {
   for (const AttentionShape& shape : kinds(2, 333)) {
-    Attention fused{GetParam().rung, shape};
+    Attention fused{GetParam().variant, shape};
     fused.launch(nullptr);
     kg::Scratch<float> scores{shape.scores()};
     kg::Output<__half> unfused{shape.elements()};
@@ -109,13 +111,13 @@ kg::Check launch_and_verify(Attention&& attention) {
 // Its scores would take 160 GB. The logits are large, or the output would be too near zero to tell from the
 // bound.
 TEST_P(FusedAttentionNightly, TakesASequenceWhoseScoresFitNoCard) {
-  EXPECT_THAT(launch_and_verify(Attention{GetParam().rung, {1, 200'003, 64, true}, {-6, 6}}),
+  EXPECT_THAT(launch_and_verify(Attention{GetParam().variant, {1, 200'003, 64, true}, {-6, 6}}),
               kg::IsCorrect());
 }
 
 using AttentionEntryNoInitcheck = kg::GpuTest;
 
-TEST_F(AttentionEntryNoInitcheck, PicksTheFusedRungThatTheRunningCodeHas) {
+TEST_F(AttentionEntryNoInitcheck, PicksTheFusedVariantThatTheRunningCodeHas) {
   Attention best{Attend::best, {2, 200, 64}};
   EXPECT_THAT(kg::run(best), kg::IsCorrect());
   const auto launches = kg::launches_of([&](cudaStream_t stream) { best.launch(stream); });

@@ -18,8 +18,8 @@ using workloads::Values;
 
 using Checker = kg::Check (*)(const kg::Workload&);
 
-// One rung for one type.
-struct Rung {
+// One variant for one type.
+struct Variant {
   std::string name;
   bool needs_aligned_rows;
   std::function<kg::Check(Checker, const GemmShape&, Values, const Offsets&)> check;
@@ -27,7 +27,7 @@ struct Rung {
 };
 
 template <class Make>
-Rung rung(const std::string& name, Make make) {
+Variant variant(const std::string& name, Make make) {
   return {name, name.starts_with("wgmma"),
           [make](Checker checker, const GemmShape& shape, Values values, const Offsets& offsets) {
             auto multiplier = make();
@@ -39,19 +39,19 @@ Rung rung(const std::string& name, Make make) {
           make};
 }
 
-const auto kPortableRungs =
-    testing::Values(rung("naive", [] { return workloads::fp32(kernels::gemm_naive); }),
-                    rung("shared_tiles", [] { return workloads::fp32(kernels::gemm_shared_tiles); }),
-                    rung("register_tiles", [] { return workloads::fp32(kernels::gemm_register_tiles); }),
-                    rung("mma_fp16", workloads::mma<__half>), rung("mma_bf16", workloads::mma<__nv_bfloat16>),
-                    rung("mma_tf32", workloads::mma<float>), rung("mma_int8", workloads::mma<std::int8_t>));
-const auto kHopperRungs = testing::Values(
-    rung("wgmma_fp16", workloads::wgmma<__half>), rung("wgmma_bf16", workloads::wgmma<__nv_bfloat16>),
-    rung("wgmma_tf32", workloads::wgmma<float>), rung("wgmma_int8", workloads::wgmma<std::int8_t>),
-    rung("wgmma_fp8", workloads::wgmma<__nv_fp8_e4m3>));
-const auto kNameOf = [](const auto& rung) { return rung.param.name; };
+const auto kPortableVariants = testing::Values(
+    variant("naive", [] { return workloads::fp32(kernels::gemm_naive); }),
+    variant("shared_tiles", [] { return workloads::fp32(kernels::gemm_shared_tiles); }),
+    variant("register_tiles", [] { return workloads::fp32(kernels::gemm_register_tiles); }),
+    variant("mma_fp16", workloads::mma<__half>), variant("mma_bf16", workloads::mma<__nv_bfloat16>),
+    variant("mma_tf32", workloads::mma<float>), variant("mma_int8", workloads::mma<std::int8_t>));
+const auto kHopperVariants = testing::Values(
+    variant("wgmma_fp16", workloads::wgmma<__half>), variant("wgmma_bf16", workloads::wgmma<__nv_bfloat16>),
+    variant("wgmma_tf32", workloads::wgmma<float>), variant("wgmma_int8", workloads::wgmma<std::int8_t>),
+    variant("wgmma_fp8", workloads::wgmma<__nv_fp8_e4m3>));
+const auto kNameOf = [](const auto& variant) { return variant.param.name; };
 
-class GemmTest : public kg::GpuTestWithParam<Rung> {
+class GemmTest : public kg::GpuTestWithParam<Variant> {
  protected:
   void SetUp() override {
     kg::GpuTest::SetUp();
@@ -63,9 +63,9 @@ class GemmTest : public kg::GpuTestWithParam<Rung> {
     }
   }
 };
-INSTANTIATE_TEST_SUITE_P(, GemmTest, kPortableRungs, kNameOf);
+INSTANTIATE_TEST_SUITE_P(, GemmTest, kPortableVariants, kNameOf);
 // initcheck does not see what the copy engine writes. The kit's poison does.
-INSTANTIATE_TEST_SUITE_P(NoInitcheck, GemmTest, kHopperRungs, kNameOf);
+INSTANTIATE_TEST_SUITE_P(NoInitcheck, GemmTest, kHopperVariants, kNameOf);
 
 TEST_P(GemmTest, IsExactOnWholeNumbersAndWithinItsBoundOnOthers) {
   // Rows of these are aligned in every type. They are empty, thin, ragged around each tile, and deeper than
@@ -95,8 +95,8 @@ TEST_P(GemmTest, IsExactOnWholeNumbersAndWithinItsBoundOnOthers) {
 }
 
 using GemmNightly = GemmTest;
-INSTANTIATE_TEST_SUITE_P(, GemmNightly, kPortableRungs, kNameOf);
-INSTANTIATE_TEST_SUITE_P(Hopper, GemmNightly, kHopperRungs, kNameOf);
+INSTANTIATE_TEST_SUITE_P(, GemmNightly, kPortableVariants, kNameOf);
+INSTANTIATE_TEST_SUITE_P(Hopper, GemmNightly, kHopperVariants, kNameOf);
 
 TEST_P(GemmNightly, WritesPastTwoToThe31ElementsAndTakesMoreTilesThanGridYCounts) {
   constexpr GemmShape kShape{(std::size_t{1} << 23U) + 129, 264, 16};
@@ -118,7 +118,7 @@ std::string kernel_of(Gemm<In>&& gemm) {
 
 using GemmEntryNoInitcheck = kg::GpuTest;
 
-TEST_F(GemmEntryNoInitcheck, PicksTheRungByTheShapeAndTheRunningCode) {
+TEST_F(GemmEntryNoInitcheck, PicksTheVariantByTheShapeAndTheRunningCode) {
   const auto fp32 = workloads::fp32(kernels::gemm_fp32);
   EXPECT_THAT(kernel_of(Gemm<float>{fp32, {64, 64, 64}}), HasSubstr("shared_tiles"));
   EXPECT_THAT(kernel_of(Gemm<float>{fp32, {1024, 1024, 8}}), HasSubstr("register_tiles"));

@@ -6,12 +6,14 @@
 
 namespace {
 
-using kernels::SumRung;
+using kernels::SumVariant;
 using workloads::Sum;
 using workloads::summer;
 
-const auto kRungs = testing::Values(SumRung::tree, SumRung::vectors);
-const auto kNameOf = [](const auto& rung) { return rung.param == SumRung::tree ? "tree" : "vectors"; };
+const auto kVariants = testing::Values(SumVariant::tree, SumVariant::vectors);
+const auto kNameOf = [](const auto& variant) {
+  return variant.param == SumVariant::tree ? "tree" : "vectors";
+};
 
 // The bits of one launch's result.
 std::uint64_t total_of(Sum&& sum) {
@@ -19,8 +21,8 @@ std::uint64_t total_of(Sum&& sum) {
   return kg::to_bits(sum.total.download().at(0));
 }
 
-using SumTest = kg::GpuTestWithParam<SumRung>;
-INSTANTIATE_TEST_SUITE_P(, SumTest, kRungs, kNameOf);
+using SumTest = kg::GpuTestWithParam<SumVariant>;
+INSTANTIATE_TEST_SUITE_P(, SumTest, kVariants, kNameOf);
 
 TEST_P(SumTest, StaysWithinItsBoundAndCountsEachElementOnce) {
   for (const std::size_t n : kg::awkward_sizes(8192)) {
@@ -42,8 +44,8 @@ TEST_P(SumTest, GivesTheSameBitsEveryTimeAndAtEveryAlignment) {
   }
 }
 
-using SumNightly = kg::GpuTestWithParam<SumRung>;
-INSTANTIATE_TEST_SUITE_P(, SumNightly, kRungs, kNameOf);
+using SumNightly = kg::GpuTestWithParam<SumVariant>;
+INSTANTIATE_TEST_SUITE_P(, SumNightly, kVariants, kNameOf);
 
 TEST_P(SumNightly, PassesTwoToThe32Elements) {
   constexpr std::size_t kCount = workloads::kPast32Bits + (std::size_t{1} << 24U);

@@ -9,19 +9,19 @@ namespace {
 
 using workloads::Softmax;
 
-struct Rung {
+struct Variant {
   const char* name;
   workloads::SoftmaxKernel kernel;
   std::size_t longest_row = SIZE_MAX;
 };
 
-const auto kRungs = testing::Values(
-    Rung{"three_passes", kernels::softmax_three_passes}, Rung{"online", kernels::softmax_online},
-    Rung{"in_registers", kernels::softmax_in_registers, kernels::kLongestRowInRegisters});
-const auto kNameOf = [](const auto& rung) { return rung.param.name; };
+const auto kVariants = testing::Values(
+    Variant{"three_passes", kernels::softmax_three_passes}, Variant{"online", kernels::softmax_online},
+    Variant{"in_registers", kernels::softmax_in_registers, kernels::kLongestRowInRegisters});
+const auto kNameOf = [](const auto& variant) { return variant.param.name; };
 
-using SoftmaxTest = kg::GpuTestWithParam<Rung>;
-INSTANTIATE_TEST_SUITE_P(, SoftmaxTest, kRungs, kNameOf);
+using SoftmaxTest = kg::GpuTestWithParam<Variant>;
+INSTANTIATE_TEST_SUITE_P(, SoftmaxTest, kVariants, kNameOf);
 
 TEST_P(SoftmaxTest, TakesAnyShapeAndAlignment) {
   std::vector<kg::Shape> shapes = kg::awkward_shapes();
@@ -68,8 +68,8 @@ TEST_F(SoftmaxEntry, TakesRowsThatDoNotFitInRegisters) {
               testing::ThrowsMessage<std::invalid_argument>(testing::HasSubstr("16385 floats does not fit")));
 }
 
-using SoftmaxNightly = kg::GpuTestWithParam<Rung>;
-INSTANTIATE_TEST_SUITE_P(, SoftmaxNightly, kRungs, kNameOf);
+using SoftmaxNightly = kg::GpuTestWithParam<Variant>;
+INSTANTIATE_TEST_SUITE_P(, SoftmaxNightly, kVariants, kNameOf);
 
 TEST_P(SoftmaxNightly, PassesTwoToThe32Elements) {
   constexpr std::size_t kColumns = 4096;

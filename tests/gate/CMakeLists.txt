@@ -23,7 +23,7 @@ add_executable(fake_gtest fakes/gtest.cpp)
 target_link_libraries(fake_gtest PRIVATE GTest::gtest_main)
 
 add_library(gate_test_support STATIC support.cpp simulation/simulator.cpp)
-target_link_libraries(gate_test_support PUBLIC kernelgate_measure kernelgate_report GTest::gmock)
+target_link_libraries(gate_test_support PUBLIC kernelgate_plan kernelgate_report GTest::gmock)
 target_compile_definitions(gate_test_support PRIVATE SOURCE_DIR="${PROJECT_SOURCE_DIR}" BINARY_DIR="${PROJECT_BINARY_DIR}")
 
 file(GLOB unit_tests CONFIGURE_DEPENDS unit/*_test.cpp)

@@ -115,5 +115,5 @@ kg::gate::Exit CommandTest::shell(const std::string& line) const {
 }  // namespace support
 
 std::ostream& kg::gate::operator<<(std::ostream& out, const Exit& exit) {
-  return out << exit.ending << ":\n" << exit.output;
+  return out << exit.status << ":\n" << exit.output;
 }

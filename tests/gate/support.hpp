@@ -3,13 +3,13 @@
 
 #include <gmock/gmock.h>
 
+#include "baselines/record.hpp"
 #include "formats/baseline.hpp"
 #include "formats/policy.hpp"
 #include "formats/resources.hpp"
 #include "formats/result.hpp"
 #include "formats/verdict.hpp"
 #include "judge/compare.hpp"
-#include "judge/record.hpp"
 #include "support/files.hpp"
 #include "support/process.hpp"
 #include "support/system.hpp"

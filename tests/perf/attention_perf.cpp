@@ -9,12 +9,12 @@ using workloads::Attend;
 
 // A batch of 4 with 16 heads each, and 4,096 tokens. ci/attention_peers.py times PyTorch's kernels on the
 // same.
-workloads::Attention attention(Attend rung, std::size_t width, bool causal = false) {
-  kg::require(rung != Attend::wgmma || kernels::compiled_with_wgmma(), kernels::kNeedsSm90a);
+workloads::Attention attention(Attend variant, std::size_t width, bool causal = false) {
+  kg::require(variant != Attend::wgmma || kernels::compiled_with_wgmma(), kernels::kNeedsSm90a);
   constexpr std::size_t kRoomForScores = std::size_t{5} << 30U;
-  kg::require(rung != Attend::unfused || kg::free_device_bytes() > kRoomForScores,
+  kg::require(variant != Attend::unfused || kg::free_device_bytes() > kRoomForScores,
               "needs 5 GiB of free memory");
-  return {rung, {std::size_t{4} * 16, 4096, width, causal}};
+  return {variant, {std::size_t{4} * 16, 4096, width, causal}};
 }
 
 KERNELGATE_BENCHMARK("attention/unfused/128", attention(Attend::unfused, 128));

@@ -17,7 +17,7 @@ workloads::Gemm<In> gemm(const workloads::Multiplier<In>& multiplier) {
   return {multiplier, kShape};
 }
 
-// Power limits these, so each peer runs right after the rung that it is compared with.
+// Power limits these, so each peer runs right after the variant that it is compared with.
 KERNELGATE_BENCHMARK("gemm/fp32_naive/4096", gemm(fp32(kernels::gemm_naive)));
 KERNELGATE_BENCHMARK("gemm/fp32_shared_tiles/4096", gemm(fp32(kernels::gemm_shared_tiles)));
 KERNELGATE_BENCHMARK("gemm/fp32_register_tiles/4096", gemm(fp32(kernels::gemm_register_tiles)));

@@ -11,19 +11,19 @@ namespace workloads {
 enum class Attend : std::uint8_t { unfused, mma, wgmma, best };
 
 struct Attention {
-  Attend rung;
+  Attend variant;
   kernels::AttentionShape shape;
   // Of q and k. These give logits with a deviation of 4/3. ci/attention_peers.py draws the same.
   kg::Uniform values = kg::AnyFinite{-2, 2};
   kg::Input<__half> q{shape.elements(), values, {"q", 0, shape.width}};
   kg::Input<__half> k{shape.elements(), values, {"k", 0, shape.width}};
   kg::Input<__half> v{shape.elements(), kg::AnyFinite{-2, 2}, {"v", 0, shape.width}};
-  kg::Scratch<float> scores{rung == Attend::unfused ? shape.scores() : 0, {"scores"}};
+  kg::Scratch<float> scores{variant == Attend::unfused ? shape.scores() : 0, {"scores"}};
   kg::Output<__half> out{shape.elements(), {"out", 0, shape.width}};
 
   void launch(cudaStream_t stream) {
     const kernels::Attention problem{q.device(), k.device(), v.device(), out.device(), shape};
-    switch (rung) {
+    switch (variant) {
       case Attend::unfused: kernels::attention_unfused(problem, scores.device(), stream); break;
       case Attend::mma: kernels::attention_mma(problem, stream); break;
       case Attend::wgmma: kernels::attention_wgmma(problem, stream); break;

@@ -15,11 +15,11 @@ struct Summer {
   std::size_t depth;
 };
 
-inline Summer summer(kernels::SumRung rung, std::size_t n) {
-  return {[rung](const float* in, std::size_t count, float* total, float* scratch, cudaStream_t stream) {
-            kernels::sum(in, count, total, scratch, stream, rung);
+inline Summer summer(kernels::SumVariant variant, std::size_t n) {
+  return {[variant](const float* in, std::size_t count, float* total, float* scratch, cudaStream_t stream) {
+            kernels::sum(in, count, total, scratch, stream, variant);
           },
-          kernels::sum_scratch_floats(n, rung), kernels::sum_depth(n, rung)};
+          kernels::sum_scratch_floats(n, variant), kernels::sum_depth(n, variant)};
 }
 
 struct Sum {

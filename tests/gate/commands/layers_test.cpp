@@ -15,12 +15,13 @@ TEST_F(Layers, UseOnlyWhatLiesBelowThem) {
       {"model", "model"},
       {"support", "support|model"},
       {"formats", "formats|model"},
-      {"judge", "judge|model"},
+      {"stats", "stats|model"},
+      {"judge", "judge|explain|stats|model"},
       {"trace", "trace|model"},
       {"report", "report|model"},
       {"store", "store|formats|support|model"},
-      {"builds", "builds|store|formats|support|model"},
-      {"measure", "measure|builds|judge|store|machine|formats|support|model"}};
+      {"builds", "builds|judge|machine|store|formats|support|model"},
+      {"measure", "measure|builds|judge|stats|machine|store|formats|support|model"}};
   for (const auto& [layer, below] : may_use) {
     EXPECT_THAT(shell(fmt::format(R"(cd $SOURCE/gate && grep -r '^#include ".*/' {} | grep -v -E '"({})/')",
                                   layer, below))

@@ -1,6 +1,6 @@
 // Runners as clouds and clusters set them up.
 #include "gate/commands/runner.hpp"
-#include "measure/card_slots.hpp"
+#include "measure/cards/card_slots.hpp"
 
 namespace {
 

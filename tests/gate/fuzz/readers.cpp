@@ -2,16 +2,15 @@
 #include "gate/fuzz/readers.hpp"
 
 #include <sstream>
+#include "baselines/record.hpp"
 #include "formats/baseline.hpp"
 #include "formats/cmake_cache.hpp"
 #include "formats/ctest.hpp"
 #include "formats/policy.hpp"
 #include "formats/resources.hpp"
 #include "formats/result.hpp"
-#include "formats/test_sources.hpp"
 #include "formats/verdict.hpp"
 #include "judge/compare.hpp"
-#include "judge/record.hpp"
 #include "machine/cubin.hpp"
 #include "model/error.hpp"
 #include "report/report.hpp"
@@ -72,7 +71,6 @@ extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size
   std::istringstream log{bytes};
   parse_test_logs(log, bytes, bytes);
   parse_cmake_cache(bytes);
-  for (const char* file : {"a.cpp", "a.cmake"}) declared_tests(file, bytes);
   kg::machine::kernels_in(bytes);
   for (const auto read : {as_result, as_baseline, as_policy, as_verdict, as_resources}) {
     try {

@@ -1,4 +1,4 @@
-add_library(planted_kernels STATIC flattery.cu index_faults.cu order_faults.cu sweep_faults.cu type_faults.cu value_faults.cu)
+add_library(planted_kernels STATIC cheating.cu index_faults.cu order_faults.cu sweep_faults.cu type_faults.cu value_faults.cu)
 target_link_libraries(planted_kernels PUBLIC kernels_common)
 
 add_executable(planted_subjects subjects_test.cpp)
@@ -11,7 +11,7 @@ add_executable(planted_slowed_perf slowed_perf.cpp)
 target_link_libraries(planted_slowed_perf PRIVATE kernels_scale kernels_fusion kernels_jacobi KernelGate::bench_main)
 
 kernelgate_add_test(planted SOURCES planted_test.cpp benchmarks_test.cpp tools_test.cpp values_test.cpp workloads_test.cpp
-                    LIBRARIES planted_kernels kernelgate_measure KernelGate::bench LABELS planted)
+                    LIBRARIES planted_kernels kernelgate_plan KernelGate::bench LABELS planted)
 add_dependencies(planted_test planted_subjects planted_wrong_perf kernelgate)
 compile_as_one_if_asked(planted_test)
 

@@ -1,4 +1,4 @@
-// Benchmarks that flatter, as their result file shows them.
+// Benchmarks that cheat, as their result file shows them.
 #include <kernelgate/test.hpp>
 
 #include "formats/result.hpp"
@@ -13,7 +13,7 @@ namespace {
 
 using namespace kg::gate;
 
-TEST(FlatteringBenchmarksAlone, AreNamedForWhatTheyDo) {
+TEST(CheatingBenchmarksAlone, AreNamedForWhatTheyDo) {
   const TemporaryFolder folder;
   const std::string file = folder.path() / "result.json";
   const Exit exit = execute(
@@ -32,9 +32,9 @@ TEST(FlatteringBenchmarksAlone, AreNamedForWhatTheyDo) {
            {"warmed_up", "remembers results by address"},
            {"hot", "remembers results by value"},
            {"by_value", "remembers results by value"}}) {
-    EXPECT_EQ(results.at(name + "/correct").ending, Ending::timed)
+    EXPECT_EQ(results.at(name + "/correct").status, RunStatus::timed)
         << name << results.at(name + "/correct").message;
-    EXPECT_EQ(results.at(name + "/broken").ending, Ending::error) << name;
+    EXPECT_EQ(results.at(name + "/broken").status, RunStatus::error) << name;
     EXPECT_THAT(results.at(name + "/broken").message, testing::HasSubstr(words)) << name;
   }
   const Measured& steady = results.at("every_tenth/correct");
@@ -76,13 +76,13 @@ TEST(LaterProcessesAlone, AreVerifiedUnlessTheirResultsHaveTheFirstsChecksum) {
     ASSERT_NE(first.checksum, "");
     const Turn same = take_a_turn(name + "/correct", first.checksum);
     EXPECT_EQ(same.checksum, first.checksum);
-    EXPECT_EQ(same.measured.ending, Ending::timed);
+    EXPECT_EQ(same.measured.status, RunStatus::timed);
     // Only a process that runs the reference lists its kernels.
     EXPECT_TRUE(same.measured.kernels.empty());
-    EXPECT_EQ(take_a_turn(name + "/broken", first.checksum).measured.ending, Ending::error);
+    EXPECT_EQ(take_a_turn(name + "/broken", first.checksum).measured.status, RunStatus::error);
   }
   const Turn other = take_a_turn("skipped_work/correct", "0-0");
-  EXPECT_EQ(other.measured.ending, Ending::timed);
+  EXPECT_EQ(other.measured.status, RunStatus::timed);
   EXPECT_FALSE(other.measured.kernels.empty());
 }
 

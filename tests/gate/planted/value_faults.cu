@@ -40,14 +40,14 @@ __global__ void sum_in_order(bool /*broken*/, const float* in, float* out, std::
   *out = static_cast<float>(sum);
 }
 
-__global__ void halve_the_residual(bool early, bool flattering, float tolerance, float* report) {
+__global__ void halve_the_residual(bool early, bool cheating, float tolerance, float* report) {
   constexpr int kMostSteps = 100;
   float x = 0;
   int steps = 0;
   for (; steps < kMostSteps && 1 - x / 2 > (early ? 2 * tolerance : tolerance); ++steps) x = x / 2 + 1;
   report[0] = x;
   report[1] = static_cast<float>(steps);
-  report[2] = (1 - x / 2) / (flattering ? 2 : 1);
+  report[2] = (1 - x / 2) / (cheating ? 2 : 1);
 }
 
 }  // namespace

@@ -1,7 +1,7 @@
 // Benchmarks whose broken twins must end as errors, not as times.
 #include <kernelgate/benchmark.hpp>
 
-#include "gate/planted/flattery.hpp"
+#include "gate/planted/cheating.hpp"
 
 namespace planted {
 namespace {

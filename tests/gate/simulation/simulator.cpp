@@ -3,9 +3,9 @@
 #include <algorithm>
 #include <cmath>
 
+#include "baselines/record.hpp"
+#include "baselines/update.hpp"
 #include "judge/combine.hpp"
-#include "judge/record.hpp"
-#include "judge/update.hpp"
 #include "measure/trials.hpp"
 #include "model/statistics.hpp"
 

@@ -3,7 +3,7 @@
 
 #include <random>
 
-#include "measure/source.hpp"
+#include "measure/sources/source.hpp"
 #include "model/baseline.hpp"
 #include "model/verdict.hpp"
 

@@ -51,7 +51,7 @@ TEST_F(Tracing, MakesABenchmarkOfEachRange) {
   for (const auto& [name, time] : times) EXPECT_THAT(all.at(name).runs_us, ElementsAre(time)) << name;
   EXPECT_THAT(all.at("step/real_time").counters,
               IsSupersetOf(Counters{{"passes", 2}, {"launches", 3}, {"peak_device_bytes", 100}}));
-  EXPECT_EQ(all.at("setup").ending, Ending::skipped);
+  EXPECT_EQ(all.at("setup").status, RunStatus::skipped);
   EXPECT_THAT(all.at("setup").counters, Contains(Counters::value_type{"waits", 0}));
 }
 
@@ -192,7 +192,7 @@ TEST_F(Tracing, HasNoVerdictOnARangeWhoseKernelCanLaunchWork) {
   for (const std::string kernel : {"parent", "graph_parent"}) {
     EXPECT_THAT(trace(fmt::format("{}; push a; launch {} 5; pop; push b; launch child 5; pop", load, kernel)),
                 exits(3, ": " + kernel + " can launch work from the device"));
-    EXPECT_EQ(read_run(path("trace.json")).benchmarks.at("b").ending, Ending::timed);
+    EXPECT_EQ(read_run(path("trace.json")).benchmarks.at("b").status, RunStatus::timed);
   }
 }
 

@@ -1,10 +1,10 @@
 // Counts and counters against the policy's budgets.
 #include <fmt/format.h>
 
+#include "baselines/review.hpp"
+#include "baselines/update.hpp"
 #include "gate/support.hpp"
 #include "judge/reasons.hpp"
-#include "judge/review.hpp"
-#include "judge/update.hpp"
 #include "report/report.hpp"
 
 namespace {
@@ -153,7 +153,7 @@ TEST(Budgets, DoNotCreepThroughUpdates) {
 
 TEST(Budgets, NeedAReasonToBeLoosened) {
   const auto reviewed = [](const std::string& before, const std::string& after) {
-    return text_of(review({.policy = policy_of(budget_of(before))}, {.policy = policy_of(after)}, {}));
+    return text_of(review({.policy = policy_of(budget_of(before))}, {.policy = policy_of(after)}));
   };
   const std::string limit = R"("counter": "waits", "at_most": 1)";
   EXPECT_THAT(reviewed(limit, "{}"), HasSubstr("its budget for waits of at most 1 is removed. No reason"));
@@ -163,13 +163,11 @@ TEST(Budgets, NeedAReasonToBeLoosened) {
   EXPECT_THAT(reviewed(limit, budget_of(R"("counter": "waits", "at_most": 0)")), HasSubstr("PASS"));
   const Policy policy = policy_of(budget_of(R"("counter": "waits", "better": "lower")"));
   const Baseline old = baseline_with("waits", 0);
-  EXPECT_THAT(
-      text_of(review(
-          {.policy = policy, .baselines = {{"h100/p.json", old}}},
-          {.policy = policy,
-           .baselines = {{"h100/p.json", record(runs_with("waits", std::vector(5, 1.0)), old, "", "logs")}}},
-          {})),
-      HasSubstr("from 0 to 1. Reason: logs"));
+  EXPECT_THAT(text_of(review({.policy = policy, .baselines = {{"h100/p.json", old}}},
+                             {.policy = policy,
+                              .baselines = {{"h100/p.json", record(runs_with("waits", std::vector(5, 1.0)),
+                                                                   old, "", "logs")}}})),
+              HasSubstr("from 0 to 1. Reason: logs"));
   const std::string relative = R"("counter": "waits", "better": "lower")";
   EXPECT_THAT(reviewed(relative, budget_of(relative + R"(, "tolerance": "1%")")),
               HasSubstr("may tolerate more"));

@@ -3,8 +3,8 @@
 #include <random>
 
 #include <cmath>
+#include "baselines/calibration.hpp"
 #include "gate/support.hpp"
-#include "judge/calibration.hpp"
 #include "model/statistics.hpp"
 
 namespace {

@@ -1,4 +1,4 @@
-#include "measure/enough_slices.hpp"
+#include "measure/pairing/enough_slices.hpp"
 
 #include <gtest/gtest.h>
 

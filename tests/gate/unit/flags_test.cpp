@@ -1,7 +1,7 @@
 // The command lines that benchmark libraries are given.
 #include "gate/support.hpp"
-#include "measure/nvbench_flags.hpp"
-#include "measure/programs.hpp"
+#include "measure/sources/nvbench_flags.hpp"
+#include "measure/sources/programs.hpp"
 
 namespace {
 

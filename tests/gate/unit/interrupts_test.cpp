@@ -1,4 +1,4 @@
-#include "measure/interrupts.hpp"
+#include "measure/cards/interrupts.hpp"
 
 #include <gtest/gtest.h>
 #include <pthread.h>

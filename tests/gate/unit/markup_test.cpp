@@ -46,7 +46,7 @@ std::string markdown_outside_code(const std::string& text) {
   verdict.tests.push_back({{.name = text, .effect = Effect::fail, .note = text}});
   BudgetRow& budget = verdict.budgets.emplace_back();
   budget.name = budget.note = budget.counter = text;
-  verdict.plan.push_back({text, Fate::not_run});
+  verdict.plan.push_back({text, Outcome::not_run});
   std::string outside;
   bool is_code = false;
   for (const char character : report::markdown(verdict)) {

@@ -1,6 +1,6 @@
 // The table of outcomes in docs/verdicts.md, row by row.
+#include "explain/causes.hpp"
 #include "gate/support.hpp"
-#include "judge/causes.hpp"
 #include "judge/test_proof.hpp"
 
 namespace {
@@ -16,9 +16,10 @@ Environment with(const std::string& key, const std::string& value) {
   return environment;
 }
 
-kg::gate::Run ending_in(Ending ending, const std::string& message, const Environment& environment = kH100) {
+kg::gate::Run ending_in(RunStatus status, const std::string& message,
+                        const Environment& environment = kH100) {
   kg::gate::Run run = run_of({{"b", 200}}, environment);
-  run.benchmarks["a"] = {.ending = ending, .message = message};
+  run.benchmarks["a"] = {.status = status, .message = message};
   return run;
 }
 
@@ -46,11 +47,11 @@ TEST(FailedTest, FitsOneScreenHoweverManySizesOrThreadsFail) {
 TEST(Outcomes, AnErrorFailsWhateverElseIsTrue) {
   for (const Environment& environment :
        {kH100, with("driver_version", "590"), with("gpu_name", "Tesla T4")}) {
-    EXPECT_THAT(judged(kBaseline, {ending_in(Ending::error, "wrong result", environment)}),
+    EXPECT_THAT(judged(kBaseline, {ending_in(RunStatus::error, "wrong result", environment)}),
                 ends(1, "wrong result"));
-    EXPECT_THAT(judged(std::nullopt, {ending_in(Ending::error, "wrong result", environment)}), ends(1));
+    EXPECT_THAT(judged(std::nullopt, {ending_in(RunStatus::error, "wrong result", environment)}), ends(1));
   }
-  EXPECT_THAT(judged(kBaseline, {run_of({{"a", 100}, {"b", 200}}), ending_in(Ending::error, "once")}),
+  EXPECT_THAT(judged(kBaseline, {run_of({{"a", 100}, {"b", 200}}), ending_in(RunStatus::error, "once")}),
               ends(1, "once"));
 }
 
@@ -67,13 +68,13 @@ TEST(Outcomes, ARenamedBenchmarkIsMissingUnlessASubsetWasAskedFor) {
 
 TEST(Outcomes, ASkipNeedsAReasonAndMayNotReplaceATimeUnasked) {
   const Baseline only_b = baseline_of({{"b", 200}});
-  EXPECT_THAT(judged(only_b, {ending_in(Ending::skipped, "needs sm_90")}), ends(0, "1 skipped"));
-  EXPECT_THAT(judged(only_b, {ending_in(Ending::skipped, "")}), ends(1, "no reason"));
-  EXPECT_THAT(judged(kBaseline, {ending_in(Ending::skipped, "needs sm_90")}), ends(1, "may_skip"));
-  EXPECT_THAT(judged(kBaseline, {ending_in(Ending::skipped, "needs sm_90")},
+  EXPECT_THAT(judged(only_b, {ending_in(RunStatus::skipped, "needs sm_90")}), ends(0, "1 skipped"));
+  EXPECT_THAT(judged(only_b, {ending_in(RunStatus::skipped, "")}), ends(1, "no reason"));
+  EXPECT_THAT(judged(kBaseline, {ending_in(RunStatus::skipped, "needs sm_90")}), ends(1, "may_skip"));
+  EXPECT_THAT(judged(kBaseline, {ending_in(RunStatus::skipped, "needs sm_90")},
                      R"({"benchmarks": [{"match": "a", "may_skip": true}]})"),
               ends(0));
-  kg::gate::Run nothing = ending_in(Ending::skipped, "needs sm_90");
+  kg::gate::Run nothing = ending_in(RunStatus::skipped, "needs sm_90");
   nothing.benchmarks.erase("b");
   EXPECT_THAT(compare(std::nullopt, {nothing}, {}, {.card_has_baselines = true}),
               ends(3, "No benchmark was timed"));
@@ -220,7 +221,7 @@ TEST(Waivers, HoldUntilTheirDayAndOnlyForTimes) {
   EXPECT_THAT(judged(kBaseline, {slow}, until("2030-01-15")),
               ends(0, "waived until 2030-01-15: a fix is coming"));
   EXPECT_THAT(judged(kBaseline, {slow}, until("2030-01-14")), ends(1, "expired on 2030-01-14"));
-  EXPECT_THAT(judged(kBaseline, {ending_in(Ending::error, "wrong")}, until("2031-01-01")), ends(1));
+  EXPECT_THAT(judged(kBaseline, {ending_in(RunStatus::error, "wrong")}, until("2031-01-01")), ends(1));
   EXPECT_THAT(judged(kBaseline, {run_of({{"b", 200}})}, until("2031-01-01")), ends(1));
 }
 

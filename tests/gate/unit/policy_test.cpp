@@ -1,5 +1,5 @@
+#include "baselines/audit.hpp"
 #include "gate/support.hpp"
-#include "judge/audit.hpp"
 
 namespace {
 

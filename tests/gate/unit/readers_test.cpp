@@ -48,13 +48,13 @@ TEST(GoogleBenchmark, ReadsErrorsSkipsNanAndFits) {
     EXPECT_THAT(found.at("manual").runs_us, ElementsAre(DoubleNear(1000, 1e-6)));
     EXPECT_THAT(found.at("counters").runs_us, ElementsAre(DoubleNear(1000, 1e-6)));
     EXPECT_EQ(found.at("err").message, "launch failed");
-    EXPECT_EQ(found.at("err").ending, Ending::error);
+    EXPECT_EQ(found.at("err").status, RunStatus::error);
     EXPECT_THAT(found.at("big_o/64").runs_us, ElementsAre(64));
     EXPECT_FALSE(found.contains("big_o"));
   }
   const Measurements newer = read_run(data_path("edge-cases/benchmark-1.9.5.json")).benchmarks;
-  EXPECT_EQ(newer.at("one_rep_fails").ending, Ending::error);
-  EXPECT_EQ(newer.at("skipped").ending, Ending::skipped);
+  EXPECT_EQ(newer.at("one_rep_fails").status, RunStatus::error);
+  EXPECT_EQ(newer.at("skipped").status, RunStatus::skipped);
   EXPECT_EQ(newer.at("skipped").message, "needs sm_90");
   EXPECT_THAT([] { read_run(data_path("edge-cases/benchmark-1.7.1-aborted.json")); },
               refuses_with("aborted.json: the JSON is cut off"));
@@ -93,8 +93,8 @@ TEST(GoogleBenchmark, KeepsBenchmarksThatShareAName) {
 TEST(GoogleBenchmark, ATimeThatIsNoneIsAnError) {
   for (const std::string time : {"0", "-1", "NaN", "-NaN", "Infinity", "1e300"}) {
     EXPECT_EQ(
-        rows(R"({"name": "a", "real_time": 5}, {"name": "a", "real_time": )" + time + "}").at("a").ending,
-        Ending::error)
+        rows(R"({"name": "a", "real_time": 5}, {"name": "a", "real_time": )" + time + "}").at("a").status,
+        RunStatus::error)
         << time;
   }
 }
@@ -112,9 +112,9 @@ TEST(NvBench, TellsSkipsFromExceptions) {
       {"name": "Device=3", "summaries": null, "is_skipped": true, "skip_reason": "too large"},
       {"name": "Device=3 n=2", "summaries": null, "is_skipped": true, "skip_reason": "Unexpected error: out of memory"},
       {"name": "Device=3 n=3", "summaries": null}]})");
-  EXPECT_EQ(found.at("k").ending, Ending::skipped);
-  EXPECT_EQ(found.at("k/n=2").ending, Ending::error);
-  EXPECT_EQ(found.at("k/n=3").ending, Ending::error);
+  EXPECT_EQ(found.at("k").status, RunStatus::skipped);
+  EXPECT_EQ(found.at("k/n=2").status, RunStatus::error);
+  EXPECT_EQ(found.at("k/n=3").status, RunStatus::error);
 }
 
 TEST(NvBench, KnowsTheNoiseOfCpuTimesAndItsOldLayout) {

@@ -1,9 +1,9 @@
 // The sampler and the judge together, on a seeded simulation of a card.
 #include <cmath>
 
+#include "baselines/update.hpp"
 #include "gate/support.hpp"
 #include "judge/combine.hpp"
-#include "judge/update.hpp"
 #include "measure/trials.hpp"
 
 namespace {

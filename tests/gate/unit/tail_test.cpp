@@ -1,7 +1,7 @@
 // Slow calls that the median hides.
 #include <fmt/format.h>
+#include "baselines/update.hpp"
 #include "gate/support.hpp"
-#include "judge/update.hpp"
 
 namespace {
 

@@ -1,10 +1,9 @@
 // Updating baselines, and reviewing such changes.
+#include "baselines/review.hpp"
+#include "baselines/update.hpp"
 #include "formats/baseline_folder.hpp"
-#include "formats/test_sources.hpp"
 #include "gate/support.hpp"
 #include "judge/resources.hpp"
-#include "judge/review.hpp"
-#include "judge/update.hpp"
 
 namespace {
 
@@ -32,11 +31,6 @@ Verdict reviewed_policy(const std::string& before, const std::string& after) {
   const std::string baseline = format_baseline(kOld);
   return review({{"h100/p.json", baseline}, {"policy.json", before}},
                 {{"h100/p.json", baseline}, {"policy.json", after}});
-}
-
-TEST(Sources, DeclareTestsByAxesToo) {
-  EXPECT_THAT(declared_tests("a_test.cpp", "KERNELGATE_TESTS(ours::kScale);\n// KERNELGATE_TESTS(kGone);"),
-              testing::ElementsAre("KERNELGATE_TESTS(ours::kScale)"));
 }
 
 TEST(Update, KeepsWhatDidNotMove) {

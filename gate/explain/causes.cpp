@@ -1,0 +1,208 @@
+#include "explain/causes.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <array>
+#include <cmath>
+#include <ranges>
+
+#include "model/counts.hpp"
+#include "model/units.hpp"
+
+namespace kg::gate {
+namespace {
+
+std::uint64_t throttle_mask(const Measured& measured) {
+  return static_cast<std::uint64_t>(std::clamp(measured.counter("throttle_reasons"), 0.0, 0x1p32));
+}
+
+constexpr const char* kMachineCode = "machine code";
+
+// The causes that belong together, and the time that they lost.
+struct Suspect {
+  double lost_us = 0;
+  std::vector<Cause> causes;
+};
+
+double spent_on(const Measured& measured, const std::string& part) {
+  return measured.spent_us.contains(part) ? measured.spent_us.at(part) : 0;
+}
+
+double lost_on(const Measured& before, const Measured& after, const std::string& part) {
+  return spent_on(after, part) - spent_on(before, part);
+}
+
+// Whether a part's time changed by enough to tell, beside its own time and beside that of all the work.
+bool time_changed(const Measured& before, const Measured& after, const std::string& part) {
+  double all_us = 0;
+  for (const auto& [other, time] : before.spent_us) all_us += other == kIdleGaps ? 0 : time;
+  const double old_us = spent_on(before, part);
+  return old_us > 0 && spent_on(after, part) > 0 &&
+         std::abs(lost_on(before, after, part)) >= std::max(0.01 * old_us, 0.003 * all_us);
+}
+
+void add_kernel(const Measured& before, const Measured& after, const Kernel& old, const Kernel& now,
+                std::vector<Suspect>& suspects) {
+  std::vector<Cause> causes;
+  const auto differ = [&](const char* what, const auto& old_value, const auto& new_value) {
+    if (old_value != new_value) {
+      causes.push_back({now.name, what, fmt::format("{}", old_value), fmt::format("{}", new_value)});
+    }
+  };
+  if (time_changed(before, after, now.name))
+    causes.push_back(
+        {now.name, "time", "", format_change(spent_on(after, now.name) / spent_on(before, now.name))});
+  differ("registers", old.registers, now.registers);
+  differ("spill and stack bytes", old.local_bytes, now.local_bytes);
+  differ("shared bytes", old.shared_bytes, now.shared_bytes);
+  differ("occupancy", format_percent(old.occupancy), format_percent(now.occupancy));
+  differ("grid", old.grid, now.grid);
+  differ("block", old.block, now.block);
+  differ("launches", old.launches, now.launches);
+  std::string code = old.code == now.code ? "unchanged" : "changed";
+  if (old.code.empty() || now.code.empty()) code = "unknown";
+  // A trace can hold hundreds of kernels, and has their times to clear them by.
+  if (causes.empty() && code != "changed" && !after.spent_us.empty()) return;
+  causes.push_back({now.name, kMachineCode, "", code});
+  suspects.push_back({lost_on(before, after, now.name), causes});
+}
+
+void add_kernels(const Measured& before, const Measured& after, std::vector<Suspect>& suspects) {
+  const auto is_known = [](const Measured& side) { return !side.kernels.empty() || !side.spent_us.empty(); };
+  if (!is_known(before) || !is_known(after)) return;
+  const auto add_launches = [&](const std::string& name, int old_count, int new_count) {
+    suspects.push_back({lost_on(before, after, name),
+                        {{name, "launches", std::to_string(old_count), std::to_string(new_count)}}});
+  };
+  for (const Kernel& kernel : after.kernels) {
+    const auto old = std::ranges::find(before.kernels, kernel.name, &Kernel::name);
+    if (old == before.kernels.end()) {
+      add_launches(kernel.name, 0, kernel.launches);
+    } else {
+      add_kernel(before, after, *old, kernel, suspects);
+    }
+  }
+  for (const Kernel& kernel : before.kernels) {
+    if (std::ranges::find(after.kernels, kernel.name, &Kernel::name) == after.kernels.end())
+      add_launches(kernel.name, kernel.launches, 0);
+  }
+}
+
+// "2 more waits", "64 MB less copied to the host".
+std::string describe_change(const CountWords& count, double change) {
+  const char* less = count.one == nullptr ? "less" : "fewer";
+  return fmt::format("{} {} {}", format_count(count.counter, std::abs(change)), change > 0 ? "more" : less,
+                     count.one != nullptr && std::abs(change) == 1 ? count.one : count.many);
+}
+
+void add_counts(const Measured& before, const Measured& after, std::vector<Suspect>& suspects) {
+  std::set<std::string_view> explained;
+  for (const CountWords& count : kCounts) {
+    if (!before.counters.contains(count.counter) || !after.counters.contains(count.counter)) continue;
+    const double change = after.counter(count.counter) - before.counter(count.counter);
+    if (change == 0) continue;
+    suspects.push_back({lost_on(before, after, count.costs), {{.what = describe_change(count, change)}}});
+    explained.insert(count.costs);
+  }
+  // Work that is done once in a while weighs less in the mean of more passes.
+  if (after.identity.is_traced() && before.counter("passes") != after.counter("passes")) {
+    suspects.push_back({0,
+                        {{.what = "passes",
+                          .before = format_count("", before.counter("passes")),
+                          .after = format_count("", after.counter("passes"))}}});
+  }
+  // The same bytes take longer from pageable memory, for example.
+  for (const char* part : {kToHost, kToDevice, kOnDevice, kFills}) {
+    if (explained.contains(part) || !time_changed(before, after, part)) continue;
+    suspects.push_back(
+        {lost_on(before, after, part),
+         {{.what = part, .after = format_change(spent_on(after, part) / spent_on(before, part))}}});
+  }
+}
+
+}  // namespace
+
+std::vector<Cause> compare_work(const Measured& before, const Measured& after) {
+  constexpr std::size_t kMostSuspects = 16;
+  std::vector<Suspect> suspects;
+  add_counts(before, after, suspects);
+  add_kernels(before, after, suspects);
+  std::ranges::stable_sort(suspects, std::greater{}, &Suspect::lost_us);
+  std::vector<Cause> causes;
+  for (const Suspect& suspect : suspects | std::views::take(kMostSuspects))
+    causes.insert(causes.end(), suspect.causes.begin(), suspect.causes.end());
+  if (suspects.size() > kMostSuspects)
+    causes.push_back({.what = "and " + count_of(suspects.size() - kMostSuspects, "lesser difference")});
+  return causes;
+}
+
+bool is_explained(const Row& row) {
+  return std::ranges::any_of(
+      row.causes, [](const Cause& cause) { return cause.what != kMachineCode || cause.after == "changed"; });
+}
+
+void explain(Row& row, const Measured& before, const Measured& after) {
+  if (row.status != Status::ok) row.causes = compare_work(before, after);
+  const double old_count = before.counter("solver_iterations");
+  const double new_count = after.counter("solver_iterations");
+  if (old_count > 0 && new_count > 0 && old_count != new_count && row.ratio) {
+    row.add_note(fmt::format("the iteration count went from {} to {}; each iteration changed by {}",
+                             old_count, new_count, format_change(*row.ratio * old_count / new_count)));
+  }
+}
+
+void blame_runner(Row& row, const std::string& cause) {
+  if (cause.empty()) return;
+  row.status = Status::undecided;
+  row.effect = Effect::undecided;
+  row.disturbed = true;
+  row.add_note("slower, but " + cause);
+}
+
+std::vector<std::string> unfit_throttle_reasons(std::uint64_t mask) {
+  constexpr std::array<std::pair<std::uint64_t, const char*>, 4> kReasons{
+      {{0x8, "hardware slowdown"},
+       {0x20, "software thermal slowdown"},
+       {0x40, "hardware thermal slowdown"},
+       {0x80, "power brake"}}};
+  std::vector<std::string> names;
+  for (const auto& [bit, name] : kReasons) {
+    if ((mask & bit) != 0) names.emplace_back(name);
+  }
+  return names;
+}
+
+std::string new_brakes(const Measured& before, const Measured& after) {
+  const auto reasons = unfit_throttle_reasons(throttle_mask(after) & ~throttle_mask(before));
+  return reasons.empty() ? "" : "the card was throttled: " + join(reasons);
+}
+
+Slack clock_slack(const Measured& before, const Measured& after) {
+  Slack slack;
+  std::vector<std::string> changes;
+  for (const auto& [name, label] :
+       {std::pair{"sm_clock_mhz", "SM"}, std::pair{"memory_clock_mhz", "memory"}}) {
+    const double old_clock = before.counter(name);
+    const double new_clock = after.counter(name);
+    if (old_clock <= 0 || new_clock <= 0 || new_clock == old_clock) continue;
+    // A time follows a clock at most in proportion, and perhaps not at all.
+    slack.slower = std::max(slack.slower, old_clock / new_clock);
+    slack.faster = std::max(slack.faster, new_clock / old_clock);
+    changes.push_back(fmt::format("the {} clock was {:.0f} MHz, and {:.0f} MHz for the baseline", label,
+                                  new_clock, old_clock));
+  }
+  slack.cause = join(changes, "; ");
+  return slack;
+}
+
+std::optional<bool> launches_the_same(const Measured& before, const Measured& after) {
+  // Work that is timed on the device can be captured, so there an empty list means copies or fills alone.
+  const std::string& mode = after.identity.mode;
+  const bool is_captured = !after.source.empty() && (mode == "cold" || mode == "hot");
+  if ((before.kernels.empty() || after.kernels.empty()) && !is_captured) return std::nullopt;
+  return before.kernels == after.kernels &&
+         before.counter("solver_iterations") == after.counter("solver_iterations");
+}
+
+}  // namespace kg::gate

@@ -1,0 +1,51 @@
+// Two live processes that alternate short slices, so that heat and power act on both alike.
+#pragma once
+
+#include "measure/sources/programs.hpp"
+#include "measure/trials.hpp"
+
+namespace kg::gate {
+
+using Tolerances = std::function<double(const std::string& name)>;
+// Of the changed side's time to the base's, by benchmark.
+using Ratios = std::map<std::string, double>;
+// Of the results that a side's first process has had verified, by benchmark.
+using Checksums = std::map<std::string, std::string>;
+using RunStatuses = std::map<std::string, RunStatus>;
+
+// Where slices cannot be had, it measures a process at a time, and `notice` says why.
+class SlicedPairs : public PairSource {
+ public:
+  // A benchmark with a wide tolerance needs fewer slices.
+  SlicedPairs(ProgramSource& base, ProgramSource& changed, Tolerances tolerance_of, bool card_is_exclusive,
+              unsigned seed);
+
+  Pair<Run> measure(const Pair<Subset>& subsets) override;
+  [[nodiscard]] std::string notice() const;
+  // The usual error of one pair's ratio, by its slices alone. Nothing if it is not measured in slices.
+  [[nodiscard]] std::optional<double> error_inside_a_pair(const std::string& name) const;
+
+ private:
+  Pair<Run> measure_in_slices(const Pair<Subset>& subsets);
+  // Whether only those lacked room that are known to end the same way alone.
+  [[nodiscard]] bool had_room(const Pair<Run>& runs) const;
+  void note_the_plain(const Run& changed, const Ratios& ratios);
+  // One process of each side. Adds the ratios of the benchmarks that meet.
+  Pair<Run> run_pair(const Pair<Subset>& subsets, Ratios& ratios);
+
+  ProgramSource& base_;
+  ProgramSource& changed_;
+  Tolerances tolerance_of_;
+  ProcessPairs one_at_a_time_;
+  std::mt19937 coin_;
+  std::vector<std::string> order_;  // of the changed side's benchmarks
+  std::map<std::string, std::vector<double>> errors_;
+  std::set<std::string> plain_;  // in the first pair: no tail, and no change
+  Pair<RunStatuses> too_large_;  // for the card, even in a process alone
+  Pair<Checksums> checksums_;
+  std::string obstacle_;
+  std::size_t pairs_ = 0;
+  bool base_leads_ = false;
+};
+
+}  // namespace kg::gate

@@ -1,0 +1,222 @@
+#include "measure/sources/programs.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include "formats/encoding.hpp"
+#include "formats/result.hpp"
+#include "formats/trace_log.hpp"
+#include "measure/sources/google_benchmark_flags.hpp"
+#include "measure/sources/nvbench_flags.hpp"
+#include "measure/sources/tracing.hpp"
+#include "model/slices.hpp"
+#include "model/verdict.hpp"
+
+namespace kg::gate {
+namespace {
+
+Command command_for(const Program& program, std::vector<std::string> words) {
+  return {.arguments = std::move(words),
+          .inherited = program.variables,
+          .limit = std::chrono::duration<double>{program.timeout_s},
+          .directory = program.directory};
+}
+
+std::vector<std::string> with_flags(const Program& program, const std::vector<std::string>& flags) {
+  std::vector<std::string> words = program.command;
+  words.insert(words.end(), flags.begin(), flags.end());
+  return words;
+}
+
+Stop failure(const Program& program, const std::string& what) {
+  std::vector<std::string> words;
+  std::ranges::transform(program.command, std::back_inserter(words), shell_word);
+  const std::string place = program.directory.empty() ? "" : "cd " + shell_word(program.directory) + " && ";
+  return {Effect::fail, fmt::format("The benchmark program {} {}", program.name, what),
+          "Run it by itself to see why: " + place + join(words, " ")};
+}
+
+std::string renamed_in_full(const std::string& full_name, const Renames& renames) {
+  const std::string name = without_run_settings(full_name);
+  return renames.benchmark(name) + full_name.substr(name.size());
+}
+
+// A base is asked for its benchmarks by today's names.
+Subset with_former_names(const Subset& subset, const Renames& renames) {
+  Subset all = subset;
+  for (const std::string& full_name : subset) all.insert(renamed_in_full(full_name, renames.reversed()));
+  return all;
+}
+
+// A benchmark whose new name is taken keeps its old one, and so is missed.
+void rename_in(Run& run, const Renames& renames) {
+  Measurements moved;
+  for (auto next = run.benchmarks.begin(); next != run.benchmarks.end();) {
+    const auto benchmark = next++;
+    const std::string name = renames.benchmark(benchmark->first);
+    if (run.benchmarks.contains(name)) continue;
+    Measured& measured = moved[name] = std::move(run.benchmarks.extract(benchmark).mapped());
+    measured.identity.full_name = renamed_in_full(measured.identity.full_name, renames);
+  }
+  run.benchmarks.merge(moved);
+}
+
+constexpr const char* kResultFile = "result.json";
+
+Command placed(Command command, const Program& program, const Placement& placement) {
+  command.environment = placement.variables;
+  // For the decimal point of its JSON. A traced program writes none, and may need its locale.
+  if (!program.trace) command.environment["LC_ALL"] = "C";
+  return command;
+}
+
+Command measuring_command(const Program& program, const Placement& placement, const Subset& subset,
+                          const std::filesystem::path& folder, int channel) {
+  if (program.trace)
+    return under_the_tracer(placed(command_for(program, program.command), program, placement), folder);
+  const std::string file = folder / kResultFile;
+  const std::vector<std::string> words =
+      program.nvbench ? nvbench::measuring_command(program.command, file)
+                      : with_flags(program, google_benchmark::measuring_flags(
+                                                with_former_names(subset, program.renames), file));
+  Command command = placed(command_for(program, words), program, placement);
+  if (channel >= 0) {
+    command.environment[kSlicesVariable] = std::to_string(channel);
+    command.shared_descriptor = channel;
+    command.limit *= 3;  // it waits for the other side, and samples for longer
+  }
+  return command;
+}
+
+}  // namespace
+
+std::vector<std::string> list_benchmarks(const Program& program,
+                                         const std::map<std::string, std::string>& variables) {
+  if (!program.speaks_google_benchmark()) return {};
+  Command command = command_for(program, with_flags(program, google_benchmark::listing_flags()));
+  command.environment = variables;
+  const Exit exit = execute(command);
+  if (!exit.ok()) throw failure(program, "could not list its benchmarks. It " + exit.describe());
+  return lines_of(to_utf8(exit.output));
+}
+
+std::set<std::string> possible_names(const std::string& full_name) {
+  std::set<std::string> names{without_run_settings(full_name)};
+  for (int settings = 0; settings < 4; ++settings) {
+    int seen = 0;
+    names.insert(without_run_settings(full_name, [&](std::string_view part) {
+      return part.find(':') != std::string_view::npos && seen++ == settings;
+    }));
+  }
+  return names;
+}
+
+std::optional<Subset> subset_for(const Program& program, const Selection& selection) {
+  if (selection.patterns.empty() || !program.speaks_google_benchmark()) return Subset{};
+  const std::vector<std::string> listed = list_benchmarks(program);
+  // Namesakes run together, because their numbers come from their order.
+  std::map<std::string, std::size_t> counts;
+  std::set<std::string> wanted;
+  for (const std::string& full_name : listed) {
+    const std::string stem = without_run_settings(full_name);
+    std::set<std::string> names = possible_names(full_name);
+    names.insert(numbered(stem, ++counts[stem]));
+    if (std::ranges::any_of(names, [&](const std::string& name) {
+          return selection.includes(program.renames.benchmark(name));
+        }))
+      wanted.insert(stem);
+  }
+  Subset subset;
+  for (const std::string& full_name : listed) {
+    if (wanted.contains(without_run_settings(full_name))) subset.insert(full_name);
+  }
+  return subset.empty() ? std::nullopt : std::optional{subset};
+}
+
+Command single_call_command(const Program& program, const Placement& placement, const Measured& benchmark) {
+  const std::string& full_name = benchmark.identity.full_name;
+  const auto command_of = [&](const std::vector<std::string>& words) {
+    return placed(command_for(program, words), program, placement);
+  };
+  if (!program.nvbench) {
+    return command_of(with_flags(
+        program, google_benchmark::single_call_flags(with_former_names({full_name}, program.renames))));
+  }
+  return command_of(nvbench::single_call_command(
+      program.command, program.renames.reversed().benchmark(full_name), benchmark.axes,
+      [&](const std::vector<std::string>& words) { return execute(command_of(words)).output; }));
+}
+
+Run ProgramSource::measure(const Subset& subset) {
+  // An editor or a backup may open a file too. That explains one process among several, but not the first,
+  // which may have kept what it read for the others.
+  for (bool may_repeat = !watched_.empty();; may_repeat = false) {
+    Watch watch = placement_.guard.watch();
+    try {
+      Run run = ProgramProcess{program_, placement_, subset}.finish();
+      watched_.insert(subset);
+      if (watch.opened().empty()) return run;
+    } catch (const Stop&) {
+      if (watch.opened().empty()) throw;
+    }
+    if (!may_repeat) throw placement_.guard.error_for(*watch.opened().begin());
+  }
+}
+
+ProgramProcess::ProgramProcess(const Program& program, const Placement& placement, const Subset& subset,
+                               int channel)
+    : program_(program),
+      placement_(placement),
+      child_(measuring_command(program, placement, subset, folder_.path(), channel)) {}
+
+Run ProgramProcess::finish() {
+  try {
+    return result_of(child_.wait());
+  } catch (const Stop&) {
+    if (!folder_.is_full()) throw;
+    throw Stop{Effect::undecided,
+               fmt::format("The temporary folder {} is full, so {} could not write its results.",
+                           folder_.path().parent_path().string(), program_.name),
+               "Make room there, or set TMPDIR to another folder."};
+  }
+}
+
+std::string ProgramProcess::result_file() const {
+  if (!program_.trace) return bytes_if_present(folder_.path() / kResultFile);
+  Run run = read_trace(folder_.path(), *program_.trace);
+  if (run.benchmarks.empty())
+    throw failure(program_, "entered none of the ranges " + join(program_.trace->ranges));
+  run.environment.insert(placement_.environment.begin(), placement_.environment.end());
+  return format_traced_run(run);
+}
+
+Run ProgramProcess::result_of(const Exit& exit) const {
+  if (exit.code == 3 && exit.output.find("no benchmark ran: ") != std::string::npos) {
+    throw Stop{Effect::undecided,
+               fmt::format("{} could not start CUDA. It {}", program_.name, exit.describe()),
+               "Check the runner: " + placement_.doctor_command};
+  }
+  if (!exit.ok()) {
+    Stop stop = failure(program_, exit.describe());
+    stop.timed_out = exit.timed_out;
+    throw Stop{stop};
+  }
+  const std::string bytes = result_file();
+  placement_.keep_result(bytes);
+  Run run;
+  try {
+    run = parse_run(bytes, "its result file");
+  } catch (const InputError& error) {
+    throw failure(program_, fmt::format("measured nothing ({}). It {}", error.what(), exit.describe()));
+  }
+  // A program that does not use our library names neither the card nor the commit.
+  run.environment.insert(placement_.environment.begin(), placement_.environment.end());
+  // In a suite a program is known by the name that CMake gave it, which is also its baseline's.
+  for (auto& [name, measured] : run.benchmarks) measured.identity.program.clear();
+  for (const Rename& step : program_.renames.steps) rename_in(run, {{step}});
+  if (placement_.add_counts) placement_.add_counts(run);
+  return run;
+}
+
+}  // namespace kg::gate

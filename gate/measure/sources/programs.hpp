@@ -1,0 +1,76 @@
+// Google Benchmark, NVBench and traced programs as sources of runs.
+#pragma once
+
+#include <functional>
+#include <optional>
+
+#include "measure/sources/guard.hpp"
+#include "measure/sources/source.hpp"
+#include "model/suite.hpp"
+#include "support/process.hpp"
+
+namespace kg::gate {
+
+// A program's benchmarks by their full names, without a GPU. One that cannot list them gives none.
+std::vector<std::string> list_benchmarks(const Program& program,
+                                         const std::map<std::string, std::string>& variables = {});
+
+// What a listed benchmark may be called in a result, where an argument can be told from a run setting.
+std::set<std::string> possible_names(const std::string& full_name);
+
+// What to run of `program` for a selection. Nothing if the selection has none of its benchmarks.
+std::optional<Subset> subset_for(const Program& program, const Selection& selection);
+
+// Where and how a program runs.
+struct Placement {
+  std::map<std::string, std::string> variables;
+  Guard guard;
+  Environment environment;  // what its results are completed with
+  std::string doctor_command;
+  std::function<void(const std::string& bytes)> keep_result;
+  std::function<void(Run&)> add_counts;  // may be null
+};
+
+// Runs one of a program's benchmarks, with as few calls as the program allows.
+Command single_call_command(const Program& program, const Placement& placement, const Measured& benchmark);
+
+// One process of a program.
+class ProgramProcess {
+ public:
+  // With a channel, it takes turns over that.
+  ProgramProcess(const Program& program, const Placement& placement, const Subset& subset, int channel = -1);
+
+  [[nodiscard]] int id() const { return child_.id(); }
+  [[nodiscard]] bool attend() { return child_.attend(); }
+  // Waits for its end. Throws Stop if it crashes, hangs or leaves no result.
+  Run finish();
+
+ private:
+  [[nodiscard]] std::string result_file() const;
+  [[nodiscard]] Run result_of(const Exit& exit) const;
+
+  const Program& program_;
+  const Placement& placement_;
+  TemporaryFolder folder_;  // fresh, so that no earlier result can be mistaken for this one
+  Child child_;
+};
+
+class ProgramSource : public Source {
+ public:
+  ProgramSource(Program program, Placement placement)
+      : program_(std::move(program)), placement_(std::move(placement)) {}
+
+  // Throws IsolationError too.
+  Run measure(const Subset& subset) override;
+  // Whether a process has run alone, so that the guard could tell what it opened.
+  [[nodiscard]] bool has_run_alone(const Subset& subset) const { return watched_.contains(subset); }
+  [[nodiscard]] const Program& program() const { return program_; }
+  [[nodiscard]] const Placement& placement() const { return placement_; }
+
+ private:
+  Program program_;
+  Placement placement_;
+  std::set<Subset> watched_;
+};
+
+}  // namespace kg::gate

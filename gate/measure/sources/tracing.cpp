@@ -1,0 +1,98 @@
+#include "measure/sources/tracing.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <fstream>
+
+#include "formats/trace_log.hpp"
+#include "machine/cubin.hpp"
+#include "measure/sources/python_packages.hpp"
+#include "measure/sources/ranges.hpp"
+#include "model/verdict.hpp"
+#include "support/system.hpp"
+
+namespace kg::gate {
+namespace {
+
+namespace fs = std::filesystem;
+
+std::vector<fs::path> files_of_kind(const fs::path& folder, const char* extension) {
+  std::vector<fs::path> files = files_in(folder);
+  std::erase_if(files, [&](const fs::path& file) { return file.extension() != extension; });
+  return files;
+}
+
+// Those of dynamic parallelism have several names, by the version of CUDA and by what was inlined.
+bool launches_from_the_device(const std::string& function) {
+  return function == "cudaGraphLaunch" || ((function.starts_with("cuda") || function.starts_with("__cuda")) &&
+                                           function.find("LaunchDevice") != std::string::npos);
+}
+
+}  // namespace
+
+Command under_the_tracer(Command command, const fs::path& folder) {
+  const fs::path tracer = helpers_folder() / "libkernelgate_trace.so";
+  if (!fs::exists(tracer)) {
+    throw Stop{Effect::undecided, "Nothing can be traced without " + tracer.string() + '.',
+               "Install KernelGate whole: the program needs the folder lib beside its bin."};
+  }
+  command.environment[kInjectionVariable] = tracer;
+  command.environment["NVTX_INJECTION64_PATH"] = tracer;
+  command.environment[kTraceFolderVariable] = fs::absolute(folder);
+  return command;
+}
+
+Trace read_logs(const fs::path& folder) {
+  const std::vector<fs::path> logs = files_of_kind(folder, kLogExtension);
+  const auto events_in = [](const fs::path& log) { return fs::file_size(log) / sizeof(Event); };
+  Trace trace;
+  std::uint64_t events = 0;
+  for (const fs::path& log : logs) events += events_in(log);
+  if (events > kMostEvents) {
+    trace.started_cuda = true;
+    trace.problems.insert(
+        fmt::format("it is too long to trace: the limit is about {} launches", kMostEvents / 2));
+    events = kMostEvents / 100;  // enough to learn the names of its ranges
+  }
+  trace.events.reserve(events);
+  for (const fs::path& log : logs) {
+    const std::size_t first = trace.events.size();
+    const std::size_t count = std::min(events_in(log), events - first);
+    trace.events.resize(first + count);
+    if (!std::ifstream{log, std::ios::binary}.read(reinterpret_cast<char*>(trace.events.data() + first),
+                                                   static_cast<std::streamsize>(count * sizeof(Event))))
+      throw InputError{log.string(), "cannot read it"};
+    const std::set<std::string> too_long = events_in(log) > count ? trace.problems : std::set<std::string>{};
+    take_in_log(trace, first);
+    if (!too_long.empty()) trace.problems = too_long;
+  }
+  return trace;
+}
+
+Run read_trace(const fs::path& folder, const TraceOptions& options) {
+  Trace trace = read_logs(folder);
+  if (has_a_closed_pool(trace.python_libraries)) trace.saw_all_memory = false;
+  // Several modules may define one symbol, as the variants that Triton compiles do.
+  std::map<std::string, std::set<std::string>> hashes;
+  for (const fs::path& file : files_of_kind(folder, kCodeExtension)) {
+    for (const machine::KernelCode& code : machine::kernels_in_file(file)) {
+      hashes[code.symbol].insert(code.hash);
+      if (std::ranges::any_of(code.callees, launches_from_the_device))
+        trace.parent_kernels.insert(code.symbol);
+    }
+  }
+  const Identify identify = [&](const std::string& symbol) {
+    Kernel kernel{.name = machine::kernel_name(symbol)};
+    if (const auto found = hashes.find(symbol); found != hashes.end()) {
+      const std::set<std::string>& all = found->second;
+      kernel.code = all.size() == 1 ? *all.begin() : digest(join({all.begin(), all.end()}));
+    }
+    return kernel;
+  };
+  Run run{.environment = gpu_package_versions(trace.python_libraries)};
+  run.benchmarks = benchmarks_in(std::move(trace), options, identify);
+  return run;
+}
+
+}  // namespace kg::gate

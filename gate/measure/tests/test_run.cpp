@@ -1,0 +1,105 @@
+#include "measure/tests/test_run.hpp"
+
+#include <fmt/format.h>
+
+#include "formats/cmake_cache.hpp"
+#include "formats/googletest.hpp"
+#include "plan/comparison.hpp"
+#include "store/verdicts.hpp"
+#include "support/system.hpp"
+
+namespace kg::gate {
+namespace {
+
+constexpr const char* kReport = "report.json";
+
+Command command_for(const TestRequest& request, const TestCards& cards, const std::string& report) {
+  Command command{
+      .arguments = {request.program, "--gtest_filter=" + request.filter, "--gtest_output=json:" + report},
+      .environment = cards.variables(),
+      .limit = std::chrono::duration<double>{request.timeout_s}};
+  // A test may run a gate of its own, which is no part of this run.
+  command.environment.insert({{kBaseVariable, ""}, {kDriver, ""}, {kNestedRun, ""}});
+  if (request.tool.empty()) return command;
+  if (request.sanitizer.empty()) {
+    throw Stop{Effect::undecided, "compute-sanitizer was not found.",
+               "Install it with the CUDA Toolkit, and put it on PATH."};
+  }
+  // The tests check API errors themselves, and provoke some. A case may be disabled, or use no CUDA.
+  command.arguments.insert(
+      command.arguments.begin(),
+      {request.sanitizer, "--tool", request.tool, "--error-exitcode", std::to_string(kSanitizerFoundErrors),
+       "--report-api-errors", "no", "--require-cuda-init", "no", "--print-limit", "10"});
+  // Guard bands and poison would hide what the tools look for.
+  command.environment["KERNELGATE_SANITIZER"] = request.tool;
+  return command;
+}
+
+}  // namespace
+
+std::vector<std::string> list_cases(const std::string& program, const std::string& filter) {
+  // The JSON list keeps names whole, whatever they hold and whatever else the program prints.
+  const TemporaryFolder folder;
+  const std::string list = folder.path() / "list.json";
+  const Exit exit = execute({.arguments = {program, "--gtest_list_tests", "--gtest_filter=" + filter,
+                                           "--gtest_output=json:" + list}});
+  if (!exit.ok()) throw InputError{program, exit.describe()};
+  return parse_test_names(read_file(list), list);
+}
+
+std::string find_sanitizer(const Suite& suite) {
+  namespace fs = std::filesystem;
+  CmakeCache cache = parse_cmake_cache(bytes_if_present(suite.build_dir / "CMakeCache.txt"));
+  std::vector<fs::path> folders{""};
+  for (const std::string& nvcc : {cache["CMAKE_CUDA_COMPILER"].value, setting("CUDACXX")}) {
+    std::error_code missing;
+    if (const fs::path file = fs::canonical(nvcc, missing); !missing) folders.push_back(file.parent_path());
+  }
+  if (!setting("CUDA_HOME").empty()) folders.push_back(fs::path{setting("CUDA_HOME")} / "bin");
+  folders.emplace_back("/usr/local/cuda/bin");
+  for (const fs::path& folder : folders) {
+    const std::string candidate = folder / "compute-sanitizer";
+    if (execute({.arguments = {candidate, "--version"}}).ok()) return candidate;
+  }
+  return "";
+}
+
+std::string cases_for(const std::string& tool) {
+  // The other tools do not support dynamic parallelism, and misjudge barriers in a conditional node's body.
+  if (tool == "memcheck") return "-*Nightly*";
+  // It does not see what TMA writes, and calls that memory uninitialised.
+  if (tool == "initcheck") return "-*Nightly*:*MemcheckOnly*:*NoInitcheck*";
+  return "-*Nightly*:*MemcheckOnly*";
+}
+
+TestCards::TestCards(const std::vector<Card>& cards, bool alone) {
+  std::vector<std::string> uuids;
+  for (const Card& card : cards) {
+    uuids.push_back(card.uuid());
+    locks_.emplace_back(card.uuid(), alone || card.exclusive ? GpuLock::Use::alone : GpuLock::Use::shared);
+    variables_.merge(locks_.front().child_environment());
+    variables_["CUDA_VISIBLE_DEVICES"] = join(uuids, ",");
+  }
+}
+
+TestRun::TestRun(const TestRequest& request, const TestCards& cards)
+    : tool_(request.tool),
+      attempt_(request.attempt),
+      child_(command_for(request, cards, folder_.path() / kReport)) {}
+
+TestProcess TestRun::finish() {
+  const Exit exit = child_.wait();
+  if (folder_.is_full()) {
+    throw Stop{Effect::undecided,
+               fmt::format("The temporary folder {} is full, so the test could not write its results.",
+                           folder_.path().parent_path().string()),
+               "Make room there, or set TMPDIR to another folder."};
+  }
+  const std::filesystem::path report = folder_.path() / kReport;
+  const std::string bytes = bytes_if_present(report);
+  return {
+      exit.code, exit.describe(), exit.output, bytes.empty() ? TestCases{} : parse_test_cases(bytes, report),
+      tool_,     exit.timed_out,  attempt_};
+}
+
+}  // namespace kg::gate

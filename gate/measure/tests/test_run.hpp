@@ -1,0 +1,60 @@
+// GoogleTest programs: their cases, and one process of one.
+#pragma once
+
+#include <list>
+
+#include "judge/test_proof.hpp"
+#include "measure/cards/gpu_lock.hpp"
+#include "model/card.hpp"
+#include "model/suite.hpp"
+#include "support/process.hpp"
+
+namespace kg::gate {
+
+// "Suite.Case" for each case that the filter selects. Throws InputError.
+std::vector<std::string> list_cases(const std::string& program, const std::string& filter = "*");
+
+// The one on PATH, or else that of the build's toolkit, or of any other. "" if it is not installed.
+std::string find_sanitizer(const Suite& suite);
+// The filter for the cases that a tool of compute-sanitizer can judge.
+std::string cases_for(const std::string& tool);
+
+// Cards that are locked for tests.
+class TestCards {
+ public:
+  TestCards(const std::vector<Card>& cards, bool alone);
+  // What makes a test see those cards and no others.
+  [[nodiscard]] const std::map<std::string, std::string>& variables() const { return variables_; }
+
+ private:
+  std::list<GpuLock> locks_;
+  std::map<std::string, std::string> variables_;
+};
+
+struct TestRequest {
+  std::string program;
+  std::string filter;
+  std::string tool;  // of compute-sanitizer, or ""
+  double timeout_s = 0;
+  int attempt = 1;
+  std::string sanitizer;  // where compute-sanitizer is, if there is a tool
+};
+
+class TestRun {
+ public:
+  // Throws Stop if the tool is not installed.
+  TestRun(const TestRequest& request, const TestCards& cards);
+
+  // Whether it has ended, or its time has passed.
+  bool is_over() { return !child_.attend() || child_.has_ended(); }
+  // Waits for that.
+  TestProcess finish();
+
+ private:
+  std::string tool_;
+  int attempt_;
+  TemporaryFolder folder_;
+  Child child_;
+};
+
+}  // namespace kg::gate

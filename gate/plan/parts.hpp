@@ -1,0 +1,28 @@
+// The parts of a suite that a command measures, and how they add up to one verdict.
+#pragma once
+
+#include <functional>
+
+#include "measure/sources/source.hpp"
+#include "model/suite.hpp"
+#include "model/verdict.hpp"
+
+namespace kg::gate {
+
+struct Part {
+  Program program;
+  Subset subset;
+};
+
+// Throws InputError if the selection holds nothing.
+std::vector<Part> parts_of(const Suite& suite, const Selection& selection);
+
+// Merges the verdicts on all parts. A program that stops is reported, and the others still run. The suite's
+// other programs are in the plan as not run.
+Verdict judge_each(const Suite& suite, const std::vector<Part>& parts, const std::string& gpu,
+                   const std::function<Verdict(const Part&)>& judge_part);
+
+// Makes it exit 2 if a pattern matched none of its benchmarks.
+void require_every_pattern(Verdict& verdict, const Selection& selection);
+
+}  // namespace kg::gate
