@@ -45,7 +45,7 @@ target_link_libraries(kernelgate_machine PRIVATE KernelGate::libelf ${CMAKE_DL_L
 add_layer(model statistics)
 add_layer(support model)
 target_link_libraries(kernelgate_support PUBLIC Threads::Threads)
-add_layer(formats model)
+add_layer(formats model report)
 target_link_libraries(kernelgate_formats PUBLIC nlohmann_json::nlohmann_json)
 add_layer(judge model FOLDERS stats)
 add_layer(store formats support)

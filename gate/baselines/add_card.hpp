@@ -8,6 +8,6 @@ namespace kg::gate {
 // The baseline's own times stay. The runs must be of the code that it was recorded from, or come with a
 // reason.
 UpdatePlan plan_added_card(const std::optional<Baseline>& old, const std::vector<Run>& runs,
-                           const Policy& policy, Conditions conditions, const std::string& reason);
+                           const Policy& policy, const Conditions& conditions, const std::string& reason);
 
 }  // namespace kg::gate

@@ -10,14 +10,10 @@
 namespace kg::gate {
 namespace {
 
-constexpr const char* kCorrectIt = "Correct the policy.";
-
 void audit_gpus(const std::vector<std::string>& patterns, const std::string& place,
                 const std::set<std::string>& known, Verdict& verdict) {
   if (patterns.empty()) {
-    verdict.add_finding(Effect::invalid,
-                        place + R"(: it has an empty "gpus", so it binds nowhere; "*" names all)",
-                        kCorrectIt);
+    verdict.add_finding(Effect::invalid, {Why::empty_gpus, place}, Why::correct_the_policy);
   }
   for (const std::string& pattern : patterns) {
     if (std::ranges::any_of(known, [&](const std::string& gpu) { return is_name_of_gpu(pattern, gpu); }))
@@ -28,12 +24,11 @@ void audit_gpus(const std::vector<std::string>& patterns, const std::string& pla
     const bool may_exist =
         find_gpu_model(key) == nullptr &&
         std::ranges::any_of(std::array{"nvidia-", "tesla-", "quadro-", "geforce-", "grid-", "*"}, starts_it);
-    verdict.add_finding(
-        may_exist ? Effect::pass : Effect::invalid,
-        fmt::format(R"({}: "gpus" holds "{}", which is no preset and has no baselines; those are {}{})",
-                    place, pattern, join({known.begin(), known.end()}),
-                    known.contains(key) ? fmt::format(R"(. Write "{}")", key) : ""),
-        may_exist ? "" : kCorrectIt);
+    const std::vector<std::string> names{known.begin(), known.end()};
+    if (!may_exist) verdict.add_step(Effect::invalid, Why::correct_the_policy);
+    verdict.add_finding(may_exist ? Effect::pass : Effect::invalid,
+                        known.contains(key) ? Reason{Why::misspelt_gpu, place, pattern, names, key}
+                                            : Reason{Why::unknown_gpu, place, pattern, names});
   }
 }
 
@@ -67,11 +62,9 @@ void audit_names(const BaselineFolder& folder, const Listings& listings, Verdict
   }
   for (const std::string& problem : folder.policy.unmatched(names, only_gpu)) {
     if (unknown.empty()) {
-      verdict.add_finding(Effect::invalid, problem, kCorrectIt);
+      verdict.add_finding(Effect::invalid, {Why::quotation, problem}, Why::correct_the_policy);
     } else {
-      verdict.add_finding(Effect::pass,
-                          fmt::format("{} that is known so far; {} names its benchmarks only by running",
-                                      problem, join(unknown, " and ")));
+      verdict.add_finding(Effect::pass, {Why::unmatched_so_far, problem, join(unknown, " and ")});
     }
   }
 }
@@ -84,16 +77,11 @@ Verdict audit(const BaselineFolder& folder, const Listings& listings, const std:
     const std::string program = program_of(path);
     const std::string file = join({place, path}, "/");
     if (!listings.contains(program)) {
-      verdict.add_finding(
-          Effect::fail,
-          fmt::format("{} is missing: {} is its baseline, but the build has no such program.", program, file),
-          "Restore the program, or delete its baseline and record the reason in the policy.");
+      verdict.add_finding(Effect::fail, {Why::program_of_baseline_missing, program, file},
+                          Why::restore_the_program);
     }
     if (const std::string gpu = gpu_key(baseline.environment); !gpu.empty() && gpu != gpu_of(path)) {
-      verdict.add_finding(
-          Effect::invalid,
-          fmt::format("{}: no runner reads it, because its GPU's baselines are in the folder {}", file, gpu),
-          "Move the file.");
+      verdict.add_finding(Effect::invalid, {Why::baseline_in_wrong_folder, file, gpu}, Why::move_the_file);
     }
   }
   audit_names(folder, listings, verdict);

@@ -6,7 +6,8 @@
 #include <cmath>
 
 #include "judge/combine.hpp"
-#include "judge/decision.hpp"
+#include "judge/times.hpp"
+#include "judge/tolerances.hpp"
 #include "model/error.hpp"
 #include "model/statistics.hpp"
 
@@ -53,10 +54,12 @@ Calibration calibrate(const std::vector<Run>& runs, const Policy& policy, const 
     noise.worst = std::ranges::max(measured.runs_us) / noise.time_us - 1;
     std::vector<double> detectable;
     for_each_trial(measured, [&](std::size_t trial, const Measured& baseline, const Measured& run) {
-      const Decision decision =
-          decide(baseline, run, limits, {.suite_size = std::max(conditions.suite_size, measurements.size())});
-      detectable.push_back(decision.detectable_us / decision.baseline_us);
-      if (effect_of(decision.status) == Effect::pass || !limits.gate_time) return;
+      const Design design{Design::Kind::files, std::max(conditions.suite_size, measurements.size())};
+      const Threshold threshold =
+          threshold_of_time(tolerance_us(noise.time_us, limits) / noise.time_us, limits);
+      const TestResult result = test(difference_from(baseline, run, design), threshold, design);
+      detectable.push_back(std::expm1(result.detectable));
+      if (result.kind >= TestResult::Kind::within || !limits.gate_time) return;
       ++noise.false_alarms;
       calibration.red_trials.insert(trial);
     });
@@ -66,7 +69,7 @@ Calibration calibrate(const std::vector<Run>& runs, const Policy& policy, const 
     // stay.
     const double needed = std::ceil(200 * 4 * noise.deviation) / 200;
     noise.needs_wider_tolerance =
-        limits.gate_time && needed * noise.time_us > allowance_us(noise.time_us, limits) * (1 + 1e-9);
+        limits.gate_time && needed * noise.time_us > tolerance_us(noise.time_us, limits) * (1 + 1e-9);
     noise.tolerance = noise.needs_wider_tolerance ? needed : limits.tolerance;
     calibration.benchmarks.push_back(noise);
   }

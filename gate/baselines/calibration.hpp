@@ -1,7 +1,7 @@
 // How noisy a runner is, from runs of unchanged code.
 #pragma once
 
-#include "judge/compare.hpp"
+#include "judge/evidence.hpp"
 #include "model/calibration.hpp"
 
 namespace kg::gate {

@@ -5,71 +5,66 @@
 #include <algorithm>
 #include <boost/algorithm/string/replace.hpp>
 
-#include "judge/budgets.hpp"
-#include "judge/decision.hpp"
+#include "baselines/loosened_budgets.hpp"
+#include "judge/tolerances.hpp"
 #include "model/statistics.hpp"
 #include "model/units.hpp"
 
 namespace kg::gate {
 namespace {
 
-struct Subject {
+struct Example {
   std::string name;
   std::string gpu;
   double time_us = 1;  // where there is none, one so short that any floor shows
 };
 
-std::string loosened_limits(const Policy& old_policy, const Policy& new_policy, const Subject& subject,
-                            const std::string& former_name) {
+Reasons loosened_limits(const Policy& old_policy, const Policy& new_policy, const Example& subject,
+                        const std::string& former_name) {
   const Limits before = old_policy.limits(former_name, subject.gpu);
   const Limits after = new_policy.limits(subject.name, subject.gpu);
   // Judged by what passes, so that a floor counts only where it takes effect.
   const double time = subject.time_us;
-  std::vector<std::string> changes = loosened_budgets(before, after);
+  Reasons changes = loosened_budgets(before, after);
   const std::size_t of_budgets = changes.size();
   if (after.tolerance > before.tolerance) {
-    changes.push_back(fmt::format("its tolerance goes from {} to {}", format_percent(before.tolerance),
-                                  format_percent(after.tolerance)));
-  } else if (allowance_us(time, after) > allowance_us(time, before)) {
-    changes.push_back("its floor rises to " + format_time(allowance_us(time, after)));
+    changes.emplace_back(Why::tolerance_raised, Percent{before.tolerance}, Percent{after.tolerance});
+  } else if (tolerance_us(time, after) > tolerance_us(time, before)) {
+    changes.emplace_back(Why::floor_raised, Duration{tolerance_us(time, after)});
   }
   if (after.tolerance_in_pairs() > before.tolerance_in_pairs() &&
       (before.paired_tolerance || after.paired_tolerance)) {
-    changes.push_back(fmt::format("its paired tolerance goes from {} to {}",
-                                  format_percent(before.tolerance_in_pairs()),
-                                  format_percent(after.tolerance_in_pairs())));
+    changes.emplace_back(Why::paired_tolerance_raised, Percent{before.tolerance_in_pairs()},
+                         Percent{after.tolerance_in_pairs()});
   } else if (changes.size() == of_budgets &&
-             paired_allowance_us(time, after) > paired_allowance_us(time, before)) {
-    changes.push_back("its floor rises to " + format_time(paired_allowance_us(time, after)));
+             paired_tolerance_us(time, after) > paired_tolerance_us(time, before)) {
+    changes.emplace_back(Why::floor_raised, Duration{paired_tolerance_us(time, after)});
   }
-  if (after.must_see > before.must_see)
-    changes.push_back(fmt::format("a slowdown of {} may now hide", format_percent(after.must_see)));
+  if (after.must_see > before.must_see) changes.emplace_back(Why::must_see_raised, Percent{after.must_see});
   if (after.drift_limit > before.drift_limit) {
-    changes.push_back("its drift limit rises to " + format_percent(after.drift_limit));
+    changes.emplace_back(Why::drift_limit_raised, Percent{after.drift_limit});
   }
   if ((before.gate_time && !after.gate_time) || (before.gate_pairs && !after.gate_pairs))
-    changes.emplace_back("its time is no longer gated");
-  if (after.may_skip && !before.may_skip) changes.emplace_back("it may now skip");
+    changes.emplace_back(Why::time_no_longer_gated);
+  if (after.may_skip && !before.may_skip) changes.emplace_back(Why::may_now_skip);
   for (const Override& item : new_policy.overrides) {
     if (!item.skip_message.empty() && item.scope.covers(subject.name, subject.gpu) &&
         !old_policy.declares_skip(former_name, subject.gpu, item.skip_message)) {
-      changes.push_back(fmt::format(R"(the error "{}" now counts as a skip)", item.skip_message));
+      changes.emplace_back(Why::error_now_a_skip, item.skip_message);
     }
   }
-  return join(changes);
+  return changes;
 }
 
-std::string loosened_rule(const RatioRule& before, const std::vector<RatioRule>& rules,
-                          const std::string& gpu) {
+Reasons loosened_rule(const RatioRule& before, const std::vector<RatioRule>& rules, const std::string& gpu) {
   double threshold = 0;
   for (const RatioRule& rule : rules) {
     const bool same_ratio =
         rule.benchmark == before.benchmark && rule.against == before.against && rule.by == before.by;
     if (same_ratio && rule.binds_on(gpu)) threshold = std::max(threshold, rule.at_least);
   }
-  if (threshold == 0) return "the rule no longer binds on " + gpu;
-  return threshold < before.at_least ? fmt::format("the rule goes from {} to {}", before.at_least, threshold)
-                                     : "";
+  if (threshold == 0) return {{Why::rule_no_longer_binds, gpu}};
+  return threshold < before.at_least ? Reasons{{Why::rule_lowered, before.at_least, threshold}} : Reasons{};
 }
 
 // A pattern is itself a name that only it and wider patterns match. Put into another's star, it gives a name
@@ -97,12 +92,12 @@ std::vector<Loosening> loosened_policy(const BaselineFolder& before, const Basel
   std::set<std::pair<std::string, std::string>> examined;
   const Renames renames = after.renames.since(before.renames);
   const Renames back = renames.reversed();
-  const auto examine = [&](const std::string& shown, const Subject& subject) {
+  const auto examine = [&](const std::string& shown, const Example& subject) {
     const bool is_renamed_away = renames.benchmark(back.benchmark(subject.name)) != subject.name;
     if (is_renamed_away || !examined.emplace(subject.name, subject.gpu).second) return;
-    const std::string change =
+    const Reasons changes =
         loosened_limits(before.policy, after.policy, subject, back.benchmark(subject.name));
-    if (!change.empty()) found.push_back({shown, subject.name, subject.gpu, change});
+    if (!changes.empty()) found.push_back({shown, subject.name, subject.gpu, changes});
   };
   for (const auto& [path, baseline] : before.baselines) {
     gpus.insert(gpu_of(path));
@@ -136,8 +131,8 @@ std::vector<Loosening> loosened_policy(const BaselineFolder& before, const Basel
 
   for (const RatioRule& rule : before.policy.rules) {
     for (const std::string& gpu : rule.gpus) {
-      const std::string change = loosened_rule(rule, after.policy.rules, gpu);
-      if (!change.empty()) found.push_back({rule.name, rule.name, gpu, change});
+      const Reasons changes = loosened_rule(rule, after.policy.rules, gpu);
+      if (!changes.empty()) found.push_back({rule.name, rule.name, gpu, changes});
     }
   }
   return found;

@@ -9,7 +9,7 @@ struct Loosening {
   std::string subject;  // a benchmark, a rule or a pattern
   std::string example;  // a name that it covers, which a reason must cover too
   std::string gpu;
-  std::string change;
+  Reasons changes;
 };
 
 // A GPU that no policy names, and so stands for all such.

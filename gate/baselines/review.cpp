@@ -4,11 +4,11 @@
 
 #include <algorithm>
 
+#include "baselines/loosened_budgets.hpp"
 #include "baselines/loosened_policy.hpp"
-#include "baselines/update.hpp"
+#include "baselines/strictness.hpp"
 #include "judge/added_reasons.hpp"
-#include "judge/budgets.hpp"
-#include "judge/reasons.hpp"
+#include "judge/excuses.hpp"
 #include "judge/renames.hpp"
 #include "judge/resources.hpp"
 #include "model/statistics.hpp"
@@ -71,16 +71,16 @@ class Reviewer {
     return added_policy_reason(before_.policy, after_.policy, name, gpu);
   }
 
-  void report(const std::string& name, const std::string& gpu, const std::string& change,
+  void report(const std::string& name, const std::string& gpu, const Reasons& changes,
               const std::string& reason) {
-    if (change.empty() || !reported_.insert(join({name, gpu, change, reason})).second) return;
-
-    Finding& finding =
-        reason.empty()
-            ? verdict_.add_finding(
-                  Effect::fail, fmt::format("{}: {}. No reason is recorded.", name, change),
-                  R"(Record why: update with --reason, or add {"match": ..., "reason": ...} to "reasons" in the policy.)")
-            : verdict_.add_finding(Effect::pass, fmt::format("{}: {}. Reason: {}", name, change, reason));
+    if (changes.empty()) return;
+    const Reason found = reason.empty() ? Reason{Why::loosened_without_reason, name, changes}
+                                        : Reason{Why::loosened_with_reason, name, changes, reason};
+    Reasons& reported = reported_[{name, gpu}];
+    if (std::ranges::count(reported, found) != 0) return;
+    reported.push_back(found);
+    Finding& finding = reason.empty() ? verdict_.add_finding(Effect::fail, found, Why::record_why)
+                                      : verdict_.add_finding(Effect::pass, found);
     finding.gpu = gpu;
     finding.for_reviewers = true;
   }
@@ -93,30 +93,29 @@ class Reviewer {
   void review_policy() {
     // What is said of all GPUs alike is said once.
     const std::vector<Loosening> found = loosened_policy(before_, after_);
-    std::set<std::vector<std::string>> everywhere;
-    const auto words = [&](const Loosening& item) {
-      return std::vector{item.subject, item.change, policy_reason(item.example, item.gpu)};
-    };
+    std::map<std::string, const Loosening*> everywhere;
     for (const Loosening& item : found) {
-      if (item.gpu == kAnyOtherGpu) everywhere.insert(words(item));
+      if (item.gpu == kAnyOtherGpu) everywhere[item.subject] = &item;
     }
     for (const Loosening& item : found) {
-      report(item.subject, everywhere.contains(words(item)) ? "" : item.gpu, item.change,
-             policy_reason(item.example, item.gpu));
+      const std::string reason = policy_reason(item.example, item.gpu);
+      const Loosening* all = everywhere.contains(item.subject) ? everywhere.at(item.subject) : nullptr;
+      const bool is_alike =
+          all != nullptr && all->changes == item.changes && policy_reason(all->example, all->gpu) == reason;
+      report(item.subject, is_alike ? "" : item.gpu, item.changes, reason);
     }
     for (const Waiver& waiver : after_.policy.waivers) {
       const bool known = std::ranges::any_of(before_.policy.waivers, [&](const Waiver& old) {
         return old.scope.match == waiver.scope.match && old.scope.gpus == waiver.scope.gpus &&
                old.expires >= waiver.expires;
       });
-      if (!known) report(waiver.scope.match, "", "waived until " + waiver.expires, waiver.reason);
+      if (!known) report(waiver.scope.match, "", {{Why::waived_until, waiver.expires}}, waiver.reason);
     }
   }
 
   void review_renames() {
     for (const Rename& step : renames_.steps) {
-      verdict_.add_finding(Effect::pass, fmt::format("{} is renamed to {}.", step.from, step.to))
-          .for_reviewers = true;
+      verdict_.add_finding(Effect::pass, {Why::renamed, step.from, step.to}).for_reviewers = true;
     }
     // A pattern is itself a name, which stands for those that no baseline has.
     std::set<std::string> names;
@@ -132,7 +131,7 @@ class Reviewer {
       };
       if (former != name && std::ranges::any_of(before_.policy.waivers, covers(name)) &&
           std::ranges::none_of(before_.policy.waivers, covers(former)))
-        report(name, "", "its new name is under a waiver", policy_reason(name, ""));
+        report(name, "", {Why::renamed_into_a_waiver}, policy_reason(name, ""));
     }
   }
 
@@ -140,7 +139,7 @@ class Reviewer {
     Measurements times;
     for (const auto& [name, entry] : now.benchmarks) times[name] = entry.measured;
     for (const auto& [name, note] : undeclared_renames(old, times)) {
-      Finding& finding = verdict_.add_finding(Effect::pass, fmt::format("{} is new; {}.", name, note));
+      Finding& finding = verdict_.add_finding(Effect::pass, {Why::is_new_but, name, Reasons{note}});
       finding.gpu = gpu;
       finding.for_reviewers = true;
     }
@@ -149,8 +148,8 @@ class Reviewer {
   void review_times(const std::string& path, const Baseline& old, const Baseline* now) {
     const std::string gpu = gpu_of(path);
     if (now != nullptr) {
-      report(path, gpu, join(hardware_differences(old.environment, now->environment)),
-             policy_reason(path, gpu));
+      if (const auto changes = hardware_differences(old.environment, now->environment); !changes.empty())
+        report(path, gpu, {{Why::list, changes}}, policy_reason(path, gpu));
       note_undeclared_renames(old, *now, gpu);
     }
     const AddedReasons reasons{old.history, now == nullptr ? old.history : now->history};
@@ -162,7 +161,7 @@ class Reviewer {
         report(name, gpu, loosened_counters(entry.measured, after->measured, limits),
                either_reason(reasons.for_worse_counts(name), name, gpu));
       }
-      const std::string change = loosening(entry, after, limits);
+      const Reasons change = loosening(entry, after, limits);
       if (change.empty()) continue;
       // A reason accepts the time that was recorded with it, and none that is slower still.
       const auto is_enough = [&](double accepted_us) {
@@ -178,17 +177,17 @@ class Reviewer {
 
   void review_resources(const std::string& path, const ResourceBaseline& old) {
     if (!after_.resources.contains(path)) {
-      report(path, "", "the resource baseline is removed", policy_reason(path, ""));
+      report(path, "", {Why::resource_baseline_removed}, policy_reason(path, ""));
       return;
     }
     const ResourceBaseline& now = after_.resources.at(path);
     const AddedReasons reasons{old.history, now.history};
     for (const auto& [name, resources] : old.kernels) {
       const bool is_kept = now.kernels.contains(name);
-      const std::string change =
-          is_kept ? resource_regression(resources, now.kernels.at(name)) : "its line is removed";
+      const Reasons change =
+          is_kept ? resource_regression(resources, now.kernels.at(name)) : Reasons{Why::kernel_line_removed};
       if (change.empty()) continue;
-      report(name, "", fmt::format("in {}, {}", path, change),
+      report(name, "", {{Why::in_the_file, path, change}},
              either_reason(is_kept ? reasons.for_worse_counts(name) : reasons.for_removal(name), name, ""));
     }
   }
@@ -197,7 +196,7 @@ class Reviewer {
   const BaselineFolder& after_;
   Renames renames_;
   Renames back_;
-  std::set<std::string> reported_;
+  std::map<std::pair<std::string, std::string>, Reasons> reported_;
   Verdict verdict_;
 };
 

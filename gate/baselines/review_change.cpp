@@ -8,7 +8,7 @@
 #include "baselines/review.hpp"
 #include "builds/ctest.hpp"
 #include "builds/definition.hpp"
-#include "judge/reasons.hpp"
+#include "judge/excuses.hpp"
 #include "judge/test_plan.hpp"
 #include "model/error.hpp"
 #include "store/baselines.hpp"
@@ -104,8 +104,7 @@ void ChangeReview::review_folder(const fs::path& before, const fs::path& after,
       parse_folder({file}, "the base's ");
       return false;
     } catch (const InputError& error) {
-      notes_.add_finding(Effect::pass, fmt::format("This could not be reviewed: {}", error.what()))
-          .for_reviewers = true;
+      notes_.add_finding(Effect::pass, {Why::not_reviewed, error.what()}).for_reviewers = true;
       return true;
     }
   });
@@ -135,7 +134,7 @@ bool ChangeReview::review_suite() {
     has_new_labels = has_new_labels || old->second->labels != test.labels;
     if (const std::string gate = gate_of(test.name, suite);
         !gate.empty() && old->second->reading != test.reading)
-      report({gate, test.name}, fmt::format("{}: CTest is told to read its outcome otherwise", test.name));
+      report({gate, test.name}, {Why::outcome_read_otherwise, test.name});
     // A benchmark's environment is part of its definition.
     const Program* counterpart =
         test.name.starts_with("perf.") ? base_->find_program(test.name.substr(5)) : nullptr;
@@ -147,7 +146,7 @@ bool ChangeReview::review_suite() {
   for (const std::string& test : vanished(before, after)) {
     kept.erase(test);
     if (const std::string gate = gate_of(test, suite); !gate.empty()) {
-      report({gate, test}, fmt::format("{}: it no longer runs on a pull request", test));
+      report({gate, test}, {Why::gate_no_longer_runs, test});
     } else {
       gone.push_back(test);
     }
@@ -164,18 +163,17 @@ void ChangeReview::review_programs(const Folders& then) {
   for (const Program& before : base_->programs) {
     const Program* after = suite.find_program(before.name);
     if (after == nullptr) {
-      report({before.name}, fmt::format("The program {} is missing: only the base has it", before.name));
+      report({before.name}, {Why::program_only_in_the_base, before.name});
     } else if (const std::vector<std::string> changes =
                    changed_definition(before, then, *after, own_.folders);
                !changes.empty()) {
-      report({before.name},
-             fmt::format("{}: {}, so it may do less work than the base's", before.name, join(changes)));
+      report({before.name}, {Why::definition_changed, before.name, changes});
     }
   }
   for (const std::string& target : base_->sanitized) {
     const std::string name = target.substr(0, target.rfind("_test"));
     if (suite.test_programs.contains(target) && std::ranges::count(suite.sanitized, target) == 0)
-      report({name}, fmt::format("{}: the sanitizer no longer runs it on a pull request", name));
+      report({name}, {Why::no_longer_sanitized, name});
   }
 }
 
@@ -188,10 +186,7 @@ bool ChangeReview::review_preset(const std::string& name, const Folders& then, b
   // The base's may name this checkout too, through a variable of ours.
   const std::vector<std::string> variables = differing_variables(
       marked(marked(before.environment, then), own_.folders), marked(after.environment, own_.folders));
-  if (!variables.empty())
-    report({name},
-           fmt::format("The test preset {}: its environment changes in {}, and both sides run in the new one",
-                       name, join(variables)));
+  if (!variables.empty()) report({name}, {Why::preset_environment_changed, name, variables});
 
   if (after.filter.empty() || (before.filter == after.filter && !has_new_labels)) return !variables.empty();
   const auto [selected_before, selected_now] = list_both(*base_, own_.suite, before.filter, after.filter);
@@ -200,8 +195,7 @@ bool ChangeReview::review_preset(const std::string& name, const Folders& then, b
     if (listed.contains(test)) left_out[reason_for({name, test})].push_back(test);
   }
   for (const auto& [reason, tests] : left_out)
-    report({name, tests.front()}, fmt::format("The test preset {}: its filter now leaves out {}", name,
-                                              shortened(join(tests), 600)));
+    report({name, tests.front()}, {Why::preset_leaves_out, name, tests});
   return !variables.empty();
 }
 
@@ -215,15 +209,13 @@ std::string ChangeReview::reason_for(const std::vector<std::string>& names) cons
   return "";
 }
 
-void ChangeReview::report(const std::vector<std::string>& names, const std::string& loosening) {
+void ChangeReview::report(const std::vector<std::string>& names, const Reason& loosening) {
   const std::string reason = reason_for(names);
   Finding& finding =
       reason.empty()
-          ? notes_.add_finding(
-                Effect::fail, loosening + ". No reason is recorded.",
-                fmt::format(R"(Undo it, or add {{"match": "{}", "reason": ...}} to "reasons" in the policy.)",
-                            names.front()))
-          : notes_.add_finding(Effect::pass, fmt::format("{}. Reason: {}", loosening, reason));
+          ? notes_.add_finding(Effect::fail, {Why::gate_loosened_without_reason, Reasons{loosening}},
+                               Reason{Why::undo_or_give_reason, names.front()})
+          : notes_.add_finding(Effect::pass, {Why::gate_loosened_with_reason, Reasons{loosening}, reason});
   finding.for_reviewers = true;
 }
 

@@ -31,7 +31,7 @@ class ChangeReview {
   bool review_preset(const std::string& name, const Folders& then, bool has_new_labels,
                      const std::set<std::string>& listed);
   // A reason must match one of `names`.
-  void report(const std::vector<std::string>& names, const std::string& loosening);
+  void report(const std::vector<std::string>& names, const Reason& loosening);
   [[nodiscard]] std::string reason_for(const std::vector<std::string>& names) const;
 
   const Workspace& own_;

@@ -5,13 +5,14 @@
 #include <algorithm>
 #include <cmath>
 
+#include "baselines/loosened_budgets.hpp"
 #include "baselines/record.hpp"
-#include "explain/causes.hpp"
+#include "baselines/strictness.hpp"
+#include "explain/explain.hpp"
 #include "judge/budgets.hpp"
 #include "judge/combine.hpp"
-#include "judge/decision.hpp"
-#include "judge/ratios.hpp"
-#include "judge/tail.hpp"
+#include "judge/findings.hpp"
+#include "judge/tolerances.hpp"
 #include "model/counts.hpp"
 #include "model/statistics.hpp"
 #include "model/timing.hpp"
@@ -19,13 +20,6 @@
 
 namespace kg::gate {
 namespace {
-
-double slowest_passing_us(const Entry& entry, const Limits& limits) {
-  const double time = estimate(entry.measured.runs_us).mean;
-  double slowest_card = 1;
-  for (const auto& [card, ratio] : entry.cards) slowest_card = std::max(slowest_card, ratio);
-  return slowest_card * (time + std::max(allowance_us(time, limits), blur_us(entry.measured)));
-}
 
 bool has_moved(const Row& row, const Entry& before, Entry measured, const Limits& limits,
                const UpdateRequest& request) {
@@ -43,10 +37,10 @@ bool has_moved(const Row& row, const Entry& before, Entry measured, const Limits
   // Such a gain is kept only if the kernels changed, because a fast card must not tighten the baseline.
   if (-change > limits.tolerance_in_pairs() && measured.measured.kernels != before.measured.kernels)
     return true;
-  // Runs that are much sharper replace blurred ones, unless they would let more through.
+  // Replace a noisy baseline if its uncertainty halves and the failure threshold does not rise.
   measured.cards = before.cards;
-  return limits.gate_time && !is_sharp(before.measured, limits) &&
-         2 * blur_us(measured.measured) < blur_us(before.measured) &&
+  return limits.gate_time && !is_precise(before.measured, limits) &&
+         2 * uncertainty_us(measured.measured) < uncertainty_us(before.measured) &&
          slowest_passing_us(measured, limits) <= slowest_passing_us(before, limits);
 }
 
@@ -64,7 +58,10 @@ void update_counters(Counters& next, const Counters& before, const Counters& tod
     const std::string& counter = budget.counter;
     if (budget.limit || !today.contains(counter)) continue;
     const bool stays =
-        before.contains(counter) && !counter_has_moved(budget, before.at(counter), today.at(counter), limits);
+        before.contains(counter) &&
+        std::abs(today.at(counter) - before.at(counter)) <=
+            tolerance_of(budget, before.at(counter),
+                         is_a_count(budget, {before.at(counter), today.at(counter)}), false, limits);
     next[counter] = (stays ? before : today).at(counter);
   }
 }
@@ -92,36 +89,34 @@ Entry next_entry(const Row& row, const Entry& before, Entry measured, const Limi
   return next;
 }
 
-void propose_rule_changes(Verdict& verdict) {
-  for (RuleRow& rule : verdict.rules) {
-    if (rule.effect != Effect::pass && rule.ratio) {
-      verdict
-          .add_finding(
-              Effect::pass,
-              fmt::format(
-                  R"({}: the rule "{}" no longer holds, at {:.3f}. If that is expected, set "at_least" to {} and add a reason.)",
-                  rule.place, rule.name, *rule.ratio, proposed_threshold(*rule.ratio, rule.margin)))
-          .for_reviewers = true;
-    }
-    rule.effect = Effect::pass;  // an update leaves the policy alone
-  }
+// A threshold a noise margin below a rule's measured ratio.
+double proposed_threshold(double ratio, double margin) {
+  // Cards of one model differ by more than one card's processes do.
+  constexpr double kBetweenCards = 0.02;
+  return std::floor(100 * (ratio - std::max(2 * margin, kBetweenCards * ratio))) / 100;
 }
 
-// Only a count that could not be taken stands in the way. A limit is the policy's, which an update leaves
-// alone.
-void settle_budgets(Verdict& verdict) {
-  for (BudgetRow& row : verdict.budgets) {
-    if (row.value && !row.is_relative && row.effect != Effect::pass) {
-      verdict
-          .add_finding(Effect::pass,
-                       fmt::format("{}: the limit on {} is not met, and no baseline changes that.", row.place,
-                                   row.name))
-          .for_reviewers = true;
-    }
-    if (row.value) row.effect = Effect::pass;
+// An update leaves the policy alone, so no rule or limit stands in its way. Only a count that is lacking
+// does.
+void add_rules_and_budgets(Verdict& verdict, const Assessment& stored) {
+  const auto is_unmet = [](RuleStatus status) {
+    return status == RuleStatus::broken || status == RuleStatus::undecided;
+  };
+  for (const RuleRow& rule : stored.rules) {
+    verdict.rules.push_back(rule);
+    if (!rule.ratio || !is_unmet(rule.status)) continue;
+    verdict
+        .add_finding(Effect::pass, {Why::rule_no_longer_holds, rule.place, rule.name, *rule.ratio,
+                                    proposed_threshold(*rule.ratio, rule.margin)})
+        .for_reviewers = true;
+  }
+  for (BudgetRow row : stored.budgets) {
+    if (row.value && !row.is_relative && is_unmet(row.status))
+      verdict.add_finding(Effect::pass, {Why::limit_is_not_met, row.place, row.name}).for_reviewers = true;
+    row.effect = !row.value && is_unmet(row.status) ? Effect::undecided : Effect::pass;
     if (row.effect != Effect::pass)
-      verdict.add_step(row.effect,
-                       "Nothing was written. Remove what keeps it from being counted, which is named above.");
+      verdict.add_step(row.effect, {Why::nothing_written, Reasons{Why::remove_the_gap}});
+    verdict.budgets.push_back(std::move(row));
   }
 }
 
@@ -137,29 +132,22 @@ void keep_their_environment(Baseline& baseline, const Baseline& old, const Condi
   }
 }
 
-void report_blur(Verdict& verdict, const Measurements& measurements, const Policy& policy,
-                 const Conditions& conditions) {
-  std::size_t blurred = 0;
+void report_uncertainty(Verdict& verdict, const Assessment& stored) {
+  std::size_t imprecise = 0;
   double worst = 0;
-  for (const auto& [name, measured] : measurements) {
-    const Limits limits = policy.limits(name, conditions.gpu);
-    if (!conditions.selects(name) || is_sharp(measured, limits)) continue;
-    const double blur = blur_us(measured) / median(measured.runs_us);
-    ++blurred;
-    worst = std::max(worst, blur);
-    if (blur <= std::max(limits.must_see, 2 * limits.tolerance)) continue;
-    verdict.add_finding(
-        Effect::undecided,
-        fmt::format("The runs of {} spread so far that a slowdown of {} would hide in them.", name,
-                    format_percent(blur)),
-        R"(Nothing was written. Record on a quieter runner, or if the host decides that time, give it "gate": "ratio".)");
+  for (const auto& [name, measured] : stored.measured()) {
+    const Limits limits = stored.limits(name);
+    if (!stored.benchmarks.contains(name) || is_precise(measured, limits)) continue;
+    const double uncertainty = uncertainty_us(measured) / median(measured.runs_us);
+    ++imprecise;
+    worst = std::max(worst, uncertainty);
+    if (uncertainty <= std::max(limits.must_see, 2 * limits.tolerance)) continue;
+    verdict.add_finding(Effect::undecided, {Why::runs_spread_too_far, name, Percent{uncertainty}},
+                        Reason{Why::nothing_written, Reasons{Why::record_on_a_quieter_runner}});
   }
-  if (blurred == 0) return;
-  verdict.add_finding(
-      Effect::pass,
-      fmt::format(
-          "This runner is noisy: the baselines of {} will see less than their tolerance, the worst {}.",
-          count_of(blurred, "benchmark"), format_percent(worst)));
+  if (imprecise != 0)
+    verdict.add_finding(Effect::pass,
+                        {Why::runner_is_noisy, count_of(imprecise, "benchmark"), Percent{worst}});
 }
 
 class Updater {
@@ -171,59 +159,41 @@ class Updater {
         baseline_{.environment = environment, .benchmarks = old.benchmarks, .history = old.history},
         acceptance_(make_acceptance(environment, conditions.today, request.reason)) {}
 
-  // Changes the row's entry, and makes the row's effect say whether that is allowed.
-  void apply(Row& row, const Measurements& measurements, const Limits& limits, Verdict& verdict) {
-    const auto measured = measurements.find(row.name);
-    const bool exists = measured != measurements.end();
-    if (row.status == Status::error ||
-        (exists && row.status == Status::skipped && measured->second.message.empty())) {
-      verdict.add_step(
-          Effect::fail,
-          "Nothing was written. Fix the benchmarks that ended in an error or skipped without a reason.");
-      return;
+  // Changes the row's entry, and says whether that is allowed. The first case that applies decides.
+  Effect apply(Row& row, const Assessment& stored, Verdict& verdict) {
+    const auto refuse = [&](Effect effect, Why remedy) {
+      verdict.add_step(effect, {Why::nothing_written, Reasons{remedy}});
+      return effect;
+    };
+    const Limits limits = stored.limits(row.name);
+    const Measured* now =
+        row.status == Status::missing && !row.new_us ? nullptr : &stored.measured().at(row.name);
+    if (row.status == Status::error || (row.status == Status::skipped && !now->has_a_message()))
+      return refuse(Effect::fail, Why::fix_errors_and_skips);
+    if (row.status == Status::undecided && !row.new_us)
+      return refuse(Effect::undecided,
+                    now->identity.is_traced() ? Why::remove_the_gap : Why::retry_on_a_cool_card);
+    if (row.ratio && !limits.gate_time) only_reported(row);
+    if (row.gated && row.status == Status::slower) {
+      const std::vector<std::string> throttling = new_throttling(stored.entry(row.name)->measured, *now);
+      if (!throttling.empty()) row.add(Why::slower_but, Reasons{{Why::card_was_throttled, throttling}});
+      row.disturbed = !throttling.empty();
     }
-    row.effect = Effect::pass;
-    std::optional<Entry> before;
-    if (const auto old = old_.benchmarks.find(row.name); old != old_.benchmarks.end())
-      before = exists ? in_terms_of(old->second, measured->second.identity) : old->second;
-    const Entry* after = nullptr;
-    if (exists) {
-      Entry entry = make_entry(row.name, measured->second);
-      after = &(baseline_.benchmarks[row.name] =
-                    !before ? entry
-                            : next_entry(row, *before, entry, limits, request_,
-                                         value_of(baseline_.environment, "gpu_uuid")));
-    } else {
-      baseline_.benchmarks.erase(row.name);
-    }
+    // With a reason it is accepted, because a new driver may run the card at other clocks for good.
+    if (row.disturbed && request_.reason.empty())
+      return refuse(Effect::undecided, Why::retry_or_accept_the_clocks);
 
-    const bool timed = after != nullptr && after->measured.status == RunStatus::timed;
-    if (timed && (!before || before->measured.runs_us != after->measured.runs_us ||
-                  before->best_us != after->best_us)) {
-      acceptance_.times_us[row.name] = round_for_storage(median(after->measured.runs_us));
-    } else if (!timed && before && before->measured.status == RunStatus::timed) {
-      acceptance_.removed.push_back(row.name);
+    const bool is_looser = replace_entry(row, now, limits);
+    const Entry* after = now == nullptr ? nullptr : &baseline_.benchmarks.at(row.name);
+    if (row.new_us && has_drifted(median(after->measured.runs_us), after->best_us, limits)) {
+      row.add(Why::would_drift, Factor{median(after->measured.runs_us) / after->best_us},
+              Percent{limits.drift_limit});
+      verdict.steps.clear();  // a reason alone would not help
+      return refuse(Effect::fail, Why::win_back_or_accept_drift);
     }
-    const std::string worse_counters =
-        !before || after == nullptr ? "" : loosened_counters(before->measured, after->measured, limits);
-    if (!worse_counters.empty()) acceptance_.counters_loosened.push_back(row.name);
-    row.add_note(worse_counters);
-    if (timed && has_drifted(median(after->measured.runs_us), after->best_us, limits)) {
-      row.effect = Effect::fail;
-      row.add_note(fmt::format("it would be {} from its best accepted time, past the limit of {}",
-                               format_change(median(after->measured.runs_us) / after->best_us),
-                               format_percent(limits.drift_limit)));
-      verdict.steps.insert(
-          verdict.steps.begin(),
-          {.effect = Effect::fail,
-           .note = "Nothing was written. Win the time back, or add --accept-drift --reason '...'"});
-    } else if (before && request_.reason.empty() &&
-               !(worse_counters + loosening(*before, after, limits)).empty()) {
-      row.effect = Effect::fail;
-      row.add_note("needs a reason");
-      verdict.add_step(Effect::fail,
-                       "Nothing was written. To accept what is slower or gone, add --reason '...'");
-    }
+    if (!is_looser || !request_.reason.empty()) return Effect::pass;
+    row.add(Why::needs_a_reason);
+    return refuse(Effect::fail, Why::add_a_reason);
   }
 
   // Nothing if the file would say the same.
@@ -240,6 +210,38 @@ class Updater {
   }
 
  private:
+  // Returns whether the new entry lets more through than the old. `now` is null if the benchmark is gone.
+  bool replace_entry(Row& row, const Measured* now, const Limits& limits) {
+    const bool exists = now != nullptr;
+    std::optional<Entry> before;
+    if (const auto old = old_.benchmarks.find(row.name); old != old_.benchmarks.end())
+      before = exists ? in_terms_of(old->second, now->identity) : old->second;
+    const Entry* after = nullptr;
+    if (exists) {
+      Entry entry = make_entry(row.name, *now);
+      after = &(baseline_.benchmarks[row.name] =
+                    !before ? entry
+                            : next_entry(row, *before, entry, limits, request_,
+                                         value_of(baseline_.environment, "gpu_uuid")));
+    } else {
+      baseline_.benchmarks.erase(row.name);
+    }
+
+    const bool timed = after != nullptr && after->measured.status == RunStatus::timed;
+    if (timed && (!before || before->measured.runs_us != after->measured.runs_us ||
+                  before->best_us != after->best_us)) {
+      acceptance_.times_us[row.name] = round_for_storage(median(after->measured.runs_us));
+    } else if (!timed && before && before->measured.status == RunStatus::timed) {
+      acceptance_.removed.push_back(row.name);
+    }
+    if (!before) return false;
+    const Reasons worse_counters =
+        exists ? loosened_counters(before->measured, after->measured, limits) : Reasons{};
+    if (!worse_counters.empty()) acceptance_.counters_loosened.push_back(row.name);
+    row.reasons.insert(row.reasons.end(), worse_counters.begin(), worse_counters.end());
+    return !worse_counters.empty() || !loosening(*before, after, limits).empty();
+  }
+
   const Baseline& old_;
   const UpdateRequest& request_;
   Baseline baseline_;
@@ -248,78 +250,27 @@ class Updater {
 
 }  // namespace
 
-bool is_sharp(const Measured& measured, const Limits& limits) {
-  return measured.status != RunStatus::timed || !limits.gate_time ||
-         blur_us(measured) <= allowance_us(median(measured.runs_us), limits);
-}
-
-std::string loosening(const Entry& recorded, const Entry* after, const Limits& limits) {
-  if (recorded.measured.status != RunStatus::timed) return "";
-  if (after == nullptr || after->measured.status != RunStatus::timed) return "its baseline is removed";
-  const Identity& was = recorded.measured.identity;
-  const Identity& now = after->measured.identity;
-  if ((!was.mode.empty() && was.mode != now.mode) || (!was.timer.empty() && was.timer != now.timer))
-    return fmt::format("it is timed {}, no longer {}", describe_timing(now), describe_timing(was));
-  const Entry before = in_terms_of(recorded, now);
-  if (!limits.gate_time) return "";
-  if (before.measured.runs_us == after->measured.runs_us &&
-      clock_slack(after->measured, before.measured).slower > 1) {
-    return "its recorded clocks are raised, which excuses a slower time";
-  }
-  if (slowest_passing_us(*after, limits) > slowest_passing_us(before, limits)) {
-    return fmt::format(
-        "its baseline goes from {} to {}, and passes up to {} more",
-        format_time(median(before.measured.runs_us)), format_time(median(after->measured.runs_us)),
-        format_percent(slowest_passing_us(*after, limits) / slowest_passing_us(before, limits) - 1));
-  }
-  if (tail_has_grown(before.measured, after->measured)) {
-    return fmt::format("its mean goes from {:.2f} to {:.2f} times its median",
-                       before.measured.counter(kTailCounter), after->measured.counter(kTailCounter));
-  }
-  if (after->best_us > before.best_us) {
-    return fmt::format("its best time is reset from {} to {}", format_time(before.best_us),
-                       format_time(after->best_us));
-  }
-  return "";
-}
-
 UpdatePlan plan_update(const std::optional<Baseline>& old, const std::vector<Run>& runs, const Policy& policy,
-                       Conditions conditions, const UpdateRequest& request) {
+                       const Conditions& conditions, const UpdateRequest& request) {
   const Environment environment = common_environment(runs);
-  if (conditions.gpu.empty()) conditions.gpu = gpu_key(environment);
-  conditions.card_has_baselines = true;
-  conditions.recording = true;
-  conditions.budget = {.runs = runs.size(), .spent = true};
-  conditions.record_command.clear();
-  // A waiver excuses a slowdown for a while. It does not make it the new normal.
-  Policy without_waivers = policy;
-  without_waivers.waivers.clear();
-  UpdatePlan plan{.baseline = old.value_or(Baseline{}),
-                  .verdict = judge(runs, StoredReference{old}, without_waivers, conditions)};
-  Verdict& verdict = plan.verdict;
-  verdict.steps.clear();
-  propose_rule_changes(verdict);
-  settle_budgets(verdict);
-
-  const Measurements measurements = combine(runs);
+  const Evidence evidence{.baseline = old, .alone = {runs}};
+  // No waiver is asked: it excuses a slowdown for a while, and does not make it the new normal.
+  const Assessment stored{evidence.alone, old, {policy, conditions, {Design::Kind::fixed}}};
+  UpdatePlan plan{.baseline = old.value_or(Baseline{})};
+  Verdict verdict;
+  add_setup(verdict, stored);
+  if (conditions.selected) verdict.plan.push_back({.name = kOutsideTheFilter});
+  if (const std::optional<Reason>& other = stored.other_hardware())
+    verdict.add_finding(Effect::undecided, *other);
+  add_rules_and_budgets(verdict, stored);
   Updater updater{plan.baseline, environment, conditions, request};
-  for (Row& row : verdict.benchmarks) {
-    // With a reason it is accepted, because a new driver may run the card at other clocks for good.
-    if (row.status == Status::undecided && !row.new_us) {
-      const bool is_traced =
-          measurements.contains(row.name) && measurements.at(row.name).identity.is_traced();
-      verdict.add_step(Effect::undecided,
-                       is_traced ? "Nothing was written. Remove what keeps it from being traced."
-                                 : "Nothing was written. Try again when the card is cool and idle.");
-    } else if (row.disturbed && request.reason.empty()) {
-      verdict.add_step(Effect::undecided,
-                       "Nothing was written. Try again when the card is cool and idle, or accept its other "
-                       "clocks with --reason '...'");
-    } else {
-      updater.apply(row, measurements, policy.limits(row.name, conditions.gpu), verdict);
-    }
+  for (const auto& [name, assessed] : stored.benchmarks) {
+    Row& row = verdict.benchmarks.emplace_back(assessed);
+    row.effect = updater.apply(row, stored, verdict);
   }
-  report_blur(verdict, measurements, policy, conditions);
+  report_uncertainty(verdict, stored);
+  verdict.label(stored.terms().conditions.gpu, "");
+  plan.verdict = explain(std::move(verdict), evidence);
   if (auto updated = updater.finish(conditions)) {
     plan.baseline = std::move(*updated);
     plan.changed = true;

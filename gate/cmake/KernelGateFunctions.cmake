@@ -132,7 +132,8 @@ function(_kernelgate_add_program name target members)
     set_property(GLOBAL APPEND PROPERTY KERNELGATE_PERF_TESTS perf.${name})
     add_test(NAME perf.${name} COMMAND KernelGate::kernelgate run --build "${CMAKE_BINARY_DIR}" --name perf.${name} ${name})
     # No TIMEOUT: kernelgate limits each process that it starts, and says which one hung.
-    set_tests_properties(perf.${name} PROPERTIES LABELS perf RUN_SERIAL ON SKIP_RETURN_CODE 77 FIXTURES_REQUIRED kernelgate_gpu)
+    set_tests_properties(perf.${name} PROPERTIES LABELS perf RUN_SERIAL ON SKIP_RETURN_CODE 77 FIXTURES_REQUIRED kernelgate_gpu
+                                                 DEPENDS nightly)
   endif()
 endfunction()
 

@@ -211,6 +211,9 @@ function(_kernelgate_finish_suite)
     add_test(NAME audit COMMAND "${gate}" audit --build "${CMAKE_BINARY_DIR}" --name audit)
     # Some programs name their benchmarks only by running.
     set_tests_properties(audit PROPERTIES LABELS "perf;host" DEPENDS "${PERF_TESTS}")
+    # CTest does not tell a test which labels were asked for, so this one tells the benchmarks that it is night.
+    add_test(NAME nightly COMMAND "${CMAKE_COMMAND}" -E touch "${CMAKE_BINARY_DIR}/kernelgate/nightly")
+    set_tests_properties(nightly PROPERTIES LABELS nightly)
   endif()
   if(SANITIZES)
     add_test(NAME sanitize.changed COMMAND "${gate}" sanitize --build "${CMAKE_BINARY_DIR}" --name sanitize.changed)

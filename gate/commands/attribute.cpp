@@ -6,6 +6,8 @@
 #include "commands/publish.hpp"
 #include "model/statistics.hpp"
 #include "model/units.hpp"
+#include "plan/parts.hpp"
+#include "plan/pipeline.hpp"
 #include "store/baselines.hpp"
 #include "store/suite.hpp"
 #include "support/git.hpp"
@@ -13,42 +15,28 @@
 namespace kg::gate::commands {
 namespace {
 
-void split_changes(Verdict& verdict, const Baseline& baseline) {
-  verdict.rules.clear();
-  for (Row& row : verdict.benchmarks) {
-    const auto entry = baseline.benchmarks.find(row.name);
-    if (!row.ratio || entry == baseline.benchmarks.end() || entry->second.measured.runs_us.empty()) continue;
-    const double code = *row.ratio;
-    const double environment = median(row.baseline_runs_us) / median(entry->second.measured.runs_us);
-    row.environment_ratio = environment;
-    row.add_note(fmt::format("{} since the baseline: environment {}, code {}",
-                             format_change(environment * code), format_change(environment),
-                             format_change(code)));
-  }
-}
-
 Verdict attribute(const Suite& suite, const Selection& selection, const Base& base) {
   require_current_build(suite);
   const Environment environment = environment_of(find_cards(suite, Purpose::timing).front(), suite);
   Verdict verdict;
+  Reasons notices;
   Bases bases{suite, base};
   std::vector<Part> parts;
-  std::map<std::string, Baseline> baselines;
+  std::map<std::string, Stored> baselines;
   for (const Part& part : parts_of(suite, selection)) {
     const Stored stored = find_baseline(part.program, environment);
     if (!stored.baseline || !hardware_differences(stored.baseline->environment, environment).empty()) {
-      verdict.add_finding(Effect::pass,
-                          part.program.name + " has no baseline for this hardware, and was left out.");
+      verdict.add_finding(Effect::pass, {Why::left_out_without_baseline, part.program.name});
       continue;
     }
     std::string commit;
     if (base.build_dir.empty()) {
-      commit = base.commit.empty() ? commit_of(suite, stored, verdict)
+      commit = base.commit.empty() ? commit_of(suite, stored, notices)
                                    : require_commit(suite.source_dir, base.commit);
     }
     bases.prepare(part.program, commit);
     parts.push_back(part);
-    baselines[part.program.name] = *stored.baseline;
+    baselines[part.program.name] = stored;
   }
   if (parts.empty()) {
     throw Stop{Effect::undecided, "There is no baseline for this GPU.", "Record one: " + update_line(suite)};
@@ -56,26 +44,14 @@ Verdict attribute(const Suite& suite, const Selection& selection, const Base& ba
 
   Bench bench{suite};
   const Conditions conditions = bench.conditions(selection);
-  verdict.add_finding(Effect::pass,
-                      "The baseline column is the baseline's code, measured today. So the change column is "
-                      "the code's share.");
-  verdict.add_step(Effect::pass,
-                   fmt::format("The code is not slower. Accept the environment's share: {} --reason '...'",
-                               conditions.record_command));
-  verdict.add_step(Effect::fail,
-                   "Fix what the code lost before you update the baseline, or the update will hide it.");
+  verdict.add_finding(Effect::pass, Why::columns_of_attribute);
+  for (const Reason& notice : notices) verdict.add_finding(Effect::pass, notice);
   verdict.label(conditions.gpu, "");
   verdict.merge(judge_each(suite, parts, conditions.gpu, [&](const Part& part) {
-    Verdict shares =
-        pair_program(bench, part, {bases.of(part.program), selection, read_policy_in(part.program.baselines)},
-                     conditions)
-            .verdict;
-    const Baseline& baseline = baselines.at(part.program.name);
-    split_changes(shares, baseline);
-    if (const auto changes = software_differences(baseline.environment, environment); !changes.empty()) {
-      shares.add_finding(Effect::pass, "The environment changed: " + join(changes) + ".");
-    }
-    return shares;
+    Policy policy = read_policy_in(part.program.baselines);
+    policy.rules.clear();
+    const Subject subject{part, selection, &bases.of(part.program), nullptr, baselines.at(part.program.name)};
+    return judge_program(bench, subject, policy, {Question::shares, conditions});
   }));
   return verdict;
 }

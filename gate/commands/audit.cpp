@@ -47,10 +47,8 @@ void find_unread_files(const fs::path& folder, const Listings& listings, Verdict
       continue;
     // Another file there may be a baseline for `kernelgate compare`.
     const bool is_misplaced = listings.contains(file.stem());
-    verdict.add_finding(
-        is_misplaced ? Effect::invalid : Effect::pass,
-        fmt::format("{}: the gate does not read it; a baseline is GPU/PROGRAM.json", shown_path(file)),
-        is_misplaced ? "Move or rename the file." : "");
+    verdict.add_finding(is_misplaced ? Effect::invalid : Effect::pass, {Why::unread_file, shown_path(file)});
+    if (is_misplaced) verdict.add_step(Effect::invalid, Why::move_the_file);
   }
 }
 

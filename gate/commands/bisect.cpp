@@ -73,51 +73,35 @@ class BisectCommand : public Command {
         commits.size() - 1,
         [&](std::size_t base, std::size_t candidate) { return pairs.measure(base, candidate); },
         changed_files);
-    const std::string loss = fmt::format("{} changed by {} from the good commit to the bad one",
-                                         pairs.benchmark(), format_change(found.ratio));
+    const Reasons loss{{Why::loss_between_commits, pairs.benchmark(), Factor{found.ratio}}};
+    const Reason read_it{Why::read_the_change, commits[found.good].substr(0, 10),
+                         commits[found.bad].substr(0, 10)};
+    const bool is_one_commit = found.result == Bisection::Result::culprit;
+    const std::string good = title(found.good);
+    const std::string bad = title(found.bad);
+    const Factor step{found.suspects_ratio};
 
     Verdict verdict;
-    using Result = Bisection::Result;
-    const std::string read_it =
-        fmt::format("Read the change: git diff {} {}", commits[found.good].substr(0, 10),
-                    commits[found.bad].substr(0, 10));
     if (pairs.hangs()) {
-      verdict.add_finding(
-          Effect::pass,
-          fmt::format("{} runs past its time limit at the bad commit. {}", pairs.benchmark(),
-                      found.result == Result::culprit ? fmt::format("The culprit is {}.", title(found.bad))
-                                                      : fmt::format("That began after {} and up to {}.",
-                                                                    title(found.good), title(found.bad))),
-          read_it);
-    } else if (found.result == Result::no_slowdown) {
-      verdict.add_finding(
-          Effect::undecided, loss + ", which is no slowdown beyond the noise.",
-          "Name other commits. If the driver or the card may be the cause, try kernelgate attribute.");
-    } else if (found.result == Result::spread) {
       verdict.add_finding(Effect::pass,
-                          fmt::format("{}. The loss is spread over several commits, after {} and up to {}. "
-                                      "Half of it is reached at {}, which adds {}.",
-                                      loss, title(found.good), title(found.bad), title(found.suspect),
-                                      format_change(found.suspects_ratio)),
-                          "Bisect parts of that range to find each step.");
+                          is_one_commit ? Reason{Why::hang_has_a_culprit, pairs.benchmark(), bad}
+                                        : Reason{Why::hang_began_in_a_range, pairs.benchmark(), good, bad},
+                          read_it);
+    } else if (found.result == Bisection::Result::no_slowdown) {
+      verdict.add_finding(Effect::undecided, {Why::loss_is_noise, loss}, Why::name_other_commits);
+    } else if (found.result == Bisection::Result::spread) {
+      verdict.add_finding(Effect::pass, {Why::loss_is_spread, loss, good, bad, title(found.suspect), step},
+                          Why::bisect_parts);
     } else {
       verdict.benchmarks = pairs.judge(found.good, found.bad).benchmarks;
       std::erase_if(verdict.benchmarks, [&](const Row& row) { return row.name != pairs.benchmark(); });
-      for (Row& row : verdict.benchmarks)
-        row.effect = Effect::pass;  // to find the slowdown is this command's success
-      const std::string size = format_change(found.suspects_ratio);
-      verdict.add_finding(
-          Effect::pass,
-          found.result == Result::culprit
-              ? fmt::format("{}. The culprit is {}, with {} beside its parent.", loss, title(found.bad), size)
-              : fmt::format(
-                    "{}. The {} lie after {} and up to {}. The commits between them do not build or run.",
-                    loss, size, title(found.good), title(found.bad)),
-          read_it);
+      verdict.add_finding(Effect::pass,
+                          is_one_commit ? Reason{Why::loss_has_a_culprit, loss, bad, step}
+                                        : Reason{Why::loss_among_broken_commits, loss, step, good, bad},
+                          read_it);
     }
     for (const auto& [commit, why] : pairs.broken())
-      verdict.add_finding(Effect::pass,
-                          fmt::format("Stepped round {}: {}", commit.substr(0, 10), shortened(why, 1000)));
+      verdict.add_finding(Effect::pass, {Why::stepped_round, commit.substr(0, 10), shortened(why, 1000)});
     verdict.tests.push_back({{.name = "bisect"}});
     pairs.forget();
     return verdict;

@@ -4,6 +4,7 @@
 #include "commands/result_files.hpp"
 #include "formats/policy.hpp"
 #include "judge/combine.hpp"
+#include "plan/parts.hpp"
 #include "report/report.hpp"
 #include "store/baselines.hpp"
 #include "store/suite.hpp"

@@ -81,11 +81,10 @@ class CiCommand : public Command {
         project_.test(suite, nightly_, {{kDriver, std::to_string(getpid())}, {kBaseVariable, ""}});
     Verdict verdict = summarise(suite).value_or(Verdict{});
     if (verdict.plan.empty()) {
-      verdict.add_finding(Effect::undecided, "No test ran.",
-                          "Call enable_testing() in the top CMakeLists.txt.");
+      verdict.add_finding(Effect::undecided, Why::no_test_ran, Why::enable_testing);
     } else if (!exit.ok() && verdict.effect() == Effect::pass) {
-      verdict.add_finding(Effect::undecided, "No test failed, but ctest " + exit.describe(),
-                          "Read what ctest printed.");
+      verdict.add_finding(Effect::undecided, {Why::ctest_itself_failed, exit.describe()},
+                          Why::read_ctests_output);
     } else if (verdict.effect() == Effect::pass && verdict.partial()) {
       require_selected_tests(verdict, suite);
     }
@@ -104,8 +103,7 @@ class CiCommand : public Command {
       if (selected.contains(planned.name)) left.push_back(planned.name);
     }
     if (left.empty()) return;
-    verdict.add_finding(Effect::undecided, "CTest did not run " + shortened(join(left), 300) + '.',
-                        "Remove what stops it from the test preset, such as showOnly.");
+    verdict.add_finding(Effect::undecided, {Why::ctest_did_not_run, left}, Why::remove_what_stops_ctest);
   }
 
   Project project_;

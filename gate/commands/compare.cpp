@@ -5,6 +5,9 @@
 #include "commands/options.hpp"
 #include "commands/publish.hpp"
 #include "commands/result_files.hpp"
+#include "explain/explain.hpp"
+#include "judge/decide.hpp"
+#include "plan/parts.hpp"
 #include "store/baselines.hpp"
 #include "support/system.hpp"
 
@@ -60,8 +63,8 @@ class CompareCommand : public Command {
  private:
   [[nodiscard]] Verdict compare() const {
     const Policy policy = results_.policy();
-    const std::optional<Baseline> baseline = read_baseline(baseline_);
-    const std::vector<Run> runs = results_.read(policy, baseline);
+    std::optional<Baseline> baseline = read_baseline(baseline_);
+    std::vector<Run> runs = results_.read(policy, baseline);
     if (baseline) require_the_right_files(runs, *baseline);
     Conditions conditions{.today = today(),
                           .record_command = fmt::format("kernelgate record --baseline {} RESULT.json...",
@@ -69,15 +72,16 @@ class CompareCommand : public Command {
                           .attribute_command = "kernelgate attribute"};
     if (!selection_.patterns.empty())
       conditions.selected = [&](const std::string& name) { return selection_.includes(name); };
-    Verdict verdict = judge(runs, StoredReference{baseline}, policy, conditions);
+    const Evidence evidence{Question::files, conditions, std::move(baseline), {std::move(runs)}};
+    Verdict verdict = explain(decide(evidence, policy), evidence);
     require_every_pattern(verdict, selection_);
-    if (!baseline) verdict.add_finding(Effect::pass, baseline_ + " does not exist.");
+    if (!evidence.baseline) verdict.add_finding(Effect::pass, {Why::no_such_baseline, baseline_});
     if (verdict.partial() || results_.policy_file.empty()) return verdict;
     // Only a notice: one policy serves several programs, and these files may be those of one.
     std::set<std::string> names;
     for (const Row& row : verdict.benchmarks) names.insert(row.name);
     for (const std::string& problem : policy.unmatched(names))
-      verdict.add_finding(Effect::pass, problem + " in these files");
+      verdict.add_finding(Effect::pass, {Why::unmatched_in_these_files, problem});
     return verdict;
   }
 

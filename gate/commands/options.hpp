@@ -1,8 +1,8 @@
 // Options that several commands have.
 #pragma once
 
+#include "builds/bases.hpp"
 #include "commands/command.hpp"
-#include "measure/pairing.hpp"
 #include "plan/project.hpp"
 
 namespace kg::gate::commands {

@@ -7,8 +7,9 @@
 #include "commands/options.hpp"
 #include "commands/publish.hpp"
 #include "formats/policy.hpp"
-#include "judge/budgets.hpp"
 #include "judge/test_plan.hpp"
+#include "plan/parts.hpp"
+#include "plan/pipeline.hpp"
 #include "support/git.hpp"
 
 namespace kg::gate::commands {
@@ -47,18 +48,15 @@ class PairedCommand : public Command {
     conditions.tolerance = tolerance;
     conditions.suite_size = count_benchmarks(parts);
     Verdict verdict = judge_each(suite, parts, conditions.gpu, [&](const Part& part) {
-      return pair_program(bench, part, {base, selection_, read_policy_in(part.program.baselines)}, conditions)
-          .verdict;
+      return judge_program(bench, {part, selection_, &base}, read_policy_in(part.program.baselines),
+                           {Question::build, conditions});
     });
     require_every_pattern(verdict, selection_);
     if (selection_.programs.empty() && selection_.patterns.empty()) add_what_is_gone(verdict, base, suite);
     note_differing_options(verdict, base, suite);
-    advise_on_budgets(verdict, "add a waiver to the policy.");
     if (verdict.effect() == Effect::pass &&
         std::ranges::none_of(verdict.benchmarks, [](const Row& row) { return row.ratio.has_value(); })) {
-      verdict.add_finding(Effect::undecided,
-                          "No time was compared: the base build has none of these benchmarks.",
-                          "Compare with a base that has them.");
+      verdict.add_finding(Effect::undecided, Why::base_has_none_of_these, Why::use_a_base_that_has_them);
     }
     return verdict;
   }
@@ -66,9 +64,8 @@ class PairedCommand : public Command {
   static void add_what_is_gone(Verdict& verdict, const Suite& base, const Suite& suite) {
     for (const Program& program : base.programs) {
       if (suite.find_program(program.name) != nullptr) continue;
-      verdict.add_finding(Effect::fail,
-                          fmt::format("The program {} is missing: only the base build has it.", program.name),
-                          "Restore the program, or name the programs to compare.");
+      verdict.add_finding(Effect::fail, {Why::program_only_in_the_other_build, program.name},
+                          Why::restore_or_name_programs);
     }
     add_vanished_tests(verdict, vanished(list_tests(base), list_tests(suite)));
   }

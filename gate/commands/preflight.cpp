@@ -18,10 +18,7 @@ Verdict preflight(const Suite& suite) {
   if (setting(kDriver).empty()) require_current_build(suite);  // kernelgate ci has just built it
   Verdict verdict;
   if (suite.gpu != "native" && !names_card(suite.gpu, card.identity)) {
-    verdict.add_finding(
-        Effect::pass,
-        fmt::format("The {} build runs on {} here. That checks its results, not its times or its limits.",
-                    suite.gpu, card.name()));
+    verdict.add_finding(Effect::pass, {Why::runs_on_a_newer_card, suite.gpu, card.name()});
   }
   verdict.tests.push_back({{.name = "preflight"}});
   verdict.label(label_for(card, suite), "");

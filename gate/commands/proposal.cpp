@@ -16,7 +16,7 @@ namespace {
 bool user_accepts(const Verdict& verdict, std::size_t files) {
   if (isatty(STDIN_FILENO) != 1) return false;
   Verdict shown = verdict;
-  shown.steps = {{.note = "Check the table, and answer below."}};
+  shown.steps = {{.reasons = {Why::answer_below}}};
   print(shown);
   std::cout << fmt::format("Write {}? [y/N] ", count_of(files, "file")) << std::flush;
   std::string answer;
@@ -32,16 +32,15 @@ Verdict carry_out(Proposal proposal, bool accepted) {
   if (verdict.effect() != Effect::pass) return verdict;
   verdict.steps.clear();
   if (proposal.files.empty()) {
-    verdict.add_step(Effect::pass, "Nothing to do. Nothing moved, so the baselines stay as they are.");
+    verdict.add_step(Effect::pass, Why::nothing_moved);
   } else if (accepted || user_accepts(verdict, proposal.files.size())) {
     replace_files(proposal.files);
     for (const Replacement& file : proposal.files) {
-      verdict.add_finding(Effect::pass, "Wrote " + shown_path(file.path));
+      verdict.add_finding(Effect::pass, {Why::wrote, shown_path(file.path)});
     }
-    verdict.add_step(Effect::pass, "Review the diff, and commit it.");
+    verdict.add_step(Effect::pass, Why::review_and_commit);
   } else {
-    verdict.add_finding(Effect::undecided, "The update was not accepted, so nothing was written.",
-                        "To accept it, run it again with --yes.");
+    verdict.add_finding(Effect::undecided, Why::update_not_accepted, Why::run_again_with_yes);
   }
   return verdict;
 }

@@ -10,6 +10,7 @@
 #include "formats/verdict.hpp"
 #include "plan/summary.hpp"
 #include "report/report.hpp"
+#include "report/sentences.hpp"
 #include "store/secrets.hpp"
 #include "store/suite.hpp"
 #include "store/verdicts.hpp"
@@ -69,7 +70,7 @@ Verdict verdict_of(const std::function<Verdict()>& work) {
   } catch (const Stop& stop) {
     stop.add_to(stopped);
   } catch (const std::exception& error) {
-    stopped.add_finding(Effect::invalid, error.what(), "Correct that file or argument, and run it again.");
+    stopped.add_finding(Effect::invalid, {Why::quotation, error.what()}, Why::correct_the_input);
   }
   return stopped;
 }
@@ -82,7 +83,7 @@ void print(const Verdict& verdict, bool brief) {
   const bool only_an_error = verdict.effect() == Effect::invalid && verdict.findings.size() == 1 &&
                              verdict.benchmarks.empty() && verdict.tests.empty();
   if (only_an_error) {
-    progress(verdict.findings.front().note);
+    progress(report::describe(verdict.findings.front().reasons));
   } else {
     print(report::terminal(verdict, {.colour = wants_colour(), .brief = brief}));
   }
@@ -133,9 +134,7 @@ Verdict SuiteJob::judge(const Work& work) const {
       if (!test_name.empty() && !is_nested_run()) RunFiles{suite}.save(test_name, verdict);
       return verdict;
     };
-    save({.tests = {{{.name = test_name,
-                      .effect = Effect::undecided,
-                      .note = "It started, but was killed before it ended."}}}});
+    save({.tests = {{{.name = test_name, .effect = Effect::undecided, .reasons = {Why::killed}}}}});
     Verdict verdict = verdict_of([&] { return work(suite); });
     if (test_name.empty()) add_commit(verdict, suite);  // under CTest the summary does, once for all
     return save(std::move(verdict));

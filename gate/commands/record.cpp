@@ -8,7 +8,8 @@
 #include "commands/result_files.hpp"
 #include "formats/baseline.hpp"
 #include "judge/combine.hpp"
-#include "judge/decision.hpp"
+#include "judge/decide.hpp"
+#include "judge/tolerances.hpp"
 #include "model/statistics.hpp"
 #include "model/units.hpp"
 #include "store/baselines.hpp"
@@ -22,13 +23,10 @@ namespace fs = std::filesystem;
 
 // What stands in the way of a baseline: errors, and skips without a reason.
 Verdict check_recordable(const std::vector<Run>& runs) {
-  Verdict verdict = judge(runs, StoredReference{std::nullopt}, {}, {.card_has_baselines = true});
+  Verdict verdict =
+      decide({.question = Question::files, .conditions = {.card_has_baselines = true}, .alone = {runs}}, {});
   std::erase_if(verdict.benchmarks, [](const Row& row) { return row.effect == Effect::pass; });
-  verdict.steps = {
-      {.effect = verdict.effect(),
-       .note =
-           "Nothing was recorded. A baseline needs runs in which every benchmark works. An error that "
-           R"(only means a skip can be declared with "skip_message" in a --policy: the whole message, with * for what varies.)"}};
+  verdict.steps = {{.effect = verdict.effect(), .reasons = {Why::nothing_recorded}}};
   return verdict;
 }
 

@@ -58,24 +58,21 @@ class ReportCommand : public Command {
     for (const std::string& gpu : expected_) require_results_from(verdict, gpu);
     if (verdict.commits.size() > 1 && !expected_.empty()) {
       verdict.add_finding(Effect::undecided,
-                          "These verdicts are of different commits: " +
-                              join({verdict.commits.begin(), verdict.commits.end()}) + ".",
-                          "Remove those that an earlier job left.");
+                          {Why::different_commits, join({verdict.commits.begin(), verdict.commits.end()})},
+                          Why::remove_earlier_verdicts);
     }
     for (const std::string& problem : problems_)
-      verdict.add_finding(Effect::fail, problem, "Read that job's log.");
+      verdict.add_finding(Effect::fail, {Why::quotation, problem}, Why::read_the_jobs_log);
     if (verdict.benchmarks.empty() && verdict.tests.empty() && verdict.findings.empty() &&
         verdict.with_outcome(Outcome::unchanged).empty()) {
-      verdict.add_finding(Effect::undecided, "There are no verdicts in " + join(files_) + ".",
-                          "Run the gate first.");
+      verdict.add_finding(Effect::undecided, {Why::no_verdicts, files_}, Why::run_the_gate_first);
     }
     // A job's result is worth a line only if no verdict explains it.
     for (const std::string& job : verdict.effect() == Effect::pass ? jobs_ : std::vector<std::string>{}) {
       const std::string result = job.substr(job.rfind('=') + 1);
       if (result == "success") continue;
-      verdict.add_finding(Effect::fail,
-                          fmt::format("The job {} ended in '{}'.", job.substr(0, job.rfind('=')), result),
-                          "Read that job's log.");
+      verdict.add_finding(Effect::fail, {Why::job_failed, job.substr(0, job.rfind('=')), result},
+                          Why::read_the_jobs_log);
     }
     return verdict;
   }

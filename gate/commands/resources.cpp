@@ -22,7 +22,7 @@ void add_test_row(Verdict& verdict, const std::string& architecture, const Kerne
   verdict.tests.push_back(
       {{.name = fmt::format("resources of {} on {}", count_of(kernels.size(), "kernel"), architecture),
         .effect = verdict.effect(),
-        .note = passed ? "" : "a kernel needs more of the SM than before"}});
+        .reasons = passed ? Reasons{} : Reasons{Why::kernel_needs_more}}});
 }
 
 // A build of the base by the same nvcc, which is read only if an architecture has no baseline.
@@ -61,17 +61,17 @@ Verdict judge_architecture(const Suite& suite, const std::string& architecture,
                            const KernelResources& kernels, BasesKernels& base) {
   const fs::path own = resource_baseline_path(suite, architecture);
   if (fs::exists(own)) return compare_resources(read_resources(own).kernels, kernels, architecture, true);
-  const std::string lack = "There is no resource baseline " + own.filename().string();
+  const std::string file = own.filename();
   if (const KernelResources* before = base.of(architecture)) {
     Verdict verdict = compare_resources(*before, kernels, architecture, true);
-    verdict.add_finding(Effect::pass, lack + ", so the base's build was the reference.");
+    verdict.add_finding(Effect::pass, {Why::resources_by_the_base, file});
     return verdict;
   }
   const fs::path other = nearest_resource_baseline(suite, architecture);
   Verdict verdict = compare_resources(read_resources(other).kernels, kernels, architecture, false);
   verdict.add_finding(Effect::pass,
-                      fmt::format("{} and no base, so differences do not block.{}", lack,
-                                  other == own ? "" : " Shown against " + other.filename().string() + '.'));
+                      other == own ? Reason{Why::resources_without_reference, file}
+                                   : Reason{Why::resources_by_another_nvcc, file, other.filename().string()});
   return verdict;
 }
 
@@ -81,10 +81,9 @@ Verdict check_resources(const Suite& suite) {
   Verdict all;
   for (const auto& [architecture, kernels] : compiled_kernels(suite)) {
     Verdict verdict = judge_architecture(suite, architecture, kernels, base);
-    if (!verdict.findings.empty()) verdict.add_step(Effect::pass, "Record today's resources: " + update);
+    if (!verdict.findings.empty()) verdict.add_step(Effect::pass, {Why::record_the_resources, update});
     for (const Effect effect : {Effect::fail, Effect::undecided}) {
-      verdict.add_step(effect,
-                       "Bring the kernel's needs back down, or accept them: " + update + " --reason '...'");
+      verdict.add_step(effect, {Why::reduce_or_accept_resources, update});
     }
     add_test_row(verdict, architecture, kernels);
     all.merge(std::move(verdict));
@@ -100,8 +99,7 @@ Proposal propose_resources(const Suite& suite, const std::string& reason) {
     const ResourceBaseline baseline = read_resources(path);
     Verdict verdict = compare_resources(baseline.kernels, kernels, architecture, reason.empty());
     for (const Effect effect : {Effect::fail, Effect::undecided})
-      verdict.add_step(effect,
-                       "Nothing was written. To accept a spill or lost occupancy, add --reason '...'");
+      verdict.add_step(effect, Why::resources_need_a_reason);
     add_test_row(verdict, architecture, kernels);
     proposal.verdict.merge(std::move(verdict));
     if (baseline.kernels == kernels) continue;

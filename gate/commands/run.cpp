@@ -1,28 +1,107 @@
 #include <algorithm>
 
+#include "builds/environment.hpp"
 #include "builds/targets.hpp"
 #include "commands/options.hpp"
 #include "commands/publish.hpp"
-#include "measure/against_base.hpp"
-#include "measure/against_baseline.hpp"
+#include "formats/baseline_folder.hpp"
+#include "formats/comparison.hpp"
 #include "plan/comparison.hpp"
+#include "plan/parts.hpp"
+#include "plan/pipeline.hpp"
+#include "store/verdicts.hpp"
 #include "support/system.hpp"
 
 namespace kg::gate::commands {
 namespace {
+
+Edits edits_of(const Suite& base, const Program& program) {
+  Edits edits{.after = parse_folder(read_folder(program.baselines), "")};
+  try {
+    if (const Program* before = base.find_program(program.name))
+      edits.before = parse_folder(read_folder(before->baselines), "the base's ");
+  } catch (const InputError&) {
+    edits.before = {};  // the review has named that folder, and every reason counts as new
+  }
+  return edits;
+}
+
+// Judges programs against their baselines, or against the base that a comparison has prepared.
+class Gate {
+ public:
+  Gate(const Suite& suite, const Selection& selection, std::optional<Comparison> comparison, bool is_nightly)
+      : suite_(suite), selection_(selection), comparison_(std::move(comparison)), is_nightly_(is_nightly) {
+    if (!comparison_ || comparison_->base_build.empty()) return;
+    held_.emplace(comparison_->cache_name);
+    base_ = read_base_suite(comparison_->base_build, suite);
+  }
+
+  [[nodiscard]] bool needs_no_run(const Part& part) const {
+    return selection_.patterns.empty() && is_unchanged(part) && !is_edited(part);
+  }
+
+  Verdict judge(Bench& bench, const Part& part) const {
+    Subject subject{part, selection_, base_ ? &*base_ : nullptr, nullptr,
+                    find_baseline(part.program, bench.environment())};
+    Evidence evidence{.conditions = bench.conditions(selection_)};
+    evidence.conditions.is_nightly = is_nightly_;
+    // A program that is the base's own has only an edited baseline to be judged by.
+    const std::optional<Baseline>& baseline = subject.stored.baseline;
+    const bool has_a_baseline =
+        baseline && hardware_differences(baseline->environment, bench.environment()).empty();
+    if (comparison_ && !(is_unchanged(part) && has_a_baseline))
+      ask_the_base(evidence, *comparison_, bench, part);
+    try {
+      return judge_program(bench, subject, read_policy_in(part.program.baselines), std::move(evidence));
+    } catch (const IsolationError&) {
+      if (held_) held_->forget();  // it may have kept what it read
+      throw;
+    }
+  }
+
+ private:
+  [[nodiscard]] bool is_unchanged(const Part& part) const {
+    return comparison_ && comparison_->unchanged_programs.contains(part.program.name);
+  }
+  [[nodiscard]] bool is_edited(const Part& part) const {
+    return comparison_ && comparison_->edited_programs.contains(part.program.name);
+  }
+
+  void ask_the_base(Evidence& evidence, const Comparison& comparison, Bench& bench, const Part& part) const {
+    evidence.question = Question::base;
+    if (!base_) {
+      evidence.with_base.failure = "";
+      return;
+    }
+    evidence.conditions.suite_size = comparison.suite_size;
+    if (is_edited(part)) evidence.edits = edits_of(*base_, part.program);
+    const std::filesystem::path isolation = RunFiles{suite_}.isolation();
+    bench.set_isolation(*base_, parse_isolation(read_file(isolation), isolation));
+  }
+
+  const Suite& suite_;
+  const Selection& selection_;
+  std::optional<Comparison> comparison_;
+  bool is_nightly_;
+  std::optional<CachedFolder> held_;  // keeps the base's build in the cache
+  std::optional<Suite> base_;
+};
 
 class RunCommand : public Command {
  public:
   Usage usage() override {
     return {"run",
             "Measure a build's benchmarks and judge them against their baselines, or KERNELGATE_BASE",
-            {selection_options(selection_), job_.options()}};
+            {selection_options(selection_),
+             {{"--nightly", &is_nightly_,
+               "Pair every benchmark whose stored time cannot gate it with the baseline's commit"}},
+             job_.options()}};
   }
 
   int run() override {
     bool is_unchanged = false;
     const int code = job_.deliver([&](const Suite& suite) {
-      Verdict verdict = gate(suite);
+      Verdict verdict = judge(suite);
       require_every_pattern(verdict, selection_);
       is_unchanged = verdict.outcome() == Outcome::unchanged;
       return verdict;
@@ -31,31 +110,29 @@ class RunCommand : public Command {
   }
 
  private:
-  [[nodiscard]] Verdict gate(const Suite& suite) const {
-    if (job_.test_name.empty()) require_current_build(suite);  // under CTest, the preflight has
+  [[nodiscard]] Verdict judge(const Suite& suite) const {
+    const bool is_a_test = !job_.test_name.empty();
+    if (!is_a_test) require_current_build(suite);  // under CTest, the preflight has
     const std::vector<Part> parts = parts_of(suite, selection_);
     Verdict verdict;
     std::optional<Comparison> comparison = comparison_of_this_run(suite);
-    if (!comparison && !setting(kBaseVariable).empty()) {
+    if (!comparison && !setting(kBaseVariable).empty())
       comparison = prepare_comparison(suite, setting(kBaseVariable), all_is_asked_for(), verdict);
-    }
-    std::optional<BaseJudge> base;
-    if (comparison) base.emplace(suite, *comparison);
-    const auto needs_no_run = [&](const Part& part) {
-      return base && selection_.patterns.empty() && base->needs_no_run(part.program);
-    };
+    const Gate gate{suite, selection_, std::move(comparison),
+                    is_nightly_ || (is_a_test && std::filesystem::exists(RunFiles{suite}.nightly_mark()))};
     std::optional<Bench> bench;
-    if (!std::ranges::all_of(parts, needs_no_run)) bench.emplace(suite);
+    if (!std::ranges::all_of(parts, [&](const Part& part) { return gate.needs_no_run(part); }))
+      bench.emplace(suite);
     verdict.merge(
         judge_each(suite, parts, bench ? gpu_key(bench->card().identity) : "", [&](const Part& part) {
-          if (!bench || needs_no_run(part)) return unchanged_verdict(part.program.test_name());
-          return base ? base->judge(*bench, part, selection_)
-                      : judge_against_baseline(*bench, part, bench->conditions(selection_));
+          return !bench || gate.needs_no_run(part) ? unchanged_verdict(part.program.test_name())
+                                                   : gate.judge(*bench, part);
         }));
     return verdict;
   }
 
   Selection selection_;
+  bool is_nightly_ = false;
   SuiteJob job_;
 };
 

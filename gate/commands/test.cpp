@@ -8,6 +8,7 @@
 #include "measure/cards/cards.hpp"
 #include "measure/tests/test_run.hpp"
 #include "plan/comparison.hpp"
+#include "report/sentences.hpp"
 
 namespace kg::gate::commands {
 namespace {
@@ -42,9 +43,9 @@ class TestCommand : public Command {
       return verdict.outcome() == Outcome::skipped ? kSkipExitCode : code;
     }
     const TestRow& row = verdict.tests.front();
-    if (!row.note.empty()) {
+    if (const std::string note = report::describe(row.reasons); !note.empty()) {
       print(fmt::format("kernelgate: {} {}: {}\n", row.name, row.skipped ? "skipped" : "failed",
-                        row.note.substr(0, row.note.find('\n'))));
+                        note.substr(0, note.find('\n'))));
     }
     return row.skipped ? kSkipExitCode : exit_code(row.effect);
   }
@@ -75,8 +76,7 @@ class TestCommand : public Command {
     }
     Verdict verdict{.tests = {judge_test(job_.test_name.empty() ? filter_ : job_.test_name, process)}};
     note_earlier_attempts(verdict, verdict.tests.front(), process);
-    verdict.add_step(Effect::fail, fmt::format("Fix the failed tests. Rerun one with: {} --gtest_filter={}",
-                                               shell_word(program_), shell_word(filter)));
+    verdict.add_step(Effect::fail, {Why::rerun_one_test, shell_word(program_), shell_word(filter)});
     if (!cards.empty()) verdict.label(label_for(cards.front(), suite), "");
     return verdict;
   }

@@ -77,8 +77,7 @@ class TraceCommand : public Command {
     }
     Verdict verdict;
     for (const std::string& problem : problems) {
-      verdict.add_finding(Effect::undecided, fmt::format("The trace is not complete: {}.", problem),
-                          "Remove that cause, and trace it again.");
+      verdict.add_finding(Effect::undecided, {Why::trace_incomplete, problem}, Why::trace_again);
     }
     return verdict;
   }

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include "baselines/add_card.hpp"
+#include "baselines/strictness.hpp"
 #include "baselines/update.hpp"
 #include "builds/targets.hpp"
 #include "commands/options.hpp"
@@ -10,6 +11,7 @@
 #include "formats/baseline.hpp"
 #include "judge/combine.hpp"
 #include "measure/cards/fitness.hpp"
+#include "plan/parts.hpp"
 #include "store/baselines.hpp"
 #include "store/verdicts.hpp"
 #include "support/process.hpp"
@@ -31,7 +33,7 @@ void require_correctness(const Suite& suite, Verdict& verdict) {
                "Nothing was written. Fix the correctness tests."};
   }
   if (exit.output.find("No tests were found") != std::string::npos) {
-    verdict.add_finding(Effect::pass, "The build has no test labelled correctness.");
+    verdict.add_finding(Effect::pass, Why::no_correctness_tests);
   }
 }
 
@@ -94,12 +96,13 @@ class UpdateCommand : public Command {
         bench.run_in_rounds(parts, runs_, [&](std::size_t i, const std::vector<Run>& so_far) {
           return std::ranges::all_of(combine(so_far), [&](const auto& item) {
             return !conditions.selects(item.first) ||
-                   is_sharp(item.second, policies[i].limits(item.first, conditions.gpu));
+                   has_enough_runs(item.second, policies[i].limits(item.first, conditions.gpu));
           });
         });
-    if (const std::string users = other_users(bench.card()); !users.empty()) {
-      throw Stop{Effect::undecided, fmt::format("These times cannot be a baseline: {}.", users),
-                 "Nothing was written. Try again when the card is idle."};
+    if (const Reasons users = other_users_of(bench.card()).as_reasons(); !users.empty()) {
+      proposal.verdict.add_finding(Effect::undecided, {Why::times_cannot_be_a_baseline, users},
+                                   Reason{Why::nothing_written, Reasons{Why::retry_on_a_cool_card}});
+      return proposal;
     }
 
     proposal.verdict.merge(judge_each(suite, parts, conditions.gpu, [&](const Part& part) {

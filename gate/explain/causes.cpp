@@ -13,12 +13,6 @@
 namespace kg::gate {
 namespace {
 
-std::uint64_t throttle_mask(const Measured& measured) {
-  return static_cast<std::uint64_t>(std::clamp(measured.counter("throttle_reasons"), 0.0, 0x1p32));
-}
-
-constexpr const char* kMachineCode = "machine code";
-
 // The causes that belong together, and the time that they lost.
 struct Suspect {
   double lost_us = 0;
@@ -60,11 +54,12 @@ void add_kernel(const Measured& before, const Measured& after, const Kernel& old
   differ("grid", old.grid, now.grid);
   differ("block", old.block, now.block);
   differ("launches", old.launches, now.launches);
-  std::string code = old.code == now.code ? "unchanged" : "changed";
-  if (old.code.empty() || now.code.empty()) code = "unknown";
+  const bool is_known = !old.code.empty() && !now.code.empty();
+  const bool has_changed = is_known && old.code != now.code;
   // A trace can hold hundreds of kernels, and has their times to clear them by.
-  if (causes.empty() && code != "changed" && !after.spent_us.empty()) return;
-  causes.push_back({now.name, kMachineCode, "", code});
+  if (causes.empty() && !has_changed && !after.spent_us.empty()) return;
+  const char* state = has_changed ? "changed" : "unchanged";
+  causes.push_back({now.name, "machine code", "", is_known ? state : "unknown", has_changed});
   suspects.push_back({lost_on(before, after, now.name), causes});
 }
 
@@ -135,74 +130,6 @@ std::vector<Cause> compare_work(const Measured& before, const Measured& after) {
   if (suspects.size() > kMostSuspects)
     causes.push_back({.what = "and " + count_of(suspects.size() - kMostSuspects, "lesser difference")});
   return causes;
-}
-
-bool is_explained(const Row& row) {
-  return std::ranges::any_of(
-      row.causes, [](const Cause& cause) { return cause.what != kMachineCode || cause.after == "changed"; });
-}
-
-void explain(Row& row, const Measured& before, const Measured& after) {
-  if (row.status != Status::ok) row.causes = compare_work(before, after);
-  const double old_count = before.counter("solver_iterations");
-  const double new_count = after.counter("solver_iterations");
-  if (old_count > 0 && new_count > 0 && old_count != new_count && row.ratio) {
-    row.add_note(fmt::format("the iteration count went from {} to {}; each iteration changed by {}",
-                             old_count, new_count, format_change(*row.ratio * old_count / new_count)));
-  }
-}
-
-void blame_runner(Row& row, const std::string& cause) {
-  if (cause.empty()) return;
-  row.status = Status::undecided;
-  row.effect = Effect::undecided;
-  row.disturbed = true;
-  row.add_note("slower, but " + cause);
-}
-
-std::vector<std::string> unfit_throttle_reasons(std::uint64_t mask) {
-  constexpr std::array<std::pair<std::uint64_t, const char*>, 4> kReasons{
-      {{0x8, "hardware slowdown"},
-       {0x20, "software thermal slowdown"},
-       {0x40, "hardware thermal slowdown"},
-       {0x80, "power brake"}}};
-  std::vector<std::string> names;
-  for (const auto& [bit, name] : kReasons) {
-    if ((mask & bit) != 0) names.emplace_back(name);
-  }
-  return names;
-}
-
-std::string new_brakes(const Measured& before, const Measured& after) {
-  const auto reasons = unfit_throttle_reasons(throttle_mask(after) & ~throttle_mask(before));
-  return reasons.empty() ? "" : "the card was throttled: " + join(reasons);
-}
-
-Slack clock_slack(const Measured& before, const Measured& after) {
-  Slack slack;
-  std::vector<std::string> changes;
-  for (const auto& [name, label] :
-       {std::pair{"sm_clock_mhz", "SM"}, std::pair{"memory_clock_mhz", "memory"}}) {
-    const double old_clock = before.counter(name);
-    const double new_clock = after.counter(name);
-    if (old_clock <= 0 || new_clock <= 0 || new_clock == old_clock) continue;
-    // A time follows a clock at most in proportion, and perhaps not at all.
-    slack.slower = std::max(slack.slower, old_clock / new_clock);
-    slack.faster = std::max(slack.faster, new_clock / old_clock);
-    changes.push_back(fmt::format("the {} clock was {:.0f} MHz, and {:.0f} MHz for the baseline", label,
-                                  new_clock, old_clock));
-  }
-  slack.cause = join(changes, "; ");
-  return slack;
-}
-
-std::optional<bool> launches_the_same(const Measured& before, const Measured& after) {
-  // Work that is timed on the device can be captured, so there an empty list means copies or fills alone.
-  const std::string& mode = after.identity.mode;
-  const bool is_captured = !after.source.empty() && (mode == "cold" || mode == "hot");
-  if ((before.kernels.empty() || after.kernels.empty()) && !is_captured) return std::nullopt;
-  return before.kernels == after.kernels &&
-         before.counter("solver_iterations") == after.counter("solver_iterations");
 }
 
 }  // namespace kg::gate

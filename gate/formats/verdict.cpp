@@ -1,6 +1,7 @@
 #include "formats/verdict.hpp"
 
 #include "formats/json.hpp"
+#include "report/sentences.hpp"
 
 namespace kg::gate {
 
@@ -30,18 +31,30 @@ NLOHMANN_JSON_SERIALIZE_ENUM(Outcome, {{Outcome::not_run, "not run"},
                                        {Outcome::skipped, "declared skip"},
                                        {Outcome::unchanged, "unchanged"}})
 // NOLINTEND(modernize-avoid-c-arrays,modernize-type-traits)
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Item, effect, note)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Cause, kernel, what, before, after)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(AcceptedTime, date, driver, reason, time_us)
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Row, name, effect, note, gpu, program, status, baseline_us, new_us, ratio,
-                                   environment_ratio, tolerance, margin, detectable, drift, baseline_runs_us,
-                                   new_runs_us, source, counters, causes, history, gated, disturbed)
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(RuleRow, name, effect, note, gpu, program, status, benchmark, against,
-                                   ratio, margin, at_least, place)
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(BudgetRow, name, effect, note, gpu, program, status, benchmark, counter,
-                                   lower_is_better, is_relative, value, bound, reference, causes, place)
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(TestRow, name, effect, note, gpu, program, skipped)
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Finding, effect, note, gpu, program, for_reviewers)
+
+// As the library's own macro, but an item also has a "note": its reasons in words.
+#define KG_DEFINE_ITEM(Type, ...)                                              \
+  void to_json(Json& nlohmann_json_j, const Type& nlohmann_json_t) {           \
+    nlohmann_json_j["note"] = report::describe(nlohmann_json_t.reasons);       \
+    NLOHMANN_JSON_EXPAND(NLOHMANN_JSON_PASTE(NLOHMANN_JSON_TO, __VA_ARGS__))   \
+  }                                                                            \
+  void from_json(const Json& nlohmann_json_j, Type& nlohmann_json_t) {         \
+    nlohmann_json_t.reasons = quoting(nlohmann_json_j.at("note"));             \
+    NLOHMANN_JSON_EXPAND(NLOHMANN_JSON_PASTE(NLOHMANN_JSON_FROM, __VA_ARGS__)) \
+  }
+
+KG_DEFINE_ITEM(Item, effect)
+KG_DEFINE_ITEM(Row, name, effect, gpu, program, status, baseline_us, new_us, ratio, environment_ratio,
+               tolerance, margin, detectable, drift, baseline_runs_us, new_runs_us, source, counters, causes,
+               history, gated, disturbed)
+KG_DEFINE_ITEM(RuleRow, name, effect, gpu, program, status, benchmark, against, ratio, margin, at_least,
+               place)
+KG_DEFINE_ITEM(BudgetRow, name, effect, gpu, program, status, benchmark, counter, lower_is_better,
+               is_relative, value, bound, reference, causes, place)
+KG_DEFINE_ITEM(TestRow, name, effect, gpu, program, skipped)
+KG_DEFINE_ITEM(Finding, effect, gpu, program, for_reviewers)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Setup, gpu, program, measured, baseline)
 
 void to_json(Json& json, const Planned& planned) {
@@ -66,7 +79,7 @@ std::string format_verdict(const Verdict& verdict) {
                     {"kind", "verdict"},
                     {"verdict", name_of(verdict.effect())},
                     {"exit_code", exit_code(verdict.effect())},
-                    {"next", verdict.next_step()},
+                    {"next", report::describe(verdict.next_step())},
                     {"partial", verdict.partial()},
                     {"rules", verdict.rules},
                     {"budgets", verdict.budgets},
@@ -83,6 +96,7 @@ std::string format_verdict(const Verdict& verdict) {
   for (const Row& row : verdict.benchmarks) {
     text += &row == verdict.benchmarks.data() ? "\n    " : ",\n    ";
     Json json = row;
+    if (row.ratio) json["interval"] = {row.low, row.high};
     if (row.waived) json["waived"] = true;
     text += format_json(json, 0);
     text.pop_back();
@@ -98,7 +112,12 @@ Verdict parse_verdict(std::string bytes, const std::string& file) {
     check_format(document, "verdict", kVerdictFormat);
     auto verdict = document.get<Verdict>();
     for (std::size_t i = 0; i < verdict.benchmarks.size(); ++i) {
-      verdict.benchmarks[i].waived = field<bool>(document.at("benchmarks").at(i), "waived", false);
+      const Json& json = document.at("benchmarks").at(i);
+      Row& row = verdict.benchmarks[i];
+      row.waived = field<bool>(json, "waived", false);
+      const double ratio = row.ratio.value_or(1);
+      std::tie(row.low, row.high) =
+          field(json, "interval", std::pair{ratio - row.margin, ratio + row.margin});
     }
     if (document.at("format") > 1) verdict.budgets = field<std::vector<BudgetRow>>(document, "budgets");
     verdict.commits = field<std::set<std::string>>(document, "commits", {});

@@ -6,13 +6,11 @@
 #include <set>
 #include <vector>
 
-#include "model/statistics.hpp"
+#include "stats/sequential.hpp"
 
 namespace kg::gate {
 namespace {
 
-constexpr std::size_t kFewestPairs = 3;
-constexpr std::size_t kMostPairs = 40;
 constexpr double kMostOfIt = 0.7;
 
 class Bisector {
@@ -60,43 +58,56 @@ class Bisector {
   }
 
   [[nodiscard]] double mean(std::size_t base, std::size_t candidate) const {
-    return count(base, candidate) == 0 ? 0 : estimate(changes_.at({base, candidate})).mean;
+    return count(base, candidate) == 0 ? 0 : difference_of(changes_.at({base, candidate}), {}).mean;
   }
 
-  // Of a mean of so many pairs. All commits share one noise, so the later ones need fewer pairs.
-  [[nodiscard]] double margin(std::size_t pairs) const {
-    constexpr double kRisk = 0.001;
+  // All commits share one noise, so the later ones need fewer pairs.
+  [[nodiscard]] Difference difference(std::size_t base, std::size_t candidate) const {
     double squares = 0;
-    double degrees = 0;
+    std::size_t degrees = 0;
     for (const auto& [commits, changes] : changes_) {
-      const Estimate found = estimate(changes);
-      squares += found.deviation * found.deviation * static_cast<double>(found.count - 1);
-      degrees += static_cast<double>(found.count - 1);
+      const Difference found = difference_of(changes, {});
+      squares += found.deviation * found.deviation * static_cast<double>(found.runs - found.outliers - 1);
+      degrees += found.runs - found.outliers - 1;
     }
-    return t_quantile(degrees, kRisk) * std::sqrt(squares / degrees / static_cast<double>(pairs));
+    Difference own = difference_of(changes_.at({base, candidate}), {});
+    own.deviation = std::sqrt(squares / static_cast<double>(degrees));
+    own.more_degrees_of_freedom = degrees - (own.runs - own.outliers - 1);
+    return own;
+  }
+
+  // Measures from look to look, until `is_settled` or the last. False if the candidate is broken.
+  bool measure_until(std::size_t base, std::size_t candidate,
+                     const std::function<bool(const Difference&)>& is_settled) {
+    for (std::size_t pairs = count(base, candidate); pairs < kLooks.back(); ++pairs) {
+      if (std::ranges::binary_search(kLooks, pairs) && is_settled(difference(base, candidate))) break;
+      if (!add_pair(base, candidate)) return false;
+    }
+    return true;
   }
 
   // Until the loss is known to a third, since half of it is what every later step is held against.
   bool confirm_the_ends() {
     constexpr double kLeastLoss = 0.003;
-    for (std::size_t pairs = 1; pairs <= kMostPairs && add_pair(0, last_); ++pairs) {
-      if (pairs <= kFewestPairs) continue;
-      if (mean(0, last_) + margin(pairs) < kLeastLoss) return false;
-      if (mean(0, last_) > std::max(3 * margin(pairs), kLeastLoss)) return true;
-    }
-    return count(0, last_) > kFewestPairs && mean(0, last_) > std::max(margin(count(0, last_)), kLeastLoss);
+    const auto test_of = [](const Difference& loss) {
+      return test(loss, {kLeastLoss, HUGE_VAL, std::log1p(kObviousSlowdown)}, {});
+    };
+    const auto is_settled = [&](const Difference& loss) {
+      const TestResult result = test_of(loss);
+      return result.kind == TestResult::Kind::worse ? loss.mean > 3 * result.half_width
+                                                    : result.need == Need::none;
+    };
+    return measure_until(0, last_, is_settled) &&
+           test_of(difference(0, last_)).kind == TestResult::Kind::worse;
   }
 
-  // It measures more while that is unclear. Nothing if the candidate is broken.
+  // It measures more while the interval holds the level. Nothing if the candidate is broken.
   std::optional<bool> is_above(std::size_t base, std::size_t candidate, double level) {
-    const auto is_clear = [&](std::size_t pairs) {
-      return pairs >= kMostPairs ||
-             (pairs >= kFewestPairs && std::abs(mean(base, candidate) - level) > margin(pairs));
+    const auto is_settled = [&](const Difference& loss) {
+      return std::abs(loss.mean - level) > half_width(loss, {});
     };
-    while (!is_clear(count(base, candidate))) {
-      if (!add_pair(base, candidate)) return std::nullopt;
-    }
-    return mean(base, candidate) > level;
+    return measure_until(base, candidate, is_settled) ? std::optional{mean(base, candidate) > level}
+                                                      : std::nullopt;
   }
 
   // The two nearest commits that build, between which the loss passes `level`.

@@ -7,6 +7,8 @@
 #include <utility>
 
 #include "model/units.hpp"
+#include "plan/parts.hpp"
+#include "plan/pipeline.hpp"
 #include "support/git.hpp"
 #include "support/system.hpp"
 
@@ -75,9 +77,8 @@ Verdict CommitPairs::judge(std::size_t base, std::size_t candidate, const std::s
   // Small losses are worth finding too, and no waiver or rule has a say.
   Conditions conditions = bench.conditions(selection);
   conditions.tolerance = 0.003;
-  return pair_program(bench, {changed, subset_in(after, program, selection)}, {before, selection, {}, &after},
-                      conditions)
-      .verdict;
+  return judge_program(bench, {{changed, subset_in(after, program, selection)}, selection, &before, &after},
+                       {}, {Question::search, conditions});
 }
 
 Verdict CommitPairs::judge(std::size_t base, std::size_t candidate) {
@@ -116,7 +117,7 @@ void CommitPairs::choose_benchmark() {
     for (const Row& row : ends.benchmarks) {
       // A name may hold a star, and then matches others too.
       const bool is_named = row.ratio && selection_.patterns == std::vector{row.name};
-      const double loss = row.ratio.value_or(0) - row.margin + (is_named ? kFarAhead : 0);
+      const double loss = (row.ratio ? row.low : 0) + (is_named ? kFarAhead : 0);
       if (loss <= worst) continue;
       worst = loss;
       notes_.program = part.program.name;
@@ -145,8 +146,8 @@ bool CommitPairs::hangs() const {
 CommitPairs::Match::Match(const Suite& own, const Pair<const Suite*>& builds, const std::string& program,
                           const std::string& benchmark)
     : bench(own),
-      old_side(bench.source(*builds.base, program_in(*builds.base, program), {})),
-      new_side(bench.source(*builds.changed, program_in(*builds.changed, program), {})),
+      old_side(bench.source(*builds.base, program_in(*builds.base, program))),
+      new_side(bench.source(*builds.changed, program_in(*builds.changed, program))),
       subsets{subset_in(*builds.base, program, {.patterns = {benchmark}}),
               subset_in(*builds.changed, program, {.patterns = {benchmark}})},
       pairs(

@@ -1,8 +1,9 @@
 // Pairs of two past commits of a project, built in the cache.
 #pragma once
 
+#include "builds/base_build.hpp"
 #include "formats/bisect_notes.hpp"
-#include "measure/pairing.hpp"
+#include "measure/bench.hpp"
 #include "measure/pairing/slices.hpp"
 #include "support/files.hpp"
 

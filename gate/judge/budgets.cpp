@@ -1,199 +1,221 @@
 #include "judge/budgets.hpp"
 
-#include <fmt/format.h>
-
 #include <algorithm>
 #include <cmath>
-#include <numbers>
+#include <utility>
 
-#include "explain/causes.hpp"
+#include "judge/ratios.hpp"
 #include "model/counts.hpp"
-#include "model/statistics.hpp"
-#include "model/units.hpp"
+#include "model/text.hpp"
 
 namespace kg::gate {
 namespace {
 
-bool is_whole(double value) {
-  return value == std::round(value);
+constexpr const char* kPeakMemory = "peak_device_bytes";
+
+bool differ(const std::vector<double>& values) {
+  return std::ranges::adjacent_find(values, std::not_equal_to{}) != values.end();
 }
 
-// Positive if `value` is on the wrong side of `bound`. A mean of counts may differ in its last bit.
-double excess(const CounterBudget& budget, double value, double bound) {
-  const double over = budget.lower_is_better ? value - bound : bound - value;
-  return std::abs(over) <= 1e-12 * std::abs(bound) ? 0 : over;
+Reason why_it_lacks(const Measured& measured, const std::string& counter) {
+  if (measured.status == RunStatus::unmeasured) return {Why::quotation, measured.message};
+  if (measured.why_untraced) return *measured.why_untraced;
+  if (measured.identity.is_traced() && counter == kPeakMemory) return Why::memory_not_counted;
+  std::vector<std::string> others;
+  for (const auto& [name, value] : measured.counters) {
+    if (name != counter) others.push_back(name);
+  }
+  return others.empty() ? Reason{Why::no_counters, counter} : Reason{Why::counter_lacking, counter, others};
 }
 
-// A count is held exactly. What was measured, such as a rate, is as uncertain as a time.
-double tolerance_of(const CounterBudget& budget, double before, double after, const Limits& limits) {
-  const bool is_a_count = is_traced_count(budget.counter) || (is_whole(before) && is_whole(after));
-  return budget.tolerance.value_or(is_a_count ? 0 : limits.tolerance);
+// One budget of one benchmark.
+class Counter {
+ public:
+  Counter(const Assessment& assessment, const CounterBudget& budget, const std::string& name)
+      : assessment_(assessment),
+        budget_(budget),
+        name_(name),
+        now_(assessment.measured().at(name)),
+        limits_(assessment.limits(name)),
+        sign_(budget.lower_is_better ? 1 : -1),
+        values_(readings(assessment.sample().runs, reading())) {
+    const Entry* entry = assessment.other_hardware() ? nullptr : assessment.entry(name);
+    if (entry != nullptr) before_ = &entry->measured;
+  }
+
+  Assessed<BudgetRow> assess() {
+    row_.name = budget_.name_for(name_);
+    row_.benchmark = name_;
+    row_.counter = budget_.counter;
+    row_.lower_is_better = budget_.lower_is_better;
+    row_.is_relative = !budget_.limit;
+    row_.place = budget_.scope.place;
+    row_.bound = budget_.limit;
+    row_.against = assessment_.terms().reference;
+    if (!is_reported()) {
+      const bool is_skipped = now_.status == RunStatus::skipped && !now_.identity.is_traced();
+      row_.status = is_skipped ? RuleStatus::skipped : RuleStatus::undecided;
+      row_.reasons = {is_skipped ? Why::benchmark_skipped : why_it_lacks(now_, budget_.counter)};
+      return row_;
+    }
+    row_.is_a_count = is_a_count(budget_, values_);
+    row_.value = difference_of(values_, design()).mean;
+    if (before_ != nullptr) row_.reference = value_in(*before_, budget_);
+    if (budget_.limit) {
+      hold_to_limit(*budget_.limit);
+    } else if (row_.reference) {
+      hold_to_reference(*row_.reference);
+    } else {
+      note_lack_of_reference();
+    }
+    return row_;
+  }
+
+ private:
+  [[nodiscard]] const Design& design() const { return assessment_.terms().design; }
+
+  [[nodiscard]] Reading reading() const {
+    return [this](const Run& run) {
+      const auto found = run.benchmarks.find(name_);
+      return found == run.benchmarks.end() ? std::nullopt : value_in(found->second, budget_);
+    };
+  }
+
+  // A program that times itself has its counts from separate, traced processes, which are made only on
+  // demand.
+  [[nodiscard]] bool is_counted_apart() const {
+    return is_traced_count(budget_.counter) && !now_.identity.is_traced();
+  }
+
+  [[nodiscard]] bool is_reported() const {
+    const auto has_the_benchmark = [&](const Run& run) { return run.benchmarks.contains(name_); };
+    return !values_.empty() && now_.status != RunStatus::unmeasured &&
+           (is_counted_apart() ||
+            std::cmp_equal(values_.size(),
+                           std::ranges::count_if(assessment_.sample().runs, has_the_benchmark)));
+  }
+
+  [[nodiscard]] std::vector<double> excesses_over(double bound) const {
+    std::vector<double> excesses = values_;
+    for (double& value : excesses) value = excess(budget_, value, bound);
+    return excesses;
+  }
+
+  [[nodiscard]] TestResult put_to_the_test(const std::vector<double>& excesses, const Threshold& threshold,
+                                           std::size_t reference_runs = 0) const {
+    Difference difference = difference_of(excesses, design());
+    difference.reference_runs = reference_runs;
+    TestResult result = test(difference, threshold, design());
+    // A count that no process has exceeded needs no interval, which for whole numbers would mislead.
+    if (row_.is_a_count && std::ranges::max(excesses) <= threshold.tolerance) {
+      result.kind = TestResult::Kind::within;
+      if (is_counted_apart() || excesses.size() >= kLooks.front()) result.need = Need::none;
+    }
+    return result;
+  }
+
+  // As a time is tested: with a tolerance, and with no verdict only if much could hide.
+  [[nodiscard]] std::pair<TestResult, double> test_against(double reference) const {
+    const bool is_paired = assessment_.is_paired();
+    std::vector<double> excesses = paired_differences(assessment_.sample(), reading());
+    for (double& difference : excesses) difference = excess(budget_, reference + difference, reference);
+    if (excesses.empty()) excesses = excesses_over(reference);
+    const bool reference_varies = is_paired ? differ(readings(assessment_.sample().partners, reading()))
+                                            : before_->counters.contains(most_of(budget_.counter));
+    const double tolerance =
+        tolerance_of(budget_, reference, row_.is_a_count && is_a_count(budget_, {reference}),
+                     differ(values_) || reference_varies, limits_);
+    const double size = std::abs(reference);
+    const Threshold threshold{tolerance, std::max(limits_.must_see * size, 2 * tolerance),
+                              std::max(kObviousSlowdown * size, 2 * tolerance)};
+    return {put_to_the_test(excesses, threshold, is_paired ? 0 : before_->runs_us.size()), tolerance};
+  }
+
+  void take(const TestResult& result, double zero) {
+    row_.status = status_of_limit(result);
+    row_.need = result.need;
+    if (row_.status != RuleStatus::undecided) return;
+    const auto [low, high] = std::minmax({zero + sign_ * result.low, zero + sign_ * result.high});
+    row_.add(Why::counter_undecided, Amount{budget_.counter, low}, Amount{budget_.counter, high});
+  }
+
+  void hold_to_limit(double limit) {
+    take(put_to_the_test(excesses_over(limit), {.obvious = kObviousSlowdown * std::abs(limit)}), limit);
+    if (row_.status != RuleStatus::holds && assessment_.is_paired() && row_.reference &&
+        excess(budget_, *row_.reference, limit) > 0)
+      row_.beside_the_other = test_against(*row_.reference).first;
+  }
+
+  void hold_to_reference(double reference) {
+    const auto [result, tolerance] = test_against(reference);
+    row_.bound = reference + sign_ * tolerance;
+    take(result, reference);
+  }
+
+  void note_lack_of_reference() {
+    row_.status = RuleStatus::reported;
+    if (before_ == nullptr || before_->status == RunStatus::skipped) {
+      row_.add(Why::no_reference_yet);
+    } else if (!assessment_.is_paired()) {
+      row_.status = RuleStatus::missing;
+      row_.add(Why::counter_not_recorded);
+    } else if (before_->status == RunStatus::timed && !before_->why_untraced) {
+      row_.add(Why::counter_new_since_the_base);
+    } else {
+      row_.status = RuleStatus::missing;
+      row_.add(Why::in_the_base,
+               before_->why_untraced ? Reasons{*before_->why_untraced} : quoting(before_->message));
+    }
+  }
+
+  const Assessment& assessment_;
+  const CounterBudget& budget_;
+  const std::string& name_;
+  const Measured& now_;
+  const Measured* before_ = nullptr;
+  Limits limits_;
+  double sign_;
+  std::vector<double> values_;
+  Assessed<BudgetRow> row_;
+};
+
+}  // namespace
+
+Assessed<BudgetRow> assess_budget(const Assessment& assessment, const CounterBudget& budget,
+                                  const std::string& name) {
+  return Counter{assessment, budget, name}.assess();
 }
 
-// A limit holds for each pass through a range, and not only on average.
 std::optional<double> value_in(const Measured& measured, const CounterBudget& budget) {
   if (!measured.counters.contains(budget.counter)) return std::nullopt;
+  // A limit holds for each pass through a range, and not only on average.
   const std::string highest = most_of(budget.counter);
   const bool wants_highest = budget.limit && budget.lower_is_better && is_traced_count(budget.counter);
   return measured.counters.at(wants_highest && measured.counters.contains(highest) ? highest
                                                                                    : budget.counter);
 }
 
-// Nothing unless every process reports it.
-std::vector<double> values_in(const std::vector<Run>& runs, const std::string& name,
-                              const CounterBudget& budget) {
-  std::vector<double> values;
-  for (const Run& run : runs) {
-    if (!run.benchmarks.contains(name)) continue;
-    const std::optional<double> value = value_in(run.benchmarks.at(name), budget);
-    if (!value) return {};
-    values.push_back(*value);
-  }
-  return values;
+double excess(const CounterBudget& budget, double value, double bound) {
+  const double over = budget.lower_is_better ? value - bound : bound - value;
+  // A mean of counts may differ in its last bit.
+  return std::abs(over) <= 1e-12 * std::abs(bound) ? 0 : over;
 }
 
-void set_status(BudgetRow& row, RuleStatus status, Effect effect, const std::string& note = "") {
-  row.status = status;
-  row.effect = effect;
-  row.add_note(note);
+bool is_a_count(const CounterBudget& budget, const std::vector<double>& values) {
+  return is_traced_count(budget.counter) ||
+         std::ranges::all_of(values, [](double value) { return value == std::round(value); });
 }
 
-std::string why_it_lacks(const Measured& measured, const std::string& counter) {
-  if (measured.status == RunStatus::unmeasured) return measured.message;
-  if (!measured.why_untraced.empty()) return measured.why_untraced;
-  if (measured.identity.is_traced() && counter == "peak_device_bytes")
-    return "some of its memory cannot be counted, such as that in a pool of CuPy, JAX or RMM";
-  std::vector<std::string> names;
-  for (const auto& [name, value] : measured.counters) {
-    if (name != counter) names.push_back(name);
-  }
-  return fmt::format("it does not report a number for {} in every process; its other counters are: {}",
-                     counter, names.empty() ? "none" : shortened(join(names), 300));
-}
-
-// Its mean is beyond the bound, but it is no exact count.
-void judge_noisy(BudgetRow& row, const CounterBudget& budget, const std::vector<double>& values, double over,
-                 const Limits& limits, const Conditions& conditions) {
-  // A reference was measured too, and is taken to be as uncertain.
-  const double margin = margin_of_mean(values, conditions) * (budget.limit ? 1 : std::numbers::sqrt2);
-  row.within_noise = over <= margin;
-  if (row.within_noise || !enough_to_fail(values.size(), conditions.budget)) {
-    row.open = !conditions.budget.spent && values.size() < conditions.budget.runs;
-    const bool passes =
-        conditions.budget.runs != 0 && !row.open && over <= limits.must_see * std::abs(row.bound.value_or(0));
-    set_status(row, RuleStatus::undecided, passes ? Effect::pass : Effect::undecided,
-               fmt::format("noise of ±{} could explain it", format_count(budget.counter, margin)));
-  } else if (!conditions.disturbance.empty()) {
-    set_status(row, RuleStatus::undecided, Effect::undecided, "beyond it, but " + conditions.disturbance);
-  } else {
-    set_status(row, RuleStatus::broken, Effect::fail);
-  }
-}
-
-std::string describe(const CounterBudget& budget) {
-  if (!budget.limit) return "no worse " + budget.counter;
-  return fmt::format("{} of at {} {}", budget.counter, budget.lower_is_better ? "most" : "least",
-                     format_count(budget.counter, *budget.limit));
-}
-
-}  // namespace
-
-BudgetRow judge_budget(const CounterBudget& budget, const std::string& name, const std::vector<Run>& runs,
-                       const Measured& measured, const Measured* before, const Limits& limits,
-                       const Conditions& conditions) {
-  BudgetRow row{{.name = budget.name_for(name)}, RuleStatus::holds,        name, budget.counter,
-                budget.lower_is_better,          !budget.limit.has_value()};
-  row.place = budget.scope.place;
-  row.bound = budget.limit;
-  const std::vector<double> values = values_in(runs, name, budget);
-  if (values.empty() || measured.status == RunStatus::unmeasured) {
-    if (measured.status == RunStatus::skipped && !measured.identity.is_traced()) {
-      set_status(row, RuleStatus::skipped, Effect::pass, "the benchmark was skipped");
-    } else {
-      set_status(row, RuleStatus::undecided, Effect::undecided, why_it_lacks(measured, budget.counter));
-    }
-    return row;
-  }
-  const auto [least, most] = std::ranges::minmax(values);
-  const bool is_count = is_traced_count(budget.counter) || std::ranges::all_of(values, is_whole);
-  // One wait in one process breaks "no waits".
-  const bool is_limited_count = budget.limit && is_traced_count(budget.counter);
-  const bool reference_varies = before != nullptr && before->counters.contains(most_of(budget.counter));
-  const bool is_exact = is_limited_count || (is_count && least == most && !reference_varies);
-  const double worst = budget.lower_is_better ? most : least;
-  const double value = is_exact ? worst : estimate(values).mean;
-  row.value = value;
-  if (before != nullptr) row.reference = value_in(*before, budget);
-  if (!budget.limit && !row.reference) {
-    if (before == nullptr || before->status == RunStatus::skipped) {
-      set_status(row, RuleStatus::reported, Effect::pass, "it has no reference yet");
-    } else {
-      set_status(row, RuleStatus::missing, Effect::undecided);
-    }
-    return row;
-  }
-  if (!budget.limit) {
-    const double reference = row.reference.value_or(0);
-    const double slack = std::abs(reference) * tolerance_of(budget, reference, worst, limits);
-    row.bound = reference + (budget.lower_is_better ? slack : -slack);
-  }
-  const double over = excess(budget, value, row.bound.value_or(0));
-  if (over <= 0) return row;
-  if (is_exact) {
-    set_status(row, RuleStatus::broken, Effect::fail);
-  } else {
-    judge_noisy(row, budget, values, over, limits, conditions);
-  }
-  if (before != nullptr && row.status == RuleStatus::broken) row.causes = compare_work(*before, measured);
-  return row;
-}
-
-void advise_on_budgets(Verdict& verdict, const std::string& how_to_accept) {
-  const auto broken = std::ranges::find(verdict.budgets, Effect::fail, &Item::effect);
-  if (broken == verdict.budgets.end()) return;
-  verdict.add_step(Effect::fail,
-                   broken->is_relative
-                       ? "Keep to the budget, or accept the change: " + how_to_accept
-                       : "Keep to the budget, or change it in the policy and record the reason there.");
-}
-
-bool counter_has_moved(const CounterBudget& budget, double before, double after, const Limits& limits) {
-  return std::abs(after - before) > std::abs(before) * tolerance_of(budget, before, after, limits);
-}
-
-std::string loosened_counters(const Measured& before, const Measured& after, const Limits& limits) {
-  std::vector<std::string> changes;
-  for (const CounterBudget& budget : limits.budgets) {
-    const std::optional<double> old_value = value_in(before, budget);
-    const std::optional<double> new_value = value_in(after, budget);
-    if (budget.limit || !old_value) continue;
-    if (!new_value) {
-      changes.push_back(fmt::format("its recorded {} is removed", budget.counter));
-    } else if (excess(budget, *new_value, *old_value) > 0) {
-      changes.push_back(fmt::format("its recorded {} goes from {} to {}", budget.counter,
-                                    format_count(budget.counter, *old_value),
-                                    format_count(budget.counter, *new_value)));
-    }
-  }
-  return join(changes);
-}
-
-std::vector<std::string> loosened_budgets(const Limits& before, const Limits& after) {
-  std::vector<std::string> changes;
-  for (const CounterBudget& old : before.budgets) {
-    const auto now = std::ranges::find_if(after.budgets,
-                                          [&](const CounterBudget& budget) { return budget.replaces(old); });
-    if (now == after.budgets.end()) {
-      changes.push_back(fmt::format("its budget for {} is removed", describe(old)));
-    } else if (old.limit && excess(old, now->limit.value_or(0), *old.limit) > 0) {
-      changes.push_back(fmt::format("its budget for {} goes to {}", describe(old),
-                                    format_count(old.counter, now->limit.value_or(0))));
-    } else if (now->tolerance != old.tolerance &&
-               now->tolerance.value_or(after.tolerance) > old.tolerance.value_or(0)) {
-      changes.push_back(fmt::format("its budget for {} may tolerate more", describe(old)));
-    }
-  }
-  return changes;
+double tolerance_of(const CounterBudget& budget, double reference, bool is_count, bool varies,
+                    const Limits& limits) {
+  const double size = std::abs(reference);
+  if (budget.tolerance) return *budget.tolerance * size;
+  // Device memory is handed out in multiples of 256 bytes, so less than that costs nothing.
+  const double floor = budget.counter == kPeakMemory ? 255 : 0;
+  if (is_count && !varies) return floor;
+  // However many launches or waits there are, one more is too many.
+  const bool counts_events = is_traced_count(budget.counter) && !is_in_bytes(budget.counter);
+  return counts_events ? std::min(limits.tolerance * size, 0.5) : std::max(limits.tolerance * size, floor);
 }
 
 }  // namespace kg::gate

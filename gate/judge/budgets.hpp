@@ -1,25 +1,24 @@
-// Holds counts and counters to the policy's budgets.
+// Puts counts and counters to the sequential rule, as the policy's budgets ask.
 #pragma once
 
-#include "judge/reference.hpp"
+#include "judge/assessment.hpp"
 
 namespace kg::gate {
 
-// `before` is null if the benchmark has no reference. `measured` combines the runs.
-BudgetRow judge_budget(const CounterBudget& budget, const std::string& name, const std::vector<Run>& runs,
-                       const Measured& measured, const Measured* before, const Limits& limits,
-                       const Conditions& conditions);
+Assessed<BudgetRow> assess_budget(const Assessment& assessment, const CounterBudget& budget,
+                                  const std::string& name);
 
-// Adds the step for a broken budget. `how_to_accept` is for one that is held to its reference.
-void advise_on_budgets(Verdict& verdict, const std::string& how_to_accept);
+// The value that the budget is about. Nothing if the benchmark does not report it.
+std::optional<double> value_in(const Measured& measured, const CounterBudget& budget);
 
-// Whether a counter that must be no worse than its reference has changed by more than is tolerated.
-bool counter_has_moved(const CounterBudget& budget, double before, double after, const Limits& limits);
+// Positive if `value` is on the wrong side of `bound`.
+double excess(const CounterBudget& budget, double value, double bound);
 
-// How the counters of `after`, as a reference, let through what those of `before` would not, or "".
-std::string loosened_counters(const Measured& before, const Measured& after, const Limits& limits);
+// Whether the counter is one of a trace's, or these values of it are whole numbers.
+bool is_a_count(const CounterBudget& budget, const std::vector<double>& values);
 
-// How the budgets of `after` let through what those of `before` would not.
-std::vector<std::string> loosened_budgets(const Limits& before, const Limits& after);
+// How much worse than `reference` still passes. A count that varies between processes is treated like a time.
+double tolerance_of(const CounterBudget& budget, double reference, bool is_count, bool varies,
+                    const Limits& limits);
 
 }  // namespace kg::gate

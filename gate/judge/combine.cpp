@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <cmath>
 #include <set>
 
 #include "model/counts.hpp"
@@ -42,6 +43,46 @@ void keep_highest_counts(Counters& combined, const std::map<std::string, std::ve
   }
 }
 
+double geometric_mean(std::vector<double> values) {
+  for (double& value : values) value = std::log(value);
+  return std::exp(mean(values));
+}
+
+Measured combine_parts(const std::vector<const Measured*>& parts) {
+  Measured all = *parts.front();
+  all.runs_us.clear();
+  all.iterations = 0;  // each process has its own
+  std::vector<double> errors;
+  std::map<std::string, std::vector<double>> counters;
+  std::map<std::string, std::vector<double>> spent_us;
+  for (const Measured* part : parts) {
+    all.end_with(part->status, part->message);
+    if (part->status == RunStatus::timed && all.status == RunStatus::timed &&
+        (describe_timing(part->identity) != describe_timing(all.identity) ||
+         part->identity.divided_by_threads != all.identity.divided_by_threads)) {
+      all.end_with(RunStatus::error, "the runs were timed in different modes");
+    }
+    all.identity.full_name = std::min(all.identity.full_name, part->identity.full_name);
+    all.ambiguous = all.ambiguous || part->ambiguous;
+    all.runs_us.insert(all.runs_us.end(), part->runs_us.begin(), part->runs_us.end());
+    errors.push_back(part->error_us);
+    for (const auto& [counter, value] : part->counters) counters[counter].push_back(value);
+    for (const auto& [spent_on, time] : part->spent_us) spent_us[spent_on].push_back(time);
+  }
+  for (const auto& [spent_on, times] : spent_us) all.spent_us[spent_on] = median(times);
+  all.error_us = median(errors);
+  for (auto& [counter, values] : counters) {
+    // Bit masks have no midpoint, so take the upper of two middle values.
+    std::ranges::sort(values);
+    all.counters[counter] = values[values.size() / 2];
+  }
+  // Slow calls may miss most processes, so their median would miss them too.
+  if (counters.contains(kTailCounter) && counters.at(kTailCounter).front() > 0)
+    all.counters[kTailCounter] = geometric_mean(counters.at(kTailCounter));
+  keep_highest_counts(all.counters, counters);
+  return all;
+}
+
 }  // namespace
 
 Measurements combine(const std::vector<Run>& runs) {
@@ -50,39 +91,16 @@ Measurements combine(const std::vector<Run>& runs) {
     for (const auto& [name, measured] : run.benchmarks) by_name[name].push_back(&measured);
   }
   Measurements combined;
-  for (const auto& [name, parts] : by_name) {
-    Measured all = *parts.front();
-    all.runs_us.clear();
-    all.iterations = 0;  // each process has its own
-    std::vector<double> errors;
-    std::map<std::string, std::vector<double>> counters;
-    std::map<std::string, std::vector<double>> spent_us;
-    for (const Measured* part : parts) {
-      all.end_with(part->status, part->message);
-      if (part->status == RunStatus::timed && all.status == RunStatus::timed &&
-          (describe_timing(part->identity) != describe_timing(all.identity) ||
-           part->identity.divided_by_threads != all.identity.divided_by_threads)) {
-        all.end_with(RunStatus::error, "the runs were timed in different modes");
-      }
-      all.identity.full_name = std::min(all.identity.full_name, part->identity.full_name);
-      all.ambiguous = all.ambiguous || part->ambiguous;
-      all.runs_us.insert(all.runs_us.end(), part->runs_us.begin(), part->runs_us.end());
-      errors.push_back(part->error_us);
-      for (const auto& [counter, value] : part->counters) counters[counter].push_back(value);
-      for (const auto& [spent_on, time] : part->spent_us) spent_us[spent_on].push_back(time);
-    }
-    for (const auto& [spent_on, times] : spent_us) all.spent_us[spent_on] = median(times);
-    all.error_us = median(errors);
-    if (counters.contains(kTailCounter)) all.least_tail = std::ranges::min(counters.at(kTailCounter));
-    for (auto& [counter, values] : counters) {
-      // Bit masks have no midpoint, so take the upper of two middle values.
-      std::ranges::sort(values);
-      all.counters[counter] = values[values.size() / 2];
-    }
-    keep_highest_counts(all.counters, counters);
-    combined.emplace_hint(combined.end(), name, std::move(all));
-  }
+  for (const auto& [name, parts] : by_name) combined.emplace_hint(combined.end(), name, combine_parts(parts));
   return combined;
+}
+
+std::optional<Measured> combine(const std::vector<Run>& runs, const std::string& name) {
+  std::vector<const Measured*> parts;
+  for (const Run& run : runs) {
+    if (run.benchmarks.contains(name)) parts.push_back(&run.benchmarks.at(name));
+  }
+  return parts.empty() ? std::nullopt : std::optional{combine_parts(parts)};
 }
 
 Environment common_environment(const std::vector<Run>& runs) {

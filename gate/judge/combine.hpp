@@ -8,6 +8,8 @@ namespace kg::gate {
 
 // Each benchmark over all the runs that hold it. An error or a skip in one run stands for all.
 Measurements combine(const std::vector<Run>& runs);
+// One of them; nothing if no run holds it.
+std::optional<Measured> combine(const std::vector<Run>& runs, const std::string& name);
 
 // Throws InputError if the runs differ in hardware, driver or toolkit.
 Environment common_environment(const std::vector<Run>& runs);

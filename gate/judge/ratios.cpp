@@ -1,12 +1,9 @@
 #include "judge/ratios.hpp"
 
-#include <fmt/format.h>
-
 #include <algorithm>
 #include <cmath>
 
-#include "judge/decision.hpp"
-#include "model/statistics.hpp"
+#include "judge/times.hpp"
 
 namespace kg::gate {
 namespace {
@@ -15,90 +12,91 @@ namespace {
 double speed(const Run& run, const std::string& name, const std::string& by) {
   const Measured* measured = run.timed(name);
   if (measured == nullptr) return 0;
-  if (by == "time") return 1 / measured->runs_us.front();
-  return measured->counter(by.c_str());
+  return by == "time" ? 1 / measured->runs_us.front() : measured->counter(by.c_str());
 }
 
-void set_status(RuleRow& row, RuleStatus status, Effect effect, const std::string& note = "") {
-  row.status = status;
-  row.effect = effect;
-  row.add_note(note);
+// The logarithm of how far a run's ratio falls short of the rule.
+Reading shortfall_of(const RatioRule& rule) {
+  return [&rule](const Run& run) {
+    const double ratio = speed(run, rule.benchmark, rule.by) / speed(run, rule.against, rule.by);
+    return std::isfinite(ratio) && ratio > 0 ? std::optional{std::log(rule.at_least / ratio)} : std::nullopt;
+  };
 }
 
-void judge_ratio(RuleRow& row, const std::vector<double>& ratios, bool binds, double must_see,
-                 const Conditions& conditions) {
-  const Budget& budget = conditions.budget;
-  const double ratio = estimate(ratios).mean;
+void compare_with_the_other_build(Assessed<RuleRow>& row, const Assessment& assessment,
+                                  const RatioRule& rule) {
+  const Design& design = assessment.terms().design;
+  const std::vector<double> losses = paired_differences(assessment.sample(), shortfall_of(rule));
+  if (losses.empty()) return;
+  const double others =
+      difference_of(readings(assessment.sample().partners, shortfall_of(rule)), design).mean;
+  if (others <= 0) return;
+  const Limits limits = std::ranges::max(assessment.limits(rule.benchmark), assessment.limits(rule.against),
+                                         {}, &Limits::tolerance_in_pairs);
+  row.beside_the_other =
+      test(difference_of(losses, design), threshold_of_time(limits.tolerance_in_pairs(), limits), design);
+  row.add(Why::other_builds_ratio, rule.at_least / std::exp(others));
+}
+
+void assess_ratio(Assessed<RuleRow>& row, const Assessment& assessment, const RatioRule& rule,
+                  const std::vector<double>& shortfalls) {
+  const Design& design = assessment.terms().design;
+  const Difference shortfall = difference_of(shortfalls, design);
+  const TestResult result = test(shortfall, {.obvious = std::log1p(kObviousSlowdown)}, design);
+  const double ratio = rule.at_least / std::exp(shortfall.mean);
   row.ratio = ratio;
-  row.margin = margin_of_mean(ratios, conditions);
-  if (!binds) {
-    set_status(row, RuleStatus::reported, Effect::pass);
-  } else if (ratio >= row.at_least) {
-    set_status(row, RuleStatus::holds, Effect::pass);
-  } else if (ratio + row.margin >= row.at_least || !enough_to_fail(ratios.size(), budget)) {
-    row.open = !budget.spent && ratios.size() < budget.runs;
-    // Once the budget is spent, noise costs sight and not the verdict, as it does for a time.
-    const bool passes = budget.runs != 0 && !row.open && ratio * (1 + must_see) >= row.at_least;
-    set_status(row, RuleStatus::undecided, passes ? Effect::pass : Effect::undecided,
-               fmt::format("noise of ±{:.3f} could explain it", row.margin));
-  } else if (!conditions.disturbance.empty()) {
-    set_status(row, RuleStatus::undecided, Effect::undecided, "too low, but " + conditions.disturbance);
-  } else {
-    set_status(row, RuleStatus::broken, Effect::fail);
-  }
+  row.margin = ratio * std::expm1(result.half_width);
+  row.status = row.binds ? status_of_limit(result) : RuleStatus::reported;
+  if (!row.binds) return;
+  row.need = result.need;
+  if (row.status == RuleStatus::undecided)
+    row.add(Why::ratio_undecided, rule.at_least / std::exp(result.high),
+            rule.at_least / std::exp(result.low));
+  if (row.status != RuleStatus::holds) compare_with_the_other_build(row, assessment, rule);
 }
 
 }  // namespace
 
-std::vector<double> ratios_in(const std::vector<Run>& runs, const RatioRule& rule) {
-  std::vector<double> ratios;
-  for (const Run& run : runs) {
-    const double ratio = speed(run, rule.benchmark, rule.by) / speed(run, rule.against, rule.by);
-    if (std::isfinite(ratio) && ratio > 0) ratios.push_back(ratio);
-  }
-  return ratios;
-}
-
-std::vector<RuleRow> judge_rules(const std::vector<Run>& runs, const Measurements& combined,
-                                 const Policy& policy, const Conditions& conditions) {
-  std::vector<RuleRow> rows;
-  for (const RatioRule& rule : policy.rules) {
-    if (!combined.contains(rule.benchmark) && !combined.contains(rule.against)) continue;
+std::vector<Assessed<RuleRow>> assess_rules(const Assessment& assessment) {
+  const Measurements& measured = assessment.measured();
+  const Conditions& conditions = assessment.terms().conditions;
+  std::vector<Assessed<RuleRow>> rows;
+  for (const RatioRule& rule : assessment.terms().policy.rules) {
+    if (!measured.contains(rule.benchmark) && !measured.contains(rule.against)) continue;
     if (!conditions.selects(rule.benchmark) || !conditions.selects(rule.against)) continue;
-    RuleRow& row = rows.emplace_back(Item{.name = rule.name});
+    Assessed<RuleRow>& row = rows.emplace_back();
+    row.name = rule.name;
     row.benchmark = rule.benchmark;
     row.against = rule.against;
     row.at_least = rule.at_least;
     row.place = rule.place;
+    row.binds = rule.binds_on(conditions.gpu);
 
-    const std::vector<double> ratios = ratios_in(runs, rule);
     const auto either_is = [&](RunStatus status) {
-      const auto ends_so = [&](const std::string& name) {
-        return combined.contains(name) && combined.at(name).status == status;
+      const auto is_so = [&](const std::string& name) {
+        return measured.contains(name) && measured.at(name).status == status;
       };
-      return ends_so(rule.benchmark) || ends_so(rule.against);
+      return is_so(rule.benchmark) || is_so(rule.against);
     };
-    const bool binds = rule.binds_on(conditions.gpu);
-    if (!ratios.empty()) {
-      judge_ratio(row, ratios, binds, policy.limits(rule.benchmark, conditions.gpu).must_see, conditions);
+    if (const auto shortfalls = readings(assessment.sample().runs, shortfall_of(rule)); !shortfalls.empty()) {
+      assess_ratio(row, assessment, rule, shortfalls);
     } else if (either_is(RunStatus::unmeasured)) {
-      set_status(row, RuleStatus::undecided, binds ? Effect::undecided : Effect::pass,
-                 "one side could not be measured");
+      row.status = RuleStatus::undecided;
+      row.add(Why::one_side_unmeasured);
     } else if (either_is(RunStatus::skipped)) {
-      set_status(row, RuleStatus::skipped, Effect::pass, "one side was skipped");
+      row.status = RuleStatus::skipped;
+      row.add(Why::one_side_skipped);
     } else {
-      set_status(row, RuleStatus::missing, binds ? Effect::fail : Effect::pass,
-                 fmt::format("one program must give the {} of both {} and {} ({})", rule.by, rule.benchmark,
-                             rule.against, rule.place));
+      row.status = RuleStatus::missing;
+      row.add(Why::one_side_missing, rule.by, rule.benchmark, rule.against, rule.place);
     }
   }
   return rows;
 }
 
-double proposed_threshold(double ratio, double margin) {
-  // Cards of one model differ by more than one card's processes do.
-  constexpr double kBetweenCards = 0.02;
-  return std::floor(100 * (ratio - std::max(2 * margin, kBetweenCards * ratio))) / 100;
+RuleStatus status_of_limit(const TestResult& result) {
+  if (result.kind == TestResult::Kind::worse) return RuleStatus::broken;
+  return result.kind == TestResult::Kind::inconclusive ? RuleStatus::undecided : RuleStatus::holds;
 }
 
 }  // namespace kg::gate

@@ -1,18 +1,14 @@
-// Rules within one run, which need no stored time.
+// Puts the policy's ratio rules to the sequential rule. They need no stored time.
 #pragma once
 
-#include "judge/compare.hpp"
+#include "judge/assessment.hpp"
 
 namespace kg::gate {
 
-// The rule's ratio in each run that has both of its sides.
-std::vector<double> ratios_in(const std::vector<Run>& runs, const RatioRule& rule);
+// A row for each rule of which the sample holds at least one side.
+std::vector<Assessed<RuleRow>> assess_rules(const Assessment& assessment);
 
-// A row for each rule of which the runs hold at least one side. `combined` is combine(runs).
-std::vector<RuleRow> judge_rules(const std::vector<Run>& runs, const Measurements& combined,
-                                 const Policy& policy, const Conditions& conditions);
-
-// A threshold a noise margin below a rule's measured ratio.
-double proposed_threshold(double ratio, double margin);
+// The status of a limit with that result.
+RuleStatus status_of_limit(const TestResult& result);
 
 }  // namespace kg::gate

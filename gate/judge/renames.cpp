@@ -82,7 +82,7 @@ std::vector<std::string> outdated_items(const Policy& policy, const std::set<std
   return items;
 }
 
-std::map<std::string, std::string> undeclared_renames(const Baseline& before, const Measurements& now) {
+std::map<std::string, Reason> undeclared_renames(const Baseline& before, const Measurements& now) {
   std::vector<std::string> gone;
   std::vector<std::string> added;
   for (const auto& [name, entry] : before.benchmarks) {
@@ -98,17 +98,15 @@ std::map<std::string, std::string> undeclared_renames(const Baseline& before, co
       gone_by_kernels[kernels].push_back(name);
   }
   const bool is_the_only_one = gone.size() == 1 && added.size() == 1;
-  std::map<std::string, std::string> notes;
+  std::map<std::string, Reason> notes;
   for (const std::string& name : added) {
     const std::vector<std::string>& like =
         is_the_only_one ? gone : gone_by_kernels[kernel_names(now.at(name))];
     if (like.size() != 1) continue;
-    notes[name] = fmt::format(
-        R"(if this is "{}" under a new name, its time changed by {}; to have that judged, run: kernelgate rename {} {})",
-        like.front(),
-        format_change(median(now.at(name).runs_us) /
-                      median(before.benchmarks.at(like.front()).measured.runs_us)),
-        shell_word(like.front()), shell_word(name));
+    const double ratio =
+        median(now.at(name).runs_us) / median(before.benchmarks.at(like.front()).measured.runs_us);
+    notes.emplace(name, Reason{Why::may_be_a_rename, like.front(), Factor{ratio}, shell_word(like.front()),
+                               shell_word(name)});
   }
   return notes;
 }

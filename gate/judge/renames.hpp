@@ -17,7 +17,7 @@ BaselineFolder under_names_of(BaselineFolder before, const BaselineFolder& after
 std::vector<std::string> outdated_items(const Policy& policy, const std::set<std::string>& names,
                                         const Renames& renames);
 
-// A note for each benchmark that only `now` has, by its name, if it looks like one that only `before` has.
-std::map<std::string, std::string> undeclared_renames(const Baseline& before, const Measurements& now);
+// A hint for each benchmark that only `now` has, by its name, if it looks like one that only `before` has.
+std::map<std::string, Reason> undeclared_renames(const Baseline& before, const Measurements& now);
 
 }  // namespace kg::gate

@@ -13,7 +13,7 @@ int round_up(int value, int step) {
   return (value + step - 1) / step * step;
 }
 
-std::string describe_changes(const Resources& before, const Resources& after) {
+std::vector<std::string> describe_changes(const Resources& before, const Resources& after) {
   std::vector<std::string> changes;
   for (const auto& [what, member] : {std::pair{"registers", &Resources::registers},
                                      {"spill bytes", &Resources::spill_bytes},
@@ -25,7 +25,7 @@ std::string describe_changes(const Resources& before, const Resources& after) {
       changes.push_back(fmt::format("{} {} -> {}", what, before.*member, after.*member));
     }
   }
-  return join(changes);
+  return changes;
 }
 
 bool may_lose_occupancy(const Resources& before, const Resources& after) {
@@ -62,15 +62,14 @@ int resident_warps(const Resources& resources, const std::string& architecture) 
                                  sm.shared_kib * 1024 / block_shared});
 }
 
-std::string resource_regression(const Resources& before, const Resources& after) {
-  std::vector<std::string> regressions;
-  if (after.spill_bytes > before.spill_bytes) {
-    regressions.emplace_back(before.spill_bytes == 0 ? "it now spills" : "it spills more");
-  }
-  if (after.resident_warps < before.resident_warps) regressions.emplace_back("it lost occupancy");
+Reasons resource_regression(const Resources& before, const Resources& after) {
+  Reasons regressions;
+  if (after.spill_bytes > before.spill_bytes)
+    regressions.emplace_back(before.spill_bytes == 0 ? Why::now_spills : Why::spills_more);
+  if (after.resident_warps < before.resident_warps) regressions.emplace_back(Why::lost_occupancy);
   return regressions.empty()
-             ? ""
-             : fmt::format("{} ({})", join(regressions, " and "), describe_changes(before, after));
+             ? Reasons{}
+             : Reasons{{Why::resource_regression, regressions, describe_changes(before, after)}};
 }
 
 ResourceBaseline accept_resources(ResourceBaseline baseline, const KernelResources& kernels,
@@ -91,33 +90,30 @@ ResourceBaseline accept_resources(ResourceBaseline baseline, const KernelResourc
 Verdict compare_resources(const KernelResources& before, const KernelResources& after,
                           const std::string& architecture, bool blocking) {
   Verdict verdict;
-  const auto report = [&](Effect effect, const std::string& kernel, const std::string& text) {
-    verdict.add_finding(effect, fmt::format("{} on {}: {}", kernel, architecture, text));
+  const auto report = [&](Effect effect, const std::string& kernel, const Reason& what) {
+    verdict.add_finding(effect, {Why::kernel_on_architecture, kernel, architecture, Reasons{what}});
   };
   for (const auto& [name, now] : after) {
     const auto old = before.find(name);
     if (now.resident_warps == 0) {
-      report(Effect::fail, name,
-             fmt::format("a block of {} threads with {} registers and {} shared bytes does not fit an SM",
-                         now.threads, now.registers, now.shared_bytes));
+      report(Effect::fail, name, {Why::block_does_not_fit, now.threads, now.registers, now.shared_bytes});
     } else if (old == before.end()) {
       // Otherwise deleting or renaming a kernel's entry would hide its spill.
       if (!before.empty()) {
         report(blocking && now.spill_bytes != 0 ? Effect::fail : Effect::pass, name,
-               fmt::format("new, with {} registers and {} spill bytes", now.registers, now.spill_bytes));
+               {Why::new_kernel, now.registers, now.spill_bytes});
       }
-    } else if (const std::string regression = resource_regression(old->second, now); !regression.empty()) {
-      report(blocking ? Effect::fail : Effect::pass, name, regression);
+    } else if (const Reasons regression = resource_regression(old->second, now); !regression.empty()) {
+      report(blocking ? Effect::fail : Effect::pass, name, regression.front());
     } else if (!has_known_limits(capability_of(architecture)) && may_lose_occupancy(old->second, now)) {
       report(blocking ? Effect::undecided : Effect::pass, name,
-             fmt::format("it may have lost occupancy, since this architecture's limits are not known ({})",
-                         describe_changes(old->second, now)));
+             {Why::may_have_lost_occupancy, describe_changes(old->second, now)});
     } else if (old->second != now) {
-      report(Effect::pass, name, describe_changes(old->second, now));
+      report(Effect::pass, name, {Why::list, describe_changes(old->second, now)});
     }
   }
   for (const auto& [name, old] : before) {
-    if (!after.contains(name)) report(Effect::pass, name, "no longer built");
+    if (!after.contains(name)) report(Effect::pass, name, Why::no_longer_built);
   }
   return verdict;
 }

@@ -16,8 +16,8 @@ KernelResources name_kernels(const std::vector<CompiledKernel>& kernels);
 // The warps of this kernel that one SM holds. 0 if it cannot launch.
 int resident_warps(const Resources& resources, const std::string& architecture);
 
-// A new or larger spill, or a lost step of occupancy, in words; "" if there is neither.
-std::string resource_regression(const Resources& before, const Resources& after);
+// A new or larger spill, or a lost step of occupancy; none if there is neither.
+Reasons resource_regression(const Resources& before, const Resources& after);
 
 // The baseline with today's kernels, and a history that says what needs more or is gone.
 ResourceBaseline accept_resources(ResourceBaseline baseline, const KernelResources& kernels,

@@ -11,18 +11,16 @@ namespace {
 
 TestRow row_for(const std::string& name, const CtestResult& outcome) {
   constexpr std::size_t kTailBytes = 1000;
-  TestRow row{{.name = name}};
   if (outcome.status == TestStatus::failed) {
     const std::string tail =
         outcome.output.substr(outcome.output.size() - std::min(outcome.output.size(), kTailBytes));
-    row.effect = Effect::fail;
-    row.note = printable("CTest says that it failed.\n" + tail, true);
-    row.note.erase(row.note.find_last_not_of(" \n") + 1);
-  } else if (outcome.status == TestStatus::skipped) {
-    row.skipped = true;
-    row.note = "it is disabled, or says that it skips";
+    const std::string output = printable(tail, true);
+    return {{name,
+             Effect::fail,
+             {{Why::ctest_says_it_failed, output.substr(0, output.find_last_not_of(" \n") + 1)}}}};
   }
-  return row;
+  if (outcome.status == TestStatus::skipped) return {{name, Effect::pass, {Why::test_is_disabled}}, true};
+  return {{name}};
 }
 
 constexpr std::array kOtherTiers{"nightly", "planted"};
@@ -49,8 +47,7 @@ Verdict account_for_tests(const Verdict& verdict, const std::vector<ListedTest>&
     if (planned.outcome != Outcome::not_run) own[planned.name] = planned.outcome;
   }
   Verdict others;
-  others.add_step(Effect::fail,
-                  "Fix the failed tests. Rerun them with: ctest --rerun-failed --output-on-failure");
+  others.add_step(Effect::fail, Why::rerun_failed_tests);
   for (const auto& [name, outcome] : outcomes) {
     // CTest also sees what a verdict cannot, such as a time limit that passed just after it was written.
     const bool is_known =
@@ -95,10 +92,7 @@ std::vector<std::string> vanished(const std::vector<ListedTest>& before,
 
 void add_vanished_tests(Verdict& verdict, const std::vector<std::string>& names) {
   for (const std::string& name : names) {
-    verdict
-        .add_finding(Effect::pass,
-                     fmt::format("The test {} is gone: the base runs it, and this change does not.", name))
-        .for_reviewers = true;
+    verdict.add_finding(Effect::pass, {Why::test_is_gone, name}).for_reviewers = true;
   }
 }
 
@@ -125,15 +119,10 @@ void require_results_from(Verdict& verdict, const std::string& gpu) {
   }
   if (std::ranges::none_of(verdict.benchmarks, is_its) && std::ranges::none_of(verdict.tests, is_result) &&
       std::ranges::none_of(verdict.with_outcome(Outcome::unchanged), is_its)) {
-    verdict.add_finding(
-        Effect::undecided,
-        fmt::format("No results came from {}: its runner is offline, or its job was cancelled or died.", gpu),
-        fmt::format("Bring the {} runner back, and run its job again.", gpu));
+    verdict.add_finding(Effect::undecided, {Why::no_results_from, gpu},
+                        Reason{Why::bring_the_runner_back, gpu});
   } else if (!left.empty()) {
-    verdict.add_finding(
-        Effect::undecided,
-        fmt::format("The results from {} are partial. They lack {}.", gpu, shortened(join(left), 300)),
-        "Run the rest too. A test that pull requests need not run takes the label nightly.");
+    verdict.add_finding(Effect::undecided, {Why::results_are_partial, gpu, left}, Why::run_the_rest);
   }
 }
 

@@ -68,27 +68,20 @@ bool hit_an_unreported_address(const TestProcess& process) {
   return has_clean_summary(process) && (says("cudaErrorIllegalAddress") || says("an illegal memory access"));
 }
 
-std::string problem_with(const TestProcess& process) {
+std::optional<Reason> problem_with(const TestProcess& process) {
   const TestCases& cases = process.cases;
-  const std::string& sanitizer = process.sanitizer;
-  if (sanitizer_found_errors(process)) {
-    return sanitizer + " found errors:\n" + sanitizer_findings(process.output);
-  }
-  if (!cases.failures.empty()) return first_at_each_place(cases.failures);
-  if (process.exit_code != 0) return "It " + process.status;
-  if (!cases.undeclared_skips.empty()) {
-    return fmt::format("{} skipped without a declared reason; use KERNELGATE_REQUIRE.",
-                       join(cases.undeclared_skips));
-  }
+  if (sanitizer_found_errors(process))
+    return Reason{Why::sanitizer_found_errors, process.sanitizer, sanitizer_findings(process.output)};
+  if (!cases.failures.empty()) return Reason{Why::quotation, first_at_each_place(cases.failures)};
+  if (process.exit_code != 0) return Reason{Why::test_process_failed, process.status};
+  if (!cases.undeclared_skips.empty()) return Reason{Why::undeclared_skips, cases.undeclared_skips};
   // After a skip in a global environment, GoogleTest reports tests that never started as passed.
   if (occurrences(process.output, "[ RUN      ]") < cases.started ||
-      (cases.started == 0 && cases.declared_skips.empty())) {
-    return "No test ran. It " + process.status;
-  }
-  if (!sanitizer.empty() && !has_clean_summary(process)) {
-    return "The sanitizer gave no clean summary. It " + process.status;
-  }
-  return "";
+      (cases.started == 0 && cases.declared_skips.empty()))
+    return Reason{Why::no_case_ran, process.status};
+  if (!process.sanitizer.empty() && !has_clean_summary(process))
+    return Reason{Why::no_clean_summary, process.status};
+  return std::nullopt;
 }
 
 }  // namespace
@@ -104,29 +97,19 @@ bool needs_another_attempt(const TestProcess& process) {
   return process.attempt < kMostAttempts && hit_an_unreported_address(process);
 }
 
-std::string describe_unreported_faults(const std::string& name, int faults, int attempts) {
-  return fmt::format("{} hit an illegal address that memcheck did not report, in {} of {}.", name, faults,
-                     count_of(static_cast<std::size_t>(attempts), "attempt"));
-}
-
 void note_earlier_attempts(Verdict& verdict, const TestRow& row, const TestProcess& process) {
   if (process.attempt == 1) return;
   const int faults = process.attempt - (hit_an_unreported_address(process) ? 0 : 1);
   const bool is_excused = row.effect == Effect::pass && !row.skipped;
-  verdict.add_finding(
-      Effect::pass, describe_unreported_faults(row.name, faults, process.attempt) +
-                        (is_excused ? " The sanitizer itself can cause that, and the last was clean." : ""));
+  verdict.add_finding(Effect::pass,
+                      {is_excused ? Why::unreported_faults_excused : Why::unreported_faults, row.name, faults,
+                       count_of(static_cast<std::size_t>(process.attempt), "attempt")});
 }
 
 TestRow judge_test(const std::string& name, const TestProcess& process) {
-  TestRow row{{.name = name, .note = problem_with(process)}};
-  if (!row.note.empty()) {
-    row.effect = Effect::fail;
-  } else if (process.cases.completed == 0) {
-    row.skipped = true;
-    row.note = join(process.cases.declared_skips, "; ");
-  }
-  return row;
+  if (const std::optional<Reason> problem = problem_with(process)) return {{name, Effect::fail, {*problem}}};
+  if (process.cases.completed != 0) return {{name}};
+  return {{name, Effect::pass, quoting(join(process.cases.declared_skips, "; "))}, true};
 }
 
 }  // namespace kg::gate

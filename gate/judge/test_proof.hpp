@@ -28,7 +28,6 @@ bool sanitizer_found_errors(const TestProcess& process);
 // illegal address, and reports nothing. So such a fault counts only if it comes in every one of several
 // attempts.
 bool needs_another_attempt(const TestProcess& process);
-std::string describe_unreported_faults(const std::string& name, int faults, int attempts);
 // Tells of the attempts before this one, if there were any.
 void note_earlier_attempts(Verdict& verdict, const TestRow& row, const TestProcess& process);
 

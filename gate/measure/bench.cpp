@@ -21,13 +21,16 @@ Environment environment_of(const Card& card, const Suite& suite) {
   return environment;
 }
 
+double seconds_now() {
+  return std::chrono::duration<double>{std::chrono::steady_clock::now().time_since_epoch()}.count();
+}
+
 Bench::Bench(const Suite& suite)
     : suite_(suite),
       card_(find_cards(suite, Purpose::timing).front()),
       lock_(card_.uuid(), GpuLock::Use::alone) {}
 
-ProgramSource Bench::source(const Suite& suite, const Program& program, const Policy& policy,
-                            const Suite* beside) {
+ProgramSource Bench::source(const Suite& suite, const Program& program, const Suite* beside) {
   Environment environment = environment_of(card_, suite);
   environment["commit"] = describe_commit(suite.source_dir);
   Placement placement{
@@ -42,7 +45,6 @@ ProgramSource Bench::source(const Suite& suite, const Program& program, const Po
   }
   // If its first process gives none, no earlier command's results may stand in.
   if (runs_made_.try_emplace(program.name, 0).second) std::filesystem::remove_all(results_of(program.name));
-  placement.add_counts = completion_by_traces(program, placement, policy, gpu_key(card_.identity));
   return {program, placement};
 }
 
@@ -59,25 +61,33 @@ std::vector<std::vector<Run>> Bench::run_in_rounds(const std::vector<Part>& part
                                                    const Enough& has_enough) {
   constexpr std::size_t kMostRounds = 60;
   constexpr std::size_t kRoundsPerLook = 5;
-  const Surroundings clock = surroundings(parts.front().program);
-  std::map<std::size_t, ProgramSource> sources;  // of the parts that go on
+  const Conditions terms = conditions({});
+  struct Going {
+    Going(ProgramSource program, Policy its_policy)
+        : source(std::move(program)), policy(std::move(its_policy)) {}
+    ProgramSource source;
+    Policy policy;
+    UntimedTraces traces{source};
+  };
+  std::map<std::size_t, Going> sources;  // of the parts that go on
   for (std::size_t i = 0; i < parts.size(); ++i)
-    sources.emplace(i, source(suite_, parts[i].program, read_policy_in(parts[i].program.baselines)));
+    sources.try_emplace(i, source(suite_, parts[i].program), read_policy_in(parts[i].program.baselines));
   std::vector<std::vector<Run>> runs(parts.size());
   std::vector<double> seconds(parts.size());
   for (std::size_t round = 1; !sources.empty(); ++round) {
     progress(round <= rounds ? fmt::format("measuring, round {} of {}", round, rounds)
                              : fmt::format("measuring, round {}, for the noise in {}", round,
                                            count_of(sources.size(), "program")));
-    for (auto& [i, source] : sources) {
-      const double start = clock.seconds();
-      runs[i].push_back(source.measure(parts[i].subset));
-      seconds[i] += clock.seconds() - start;
+    for (auto& [i, going] : sources) {
+      const double start = seconds_now();
+      going.traces.complete(runs[i].emplace_back(going.source.measure(parts[i].subset)), going.policy,
+                            terms.gpu);
+      seconds[i] += seconds_now() - start;
     }
     if (round < rounds) continue;
     std::erase_if(sources, [&](const auto& item) {
       const std::size_t i = item.first;
-      return !has_enough || round >= kMostRounds || seconds[i] >= clock.budget_seconds ||
+      return !has_enough || round >= kMostRounds || seconds[i] >= terms.time_limit_s ||
              ((round - rounds) % kRoundsPerLook == 0 && has_enough(i, runs[i]));
     });
   }
@@ -90,23 +100,14 @@ Conditions Bench::conditions(const Selection& selection) const {
                         .gpu = gpu_key(card_.identity),
                         .suite_size = stored,
                         .card_has_baselines = stored != 0,
+                        .card_was_shared = card_.processes.value_or(0) != 0,
+                        .time_limit_s = seconds_setting("KERNELGATE_BUDGET_SECONDS", "120").count(),
                         .record_command = update_line(suite_),
                         .attribute_command = command_line(suite_, "attribute")};
   if (!selection.patterns.empty()) {
     conditions.selected = [selection](const std::string& name) { return selection.includes(name); };
   }
   return conditions;
-}
-
-Surroundings Bench::surroundings(const Program& program) const {
-  return {
-      .tell = [name = program.name](const std::string& text) { progress(name + ": " + text); },
-      .disturbance = [this] { return other_users(card_); },
-      .seconds =
-          [] {
-            return std::chrono::duration<double>{std::chrono::steady_clock::now().time_since_epoch()}.count();
-          },
-      .budget_seconds = seconds_setting("KERNELGATE_BUDGET_SECONDS", "120").count()};
 }
 
 void Bench::keep_result(const std::string& program, const std::string& bytes) {

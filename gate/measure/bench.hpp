@@ -2,33 +2,34 @@
 #pragma once
 
 #include "builds/run_periods.hpp"
+#include "judge/evidence.hpp"
 #include "measure/cards/cards.hpp"
 #include "measure/cards/gpu_lock.hpp"
 #include "measure/sources/programs.hpp"
-#include "measure/trials.hpp"
-#include "plan/parts.hpp"
 
 namespace kg::gate {
 
 // The card, with the build's toolkit and flags.
 Environment environment_of(const Card& card, const Suite& suite);
 
+// Since some fixed moment.
+double seconds_now();
+
 class Bench {
  public:
   explicit Bench(const Suite& suite);
 
   // `suite` may be another build than the bench's. The source must not outlive the bench.
-  // Its runs have the counts that the policy's budgets ask for. `beside` is the build that it is paired with.
-  ProgramSource source(const Suite& suite, const Program& program, const Policy& policy,
-                       const Suite* beside = nullptr);
+  // `beside` is the build that it is paired with.
+  ProgramSource source(const Suite& suite, const Program& program, const Suite* beside = nullptr);
   // Saves finding it again.
   void set_isolation(const Suite& other, Isolation isolation) {
     isolations_[other.build_dir] = std::move(isolation);
   }
 
   // Each part's runs. The parts take turns, so that each is sampled over the whole time.
-  // After `rounds`, a part goes on until `has_enough` says so of its index and its runs, or its budget is
-  // spent.
+  // After `rounds`, a part goes on until `has_enough` says so of its index and its runs, or its time limit
+  // has passed.
   using Enough = std::function<bool(std::size_t, const std::vector<Run>&)>;
   std::vector<std::vector<Run>> run_in_rounds(const std::vector<Part>& parts, std::size_t rounds,
                                               const Enough& has_enough = nullptr);
@@ -37,7 +38,6 @@ class Bench {
   [[nodiscard]] const Card& card() const { return card_; }
   [[nodiscard]] Environment environment() const { return environment_of(card_, suite_); }
   [[nodiscard]] Conditions conditions(const Selection& selection) const;
-  [[nodiscard]] Surroundings surroundings(const Program& program) const;
 
  private:
   const Isolation& isolation_from(const Suite& other);

@@ -1,34 +1,34 @@
-// Asks for runs until the judge is settled.
+// Runs benchmarks by their names, and gives the runs the names and the skips that the judge expects.
 #pragma once
 
-#include "judge/compare.hpp"
+#include "judge/evidence.hpp"
+#include "judge/names.hpp"
+#include "measure/sources/source.hpp"
 
 namespace kg::gate {
 
-// One program's runs so far, and what they are judged against.
-class Trial {
+class Sampler {
  public:
-  virtual ~Trial() = default;
+  // `subsets` are what each side runs if no names are given. The policy must outlive it.
+  Sampler(Pair<Subset> subsets, const std::optional<Baseline>& baseline, const Policy& policy,
+          std::string gpu)
+      : subsets_(std::move(subsets)), names_(baseline), policy_(policy), gpu_(std::move(gpu)) {}
 
-  // After how many rounds the judge looks. The last is the budget.
-  [[nodiscard]] virtual std::vector<std::size_t> looks() const = 0;
-  // One more round of the benchmarks with these names. Before the first look there are none, which means all.
-  virtual void measure(const std::set<std::string>& names) = 0;
-  [[nodiscard]] virtual Verdict judge(const Conditions& conditions) const = 0;
+  // The sample's first run tells what a program's filter calls each of `names`.
+  Run measure(Source& source, const std::set<std::string>& names, const Sample& sample);
+  Pair<Run> measure(PairSource& source, const std::set<std::string>& names, const Sample& sample);
+
+  [[nodiscard]] const Pair<Subset>& subsets() const { return subsets_; }
+
+ private:
+  Run named(Run run);
+
+  Pair<Subset> subsets_;
+  Names names_;
+  const Policy& policy_;
+  std::string gpu_;
 };
 
-// What the sampler needs of the machine.
-struct Surroundings {
-  std::function<void(const std::string&)> tell = [](const std::string&) {};
-  // Who else uses the card now; "" if nobody.
-  std::function<std::string()> disturbance = [] { return std::string{}; };
-  std::function<double()> seconds = [] { return 0.0; };
-  // For one program. Five rounds are made however long they take, and ten of what would fail. A verdict that
-  // is at stake gets four times this.
-  double budget_seconds = 1;
-};
-
-// Every run is kept, so a slow kernel cannot pass on one lucky process.
-Verdict settle(Trial& trial, Conditions conditions, const Surroundings& surroundings = {});
+void add_pair(Sample& sample, Pair<Run> pair);
 
 }  // namespace kg::gate

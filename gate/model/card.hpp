@@ -4,7 +4,7 @@
 #include <cstdint>
 #include <optional>
 
-#include "model/environment.hpp"
+#include "model/run.hpp"
 
 namespace kg::gate {
 
@@ -25,10 +25,27 @@ struct Card {
   [[nodiscard]] std::string name() const { return value_of(identity, "gpu_name"); }
 };
 
+// Who else is on a card.
+struct OtherUsers {
+  std::size_t processes = 0;
+  std::size_t load_percent = 0;  // 0 if the card is idle
+  bool card_is_gone = false;
+
+  // None if the card is free.
+  [[nodiscard]] Reasons as_reasons() const;
+};
+
+// The names of NVML's throttle reasons that make a runner unfit: heat, and the hardware's own slowdowns. A
+// power cap is none.
+std::vector<std::string> unfit_throttle_reasons(std::uint64_t mask);
+// Those that held for `after` and not for `before`.
+std::vector<std::string> new_throttling(const Measured& before, const Measured& after);
+
 // The visible cards, or why there is none.
 struct Probe {
   std::vector<Card> cards;
   std::string problem;
+  bool has_answered = true;
 };
 
 }  // namespace kg::gate

@@ -8,6 +8,10 @@
 
 namespace kg::gate {
 
+// They make a CTest run, or `kernelgate run`, one against that revision, and of everything.
+inline constexpr const char* kBaseVariable = "KERNELGATE_BASE";
+inline constexpr const char* kAllVariable = "KERNELGATE_ALL";
+
 // The files that tell two builds apart. Neither side may open the other's.
 struct Isolation {
   std::vector<std::string> changed;

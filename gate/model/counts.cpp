@@ -21,8 +21,12 @@ bool is_traced_count(std::string_view counter) {
   return std::ranges::find(kCounts, counter, &CountWords::counter) != kCounts.end();
 }
 
+bool is_in_bytes(std::string_view counter) {
+  return counter.find("bytes") != std::string_view::npos;
+}
+
 std::string format_count(std::string_view counter, double value) {
-  if (counter.find("bytes") == std::string_view::npos)
+  if (!is_in_bytes(counter))
     return value == std::round(value) || std::abs(value) >= 1e4 ? fmt::format("{:.15g}", std::round(value))
                                                                 : fmt::format("{:.5g}", value);
   constexpr std::array kPrefixes{"", "k", "M", "G", "T"};

@@ -60,6 +60,8 @@ std::string most_of(std::string_view counter);
 // Either of the two.
 bool is_traced_count(std::string_view counter);
 
+bool is_in_bytes(std::string_view counter);
+
 // "3", "0.25", and "67.11 MB" for a counter whose name says that it is of bytes.
 std::string format_count(std::string_view counter, double value);
 

@@ -16,10 +16,10 @@ bool same_value(const std::string& key, const std::string& before, const std::st
   if (before == after) return true;
   // Drivers reserve different amounts of the same card's memory. Turning ECC on or off changes more than
   // this.
-  constexpr double kMemorySlack = 0.03;
+  constexpr double kMemoryTolerance = 0.03;
   return key == "gpu_memory_mib" &&
          std::abs(std::strtod(after.c_str(), nullptr) / std::strtod(before.c_str(), nullptr) - 1) <=
-             kMemorySlack;
+             kMemoryTolerance;
 }
 
 std::vector<std::string> differences(const Environment& before, const Environment& after,
@@ -83,20 +83,20 @@ std::vector<std::string> hardware_differences(const Environment& before, const E
                      {"gpu_name", "gpu_sm_count", "gpu_memory_mib", "gpu_power_limit_w", "gpu_mig_profile"});
 }
 
-std::string why_the_gpu_may_differ(const Environment& baseline, const Environment& results) {
-  const bool is_named = results.contains("gpu_name");
-  if (is_named != baseline.contains("gpu_name"))
-    return is_named ? "the baseline names no GPU" : "the results name no GPU";
-  const std::vector<std::string> hosts = differences(baseline, results, {"host_name"});
-  return is_named || hosts.empty() ? "" : "no GPU is named, and the host is another: " + hosts.front();
+std::vector<std::string> host_differences(const Environment& before, const Environment& after) {
+  return differences(before, after, {"host_name"});
+}
+
+std::vector<std::string> changed_software(const Environment& before, const Environment& after) {
+  std::vector<std::string> keys;
+  for (const auto& [key, version] : before) {
+    if (is_software_key(key) && !differences(before, after, {key}).empty()) keys.push_back(key);
+  }
+  return keys;
 }
 
 std::vector<std::string> software_differences(const Environment& before, const Environment& after) {
-  std::vector<std::string> keys;
-  for (const auto& [key, version] : before) {
-    if (is_software_key(key)) keys.push_back(key);
-  }
-  return differences(before, after, keys);
+  return differences(before, after, changed_software(before, after));
 }
 
 std::vector<std::string> flag_differences(const Environment& before, const Environment& after) {

@@ -27,8 +27,11 @@ std::vector<std::string> hardware_differences(const Environment& before, const E
 std::vector<std::string> software_differences(const Environment& before, const Environment& after);
 // Compiler flags, which are part of the change that is judged.
 std::vector<std::string> flag_differences(const Environment& before, const Environment& after);
-// "" if both name a GPU, or if neither does and nothing says that their hosts differ.
-std::string why_the_gpu_may_differ(const Environment& baseline, const Environment& results);
+// The host, which matters where no GPU is named.
+std::vector<std::string> host_differences(const Environment& before, const Environment& after);
+
+// The keys behind software_differences.
+std::vector<std::string> changed_software(const Environment& before, const Environment& after);
 
 // The folder under baselines/, and the name in a policy: the preset's name for the model, or else the model's
 // name in lower case with dashes. "" if no GPU is named.

@@ -86,7 +86,7 @@ struct Waiver {
 };
 
 // Why a pull request loosens the policy or removes a baseline.
-struct Reason {
+struct GivenReason {
   Scope scope;
   std::string text;
 };
@@ -96,7 +96,7 @@ struct Policy {
   std::vector<RatioRule> rules;
   std::vector<CounterBudget> budgets;  // later ones replace their like
   std::vector<Waiver> waivers;
-  std::vector<Reason> reasons;
+  std::vector<GivenReason> reasons;
 
   [[nodiscard]] Limits limits(const std::string& name, const std::string& gpu) const;
   [[nodiscard]] bool declares_skip(const std::string& name, const std::string& gpu,

@@ -10,6 +10,7 @@
 
 #include <functional>
 #include "model/environment.hpp"
+#include "model/reason.hpp"
 
 namespace kg::gate {
 
@@ -82,7 +83,6 @@ struct Measured {
   std::vector<std::string> other_errors;
   std::vector<double> runs_us;  // each process's median
   double error_us = 0;    // the standard error of such a median, from the repetitions inside the process
-  double least_tail = 0;  // the lowest kTailCounter of its processes; 0 if they have none
   double iterations = 0;  // of Google Benchmark's timed loop; 0 if unknown
   Identity identity;
   bool ambiguous = false;   // its name alone does not tell it from another's
@@ -92,11 +92,12 @@ struct Measured {
   Counters counters;
   std::vector<Kernel> kernels;
   std::map<std::string, double> spent_us;  // by a trace: on each kernel, and on the parts in counts.hpp
-  std::string why_untraced;                // if a budget asked for its counts in vain
+  std::optional<Reason> why_untraced;      // if a budget asked for its counts in vain
 
   bool operator==(const Measured&) const = default;
   // Keeps the worst status, with its first message.
   void end_with(RunStatus worse, const std::string& why);
+  [[nodiscard]] bool has_a_message() const { return message.find_first_not_of(" \t\n") != std::string::npos; }
   // 0 if it has none of that name.
   [[nodiscard]] double counter(const char* name) const;
 };

@@ -39,6 +39,10 @@ double error_of_median(const std::vector<double>& values) {
   return 1.2533 * 1.4826 * median(distances) / std::sqrt(static_cast<double>(values.size()));
 }
 
+Estimate estimate_from_all(std::span<const double> values) {
+  return {mean(values), values.size() < 2 ? 0 : deviation_of(values), values.size()};
+}
+
 Estimate estimate(std::vector<double> values) {
   constexpr double kOutlierDeviations = 8;
   if (values.size() < 2) return {values.at(0), 0, 1};
@@ -51,8 +55,7 @@ Estimate estimate(std::vector<double> values) {
     const auto kept = std::span{values}.first(values.size() - dropped);
     if (std::abs(values[kept.size()] - mean(kept)) > kOutlierDeviations * deviation_of(kept)) break;
   }
-  const auto kept = std::span{values}.first(values.size() - dropped);
-  return {mean(kept), deviation_of(kept), kept.size()};
+  return estimate_from_all(std::span{values}.first(values.size() - dropped));
 }
 
 double t_quantile(double degrees_of_freedom, double tail) {

@@ -19,6 +19,7 @@ struct Estimate {
   std::size_t count = 0;  // of the values that were kept
 };
 
+Estimate estimate_from_all(std::span<const double> values);
 // Of five or more values, the farthest from the median is left out if it lies more than eight deviations from
 // the others, and so on for up to an eighth of them. What happens more often than that is part of the noise.
 Estimate estimate(std::vector<double> values);

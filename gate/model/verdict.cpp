@@ -52,8 +52,8 @@ Effect effect_of(Status status) {
   return status < Status::undecided ? Effect::fail : Effect::pass;
 }
 
-void Item::add_note(const std::string& text) {
-  if (!text.empty()) note += (note.empty() ? "" : "; ") + text;
+bool Item::has(Why why) const {
+  return std::ranges::find(reasons, why, &Reason::why) != reasons.end();
 }
 
 Effect Verdict::effect() const {
@@ -101,22 +101,21 @@ Outcome Verdict::outcome() const {
   return all_skipped && !(tests.empty() && benchmarks.empty()) ? Outcome::skipped : Outcome::checked;
 }
 
-std::string Verdict::next_step() const {
+Reasons Verdict::next_step() const {
   const Effect worst = effect();
   const auto step = std::ranges::find(steps, worst, &Step::effect);
-  if (step != steps.end()) return step->note;
-  return worst == Effect::pass ? "Nothing to do." : "Fix what is listed above, and run it again.";
+  if (step != steps.end()) return step->reasons;
+  return {worst == Effect::pass ? Why::nothing_to_do : Why::fix_what_is_listed};
 }
 
-Finding& Verdict::add_finding(Effect effect, const std::string& text, const std::string& step) {
-  if (!step.empty()) add_step(effect, step);
-  return findings.emplace_back(Item{.effect = effect, .note = text});
+Finding& Verdict::add_finding(Effect effect, const Reason& what, const std::optional<Reason>& step) {
+  if (step) add_step(effect, *step);
+  return findings.emplace_back(Item{.effect = effect, .reasons = {what}});
 }
 
-void Verdict::add_step(Effect effect, const std::string& text) {
-  if (std::ranges::find(steps, effect, &Step::effect) == steps.end()) {
-    steps.push_back({.effect = effect, .note = text});
-  }
+void Verdict::add_step(Effect effect, const Reason& step) {
+  if (std::ranges::find(steps, effect, &Step::effect) == steps.end())
+    steps.push_back({.effect = effect, .reasons = {step}});
 }
 
 std::string Verdict::gpu(const std::string& other_than) const {
@@ -143,10 +142,10 @@ void Verdict::label(const std::string& gpu, const std::string& program) {
 }
 
 void Verdict::merge(Verdict other) {
-  // Its advice for outcomes that it did not have would stand in the way of another part's.
+  // Keep only the advice that matches the merged part's outcome.
   const Effect outcome = other.effect();
   for (const Step& step : other.steps) {
-    if (step.effect == outcome) add_step(step.effect, step.note);
+    if (step.effect == outcome && !step.reasons.empty()) add_step(step.effect, step.reasons.front());
   }
   append(benchmarks, other.benchmarks);
   append(rules, other.rules);
@@ -160,7 +159,7 @@ void Verdict::merge(Verdict other) {
   const auto earlier = static_cast<std::ptrdiff_t>(findings.size());
   for (const Finding& finding : other.findings) {
     const auto same = std::find_if(findings.begin(), findings.begin() + earlier, [&](const Finding& known) {
-      return known.note == finding.note && known.gpu == finding.gpu && known.effect == finding.effect;
+      return known.reasons == finding.reasons && known.gpu == finding.gpu && known.effect == finding.effect;
     });
     if (same == findings.begin() + earlier) {
       findings.push_back(finding);

@@ -2,13 +2,13 @@
 #pragma once
 
 #include <cstdint>
+#include <map>
 #include <optional>
+#include <set>
+#include <stdexcept>
 #include <string>
 #include <vector>
 
-#include <map>
-#include <set>
-#include <stdexcept>
 #include "model/run.hpp"
 
 namespace kg::gate {
@@ -19,6 +19,9 @@ enum class Effect : std::uint8_t { invalid, fail, undecided, pass };
 enum class Status : std::uint8_t { error, missing, slower, undecided, skipped, added, faster, ok };
 
 enum class RuleStatus : std::uint8_t { missing, broken, undecided, skipped, reported, holds };
+
+// What a benchmark is compared with. The last two are builds, which run in pairs with it.
+enum class Reference : std::uint8_t { baseline, base, baselines_commit };
 
 // How something that the gate expected ended, from the most telling.
 enum class Outcome : std::uint8_t { failed, checked, skipped, unchanged, not_run };
@@ -36,11 +39,15 @@ Effect effect_of(Status status);
 struct Item {
   std::string name;
   Effect effect = Effect::pass;
-  std::string note;
+  Reasons reasons;
   std::string gpu;
   std::string program;
 
-  void add_note(const std::string& text);
+  template <class... Facts>
+  void add(Why why, const Facts&... facts) {
+    reasons.emplace_back(why, facts...);
+  }
+  [[nodiscard]] bool has(Why why) const;
 };
 
 // Something that differs from the reference in a benchmark's work.
@@ -49,6 +56,7 @@ struct Cause {
   std::string what;
   std::string before;
   std::string after;
+  bool is_a_change = true;  // false if it says that something is the same, or is not known
 };
 
 struct AcceptedTime {
@@ -65,11 +73,13 @@ struct Row : Item {
   std::optional<double> ratio;
   std::optional<double>
       environment_ratio;  // the baseline's code today over the baseline, where that was measured
+  double low = 1;         // the confidence interval of the ratio
+  double high = 1;
   // These four are fractions of a time.
   double tolerance = 0;
-  double margin = 0;
-  double detectable = 0;
-  double drift = 0;  // of the baseline from the best accepted time
+  double margin = 0;      // the half-width of the interval, from noise alone
+  double detectable = 0;  // a slowdown that would have failed nine times in ten
+  double drift = 0;       // of the baseline from the best accepted time
   std::vector<double> baseline_runs_us;
   std::vector<double> new_runs_us;
   std::string source;
@@ -79,9 +89,7 @@ struct Row : Item {
   bool gated = true;       // false if the policy only reports its stored time
   bool disturbed = false;  // undecided because of the runner's state
   bool waived = false;
-  bool base_failed = false;    // undecided because the base gave an error for it
-  bool open = false;           // more runs could change it
-  bool likely_slower = false;  // beyond the tolerance even with the benefit of the doubt
+  Reference reference = Reference::baseline;
 };
 
 struct RuleRow : Item {
@@ -89,10 +97,15 @@ struct RuleRow : Item {
   std::string benchmark;
   std::string against;
   std::optional<double> ratio;
-  double margin = 0;
+  double margin = 0;  // the half-width of its confidence interval
   double at_least = 0;
   std::string place;
-  bool open = false;
+  bool binds = true;  // on this GPU
+
+  [[nodiscard]] bool was_measured() const { return ratio.has_value(); }
+  [[nodiscard]] bool is_beyond_its_limit() const { return ratio < at_least; }
+  // Whether another user of the card could change it.
+  [[nodiscard]] static bool follows_the_card() { return true; }
 };
 
 struct BudgetRow : Item {
@@ -100,27 +113,33 @@ struct BudgetRow : Item {
   std::string benchmark;
   std::string counter;
   bool lower_is_better = true;
-  bool is_relative = false;      // its bound comes from the reference, and not from the policy
-  bool excused_by_base = false;  // it is beyond its limit, and passes because the base is as far beyond it
-  bool within_noise = false;     // it is beyond its bound by less than its margin of error
+  bool is_relative = false;  // its bound comes from the reference, and not from the policy
   std::optional<double> value;
   std::optional<double> bound;
   std::optional<double> reference;
   std::vector<Cause> causes;
   std::string place;
-  bool open = false;
+  Reference against = Reference::baseline;
+  bool is_a_count = false;
+
+  [[nodiscard]] bool is_same_budget(const BudgetRow& other) const {
+    return name == other.name && is_relative == other.is_relative && lower_is_better == other.lower_is_better;
+  }
+  [[nodiscard]] bool was_measured() const { return value.has_value(); }
+  [[nodiscard]] bool is_beyond_its_limit() const { return lower_is_better ? value > bound : value < bound; }
+  [[nodiscard]] bool follows_the_card() const { return !is_a_count; }
 };
 
 struct TestRow : Item {
   bool skipped = false;
 };
 
-// `note` is its text. With Effect::pass it is a notice.
+// Its one reason is what was found. With Effect::pass it is a notice.
 struct Finding : Item {
   bool for_reviewers = false;  // shown first, whatever its effect
 };
 
-// `note` says what to do about the items of this effect.
+// Its one reason says what to do about the items of this effect.
 using Step = Item;
 
 struct Setup {
@@ -159,10 +178,11 @@ struct Verdict {
   // What a test ends as if this is its verdict.
   [[nodiscard]] Outcome outcome() const;
   // The first step for the most severe effect.
-  [[nodiscard]] std::string next_step() const;
+  [[nodiscard]] Reasons next_step() const;
 
-  Finding& add_finding(Effect effect, const std::string& text, const std::string& step = "");
-  void add_step(Effect effect, const std::string& text);
+  Finding& add_finding(Effect effect, const Reason& what, const std::optional<Reason>& step = std::nullopt);
+  // Only the first for each effect counts.
+  void add_step(Effect effect, const Reason& step);
   // The first GPU that an item names, apart from `other_than`; "" if there is none.
   [[nodiscard]] std::string gpu(const std::string& other_than = "") const;
   void rename_gpu(const std::string& from, const std::string& to);
@@ -179,7 +199,9 @@ class Stop : public std::runtime_error {
  public:
   Stop(Effect effect, const std::string& cause, std::string remedy)
       : std::runtime_error(cause), effect_(effect), remedy_(std::move(remedy)) {}
-  void add_to(Verdict& verdict) const { verdict.add_finding(effect_, what(), remedy_); }
+  void add_to(Verdict& verdict) const {
+    verdict.add_finding(effect_, {Why::quotation, what()}, Reason{Why::quotation, remedy_});
+  }
   [[nodiscard]] Stop after(const std::string& opening) const {
     Stop stop{effect_, opening + what(), remedy_};
     stop.timed_out = timed_out;

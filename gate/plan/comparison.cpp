@@ -6,10 +6,11 @@
 #include <algorithm>
 
 #include "baselines/review_change.hpp"
+#include "builds/bases.hpp"
 #include "builds/unchanged.hpp"
 #include "formats/comparison.hpp"
 #include "judge/test_plan.hpp"
-#include "measure/pairing.hpp"
+#include "plan/parts.hpp"
 #include "store/verdicts.hpp"
 #include "support/git.hpp"
 #include "support/system.hpp"
@@ -24,9 +25,8 @@ std::string choose_commit(const Suite& suite, const std::string& revision, Verdi
   const std::string named = require_commit(suite.source_dir, revision);
   std::string commit = merge_base(suite.source_dir, named);
   notes.add_finding(Effect::pass, commit == named
-                                      ? fmt::format("The base is commit {}.", commit.substr(0, 10))
-                                      : fmt::format("The base is commit {}, the merge base of HEAD and {}.",
-                                                    commit.substr(0, 10), revision));
+                                      ? Reason{Why::base_is, commit.substr(0, 10)}
+                                      : Reason{Why::base_is_the_merge_base, commit.substr(0, 10), revision});
   return commit;
 }
 
@@ -40,10 +40,7 @@ std::string build_base(const Workspace& own, const std::string& commit, std::opt
     try {
       base.emplace(own, tried).build();
       if (count != 0) {
-        notes
-            .add_finding(Effect::pass,
-                         fmt::format("The base does not build, so the earlier commit {} judges. {}",
-                                     tried.substr(0, 10), problem))
+        notes.add_finding(Effect::pass, {Why::earlier_commit_judges, tried.substr(0, 10), problem})
             .for_reviewers = true;
       }
       return tried;
@@ -60,8 +57,7 @@ std::string build_base(const Workspace& own, const std::string& commit, std::opt
     tried = resolve_commit(own.suite.source_dir, fmt::format("{}^", tried));
   }
   base.reset();
-  notes.add_finding(Effect::pass, "The base cannot judge, so the baselines do. " + problem).for_reviewers =
-      true;
+  notes.add_finding(Effect::pass, {Why::baselines_stand_in, problem}).for_reviewers = true;
   return "";
 }
 
@@ -98,9 +94,9 @@ void note_objections(const std::map<std::string, std::string>& objections,
   for (const auto& [objection, names] : by_objection)
     reasons.push_back(fmt::format("{} ({})", shortened(join(names), 200), objection));
   if (reasons.empty()) return;
-  notes.add_finding(Effect::pass, fmt::format("These count as changed, because they may read {}: {}.",
-                                              sources.size() == 1 ? sources.front().string() : "what changed",
-                                              shortened(join(reasons, "; "), 600)));
+  notes.add_finding(Effect::pass, {Why::may_read_what_changed,
+                                   sources.size() == 1 ? sources.front().string() : "what changed",
+                                   shortened(join(reasons, "; "), 600)});
 }
 
 void select_what_runs(const Workspace& own, const BaseBuild& base, bool run_all, Comparison& comparison,
@@ -129,14 +125,13 @@ void compare_with(const Workspace& own, const BaseBuild& base, ChangeReview& rev
       comparison.edited_programs.insert(program.name);
   }
   if (const std::set<std::string>& options = base.record().options; !options.empty()) {
-    notes.add_finding(Effect::pass, fmt::format("The base was given these settings of this build, which "
-                                                "neither the command line nor a preset explains: {}.",
-                                                shortened(join({options.begin(), options.end()}), 600)));
+    notes.add_finding(Effect::pass,
+                      {Why::unexplained_settings, shortened(join({options.begin(), options.end()}), 600)});
   }
   note_differing_options(notes, base.suite(), own.suite);
   try {
     if (review.review_suite()) {
-      notes.add_finding(Effect::pass, "Everything ran, because the change gives tests another environment.");
+      notes.add_finding(Effect::pass, Why::everything_ran);
     } else {
       select_what_runs(own, base, run_all, comparison, notes);
     }

@@ -8,10 +8,6 @@
 
 namespace kg::gate {
 
-// They make a CTest run, or `kernelgate run`, one against that revision, and of everything.
-inline constexpr const char* kBaseVariable = "KERNELGATE_BASE";
-inline constexpr const char* kAllVariable = "KERNELGATE_ALL";
-
 // The verdict file of what is known of the change as a whole.
 inline constexpr const char* kBaseNotes = "(the base)";
 

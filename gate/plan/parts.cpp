@@ -42,6 +42,18 @@ std::vector<Part> parts_of(const Suite& suite, const Selection& selection) {
   return parts;
 }
 
+std::size_t count_benchmarks(const std::vector<Part>& parts) {
+  std::size_t count = 0;
+  for (const Part& part : parts) {
+    try {
+      count += part.subset.empty() ? list_benchmarks(part.program).size() : part.subset.size();
+    } catch (const Stop&) {
+      ++count;  // its own turn will tell what is wrong with it
+    }
+  }
+  return count;
+}
+
 Verdict judge_each(const Suite& suite, const std::vector<Part>& parts, const std::string& gpu,
                    const std::function<Verdict(const Part&)>& judge_part) {
   Verdict all;
@@ -68,8 +80,9 @@ void require_every_pattern(Verdict& verdict, const Selection& selection) {
   for (const std::string& pattern : selection.patterns) {
     if (std::ranges::any_of(verdict.benchmarks, [&](const Row& row) { return matches(pattern, row.name); }))
       continue;
-    verdict.add_finding(Effect::invalid, InputError{"--filter " + pattern, kMatchesNothing}.what(),
-                        "Correct the filter.");
+    verdict.add_finding(Effect::invalid,
+                        {Why::quotation, InputError{"--filter " + pattern, kMatchesNothing}.what()},
+                        Why::correct_the_filter);
   }
 }
 

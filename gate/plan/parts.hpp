@@ -9,13 +9,11 @@
 
 namespace kg::gate {
 
-struct Part {
-  Program program;
-  Subset subset;
-};
-
 // Throws InputError if the selection holds nothing.
 std::vector<Part> parts_of(const Suite& suite, const Selection& selection);
+
+// How many benchmarks share the risk of a false alarm.
+std::size_t count_benchmarks(const std::vector<Part>& parts);
 
 // Merges the verdicts on all parts. A program that stops is reported, and the others still run. The suite's
 // other programs are in the plan as not run.

@@ -31,7 +31,7 @@ std::string benchmark_message(const Row& row) {
       lines.begin(),
       {cells.status +
            (row.ratio ? fmt::format(": {} -> {} ({})", cells.baseline, cells.now, cells.change) : ""),
-       row.note});
+       describe(row.reasons)});
   std::erase(lines, "");
   return join(lines, "\n");
 }
@@ -40,19 +40,21 @@ std::vector<Case> cases_of(const Verdict& verdict) {
   std::vector<Case> cases;
   for (const Finding* finding : ordered_findings(verdict)) {
     if (finding->effect != Effect::pass) {
-      cases.push_back({finding, printable(shortened(finding->note, 100)), finding->note, ""});
+      cases.push_back(
+          {finding, printable(shortened(describe(finding->reasons), 100)), describe(finding->reasons), ""});
     }
   }
   for (const TestRow& test : verdict.tests) {
-    cases.push_back({&test, test.name, test.note, "", test.skipped});
+    cases.push_back({&test, test.name, describe(test.reasons), "", test.skipped});
   }
   for (const Row* row : by_severity(verdict)) {
     cases.push_back({row, row->name, benchmark_message(*row), row->source, row->status == Status::skipped});
   }
   for (const RuleRow& rule : verdict.rules) {
-    cases.push_back({&rule, rule.name,
-                     fmt::format("{}: {}. {}", name_of(rule.status), describe_ratio(rule), rule.note),
-                     rule.place, rule.status == RuleStatus::skipped});
+    cases.push_back(
+        {&rule, rule.name,
+         fmt::format("{}: {}. {}", name_of(rule.status), describe_ratio(rule), describe(rule.reasons)),
+         rule.place, rule.status == RuleStatus::skipped});
   }
   for (const BudgetRow& budget : verdict.budgets) {
     cases.push_back(

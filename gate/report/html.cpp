@@ -49,14 +49,15 @@ std::string sort_key(double value) {
 Value change_plot(const Row& row) {
   if (!row.ratio) return kAbsent;
   const double change = *row.ratio - 1;
-  const double reach = std::max({3 * row.tolerance, 1.1 * (std::abs(change) + row.margin), 1e-6});
+  const double reach = std::max({3 * row.tolerance, 1.1 * (std::max(row.high - 1, 1 - row.low)), 1e-6});
   const auto x = [&](double fraction) { return 80 + 76 * fraction / reach; };
-  return Object{{"label", fmt::format("{} ±{}, tolerance {}", format_change(*row.ratio),
-                                      format_percent(row.margin), format_percent(row.tolerance))},
+  return Object{{"label", fmt::format("{} {}, tolerance {}, detectable {}", format_change(*row.ratio),
+                                      cells_of(row).interval, format_percent(row.tolerance),
+                                      format_percent(row.detectable))},
                 {"band_x", coordinate(x(-row.tolerance))},
                 {"band_width", coordinate(x(row.tolerance) - x(-row.tolerance))},
-                {"low_x", coordinate(x(change - row.margin))},
-                {"high_x", coordinate(x(change + row.margin))},
+                {"low_x", coordinate(x(row.low - 1))},
+                {"high_x", coordinate(x(row.high - 1))},
                 {"change_x", coordinate(x(change))}};
 }
 
@@ -121,7 +122,7 @@ Value benchmark_of(const Row& row, const Namer& namer, std::size_t rank) {
   // Assigned one by one, because an initialiser list would copy the plots twice.
   Value benchmark;
   benchmark["name"] = namer.name(row);
-  benchmark["note"] = row.note.empty() ? Value{kAbsent} : Value{row.note};
+  benchmark["note"] = row.reasons.empty() ? Value{kAbsent} : Value{describe(row.reasons)};
   benchmark["effect"] = name_of(row.effect);
   benchmark["needs_attention"] = needs_attention(row);
   benchmark["open"] = row.effect != Effect::pass && rank < kMostOpenRows;
@@ -130,8 +131,7 @@ Value benchmark_of(const Row& row, const Namer& namer, std::size_t rank) {
   benchmark["numbers"] = List{number_cell(row.baseline_us, cells.baseline),
                               number_cell(row.new_us, cells.now), number_cell(row.ratio, cells.change)};
   benchmark["change_plot"] = change_plot(row);
-  benchmark["detects"] =
-      number_cell(row.ratio ? std::optional{row.detectable} : std::nullopt, cells.detectable);
+  benchmark["interval"] = number_cell(row.ratio ? std::optional{row.high} : std::nullopt, cells.interval);
   benchmark["bandwidth"] = bandwidth_of(row);
   benchmark["sample_plot"] = sample_plot(row);
   benchmark["facts"] = join(facts, " · ");
@@ -157,7 +157,7 @@ Value problems_of(const Verdict& verdict, const Namer& namer) {
   for (const Finding* finding : ordered_findings(verdict)) add(finding->effect, namer.text(*finding));
   for (const TestRow& test : verdict.tests) {
     if (test.effect != Effect::pass || test.skipped) {
-      add(test.effect, namer.name(test) + (test.skipped ? " skipped: " : ": ") + test.note);
+      add(test.effect, namer.name(test) + (test.skipped ? " skipped: " : ": ") + describe(test.reasons));
     }
   }
   return section_of(problems);
@@ -168,7 +168,7 @@ Value rules_of(const Verdict& verdict, const Namer& namer) {
   for (const RuleRow& rule : verdict.rules) {
     rules.emplace_back(Object{{"effect", name_of(rule.effect)},
                               {"name", namer.name(rule)},
-                              {"note", rule.note},
+                              {"note", describe(rule.reasons)},
                               {"status", name_of(rule.status)},
                               {"ratio", describe_ratio(rule)},
                               {"benchmark", rule.benchmark},
@@ -211,7 +211,7 @@ std::string html(const Verdict& verdict) {
   std::vector<std::string> facts = describe_scope(verdict);
   std::ranges::move(describe_setups(verdict), std::back_inserter(facts));
   page["setups"] = join(facts, "\n");
-  page["next_step"] = verdict.next_step();
+  page["next_step"] = describe(verdict.next_step());
   page["problems"] = problems_of(verdict, namer);
   page["has_benchmarks"] = !verdict.benchmarks.empty();
   // What a plain lambda returns is read as a template again, braces in names included. A lambda2's is not.

@@ -109,7 +109,7 @@ class Document {
 };
 
 constexpr const char* kBenchmarkHeader =
-    "| | benchmark | baseline | now | change | detects | status | details "
+    "| | benchmark | baseline | now | change | interval | status | details "
     "|\n|---|---|--:|--:|--:|--:|---|---|\n";
 constexpr const char* kRuleHeader = "| | rule | ratio | status | details |\n|---|---|---|---|---|\n";
 constexpr const char* kBudgetHeader = "| | budget | measured | status | details |\n|---|---|---|---|---|\n";
@@ -117,18 +117,18 @@ constexpr const char* kBudgetHeader = "| | budget | measured | status | details 
 std::string benchmark_line(const Row& row, const Namer& namer) {
   const Cells cells = cells_of(row);
   std::vector<std::string> details = describe_causes(row.causes);
-  details.insert(details.begin(), row.note);
+  details.insert(details.begin(), describe(row.reasons));
   std::erase(details, "");
   std::vector<std::string> lines{prose(join(details, "\n")), cells.rates};
   std::erase(lines, "");
   return fmt::format("| {} | {} | {} | {} | {} | {} | {} | {} |", mark(row.effect), code(namer.name(row)),
-                     cells.baseline, cells.now, cells.change, cells.detectable, cells.status,
+                     cells.baseline, cells.now, cells.change, cells.interval, cells.status,
                      join(lines, "<br>"));
 }
 
 std::string rule_line(const RuleRow& rule, const Namer& namer) {
   return fmt::format("| {} | {} | {} | {} | {} |", mark(rule.effect), code(namer.name(rule)),
-                     describe_ratio(rule), name_of(rule.status), prose(rule.note));
+                     describe_ratio(rule), name_of(rule.status), prose(describe(rule.reasons)));
 }
 
 std::string budget_line(const BudgetRow& budget, const Namer& namer) {
@@ -174,8 +174,9 @@ std::string markdown(const Verdict& verdict) {
   }
   for (const TestRow& test : verdict.tests) {
     if (test.effect == Effect::pass && !test.skipped) continue;
-    tests.add(test.effect != Effect::pass,
-              fmt::format("- {} {}: {}", mark(test.effect), code(namer.name(test)), prose(test.note)));
+    tests.add(
+        test.effect != Effect::pass,
+        fmt::format("- {} {}: {}", mark(test.effect), code(namer.name(test)), prose(describe(test.reasons))));
   }
   std::vector<std::string> setups;
   for (const std::string& setup : describe_setups(verdict)) {
@@ -184,7 +185,7 @@ std::string markdown(const Verdict& verdict) {
 
   Document document{fmt::format("## {} KernelGate: {}\n\nResults: {}.\n\n**Next:** {}\n",
                                 mark(verdict.effect()), headline(verdict), prose(tally(verdict)),
-                                prose(verdict.next_step()))};
+                                prose(describe(verdict.next_step())))};
   const auto fold = [&](const char* title, const char* header, const std::vector<std::string>& lines) {
     document.add(fmt::format("<details><summary>{} ({})</summary>\n\n{}", title, lines.size(), header), lines,
                  "\n</details>\n");

@@ -74,13 +74,13 @@ class Table {
 };
 
 std::string benchmark_table(const Verdict& verdict, const Namer& namer, const TerminalOptions& options) {
-  Table table{"<>>>><<", {"benchmark", "baseline", "now", "change", "detects", "status", ""}};
+  Table table{"<>>><<<", {"benchmark", "baseline", "now", "change", "interval", "status", ""}};
   for (const Row* row : by_severity(verdict)) {
     if (options.brief && !needs_attention(*row)) continue;
-    std::string below = row->note.empty() ? "" : indented(row->note);
+    std::string below = row->reasons.empty() ? "" : indented(describe(row->reasons));
     for (const std::string& cause : describe_causes(row->causes)) below += indented(cause);
     const Cells cells = cells_of(*row);
-    table.add({namer.name(*row), cells.baseline, cells.now, cells.change, cells.detectable, cells.status,
+    table.add({namer.name(*row), cells.baseline, cells.now, cells.change, cells.interval, cells.status,
                cells.rates},
               row->effect, below);
   }
@@ -90,9 +90,9 @@ std::string benchmark_table(const Verdict& verdict, const Namer& namer, const Te
 std::string rule_table(const Verdict& verdict, const Namer& namer, const TerminalOptions& options) {
   Table table{"<<<", {"rule", "ratio", "status"}};
   for (const RuleRow& rule : verdict.rules) {
-    if (options.brief && rule.effect == Effect::pass && rule.note.empty()) continue;
+    if (options.brief && rule.effect == Effect::pass && rule.reasons.empty()) continue;
     table.add({namer.name(rule), describe_ratio(rule), name_of(rule.status)}, rule.effect,
-              rule.note.empty() ? "" : indented(rule.note));
+              rule.reasons.empty() ? "" : indented(describe(rule.reasons)));
   }
   return table.text(options.colour);
 }
@@ -115,7 +115,7 @@ std::string test_lines(const Verdict& verdict, const Namer& namer, bool colour) 
     if (test.effect == Effect::pass && !test.skipped) continue;
     const std::string label = test.effect == Effect::pass ? "skipped" : name_of(test.effect);
     text += painted(label + ": " + printable(namer.name(test)), test.effect, colour) + '\n' +
-            indented(shortened(test.note, kLongestNote));
+            indented(shortened(describe(test.reasons), kLongestNote));
   }
   return text.empty() ? "" : text + '\n';
 }
@@ -143,7 +143,7 @@ std::string terminal(const Verdict& verdict, const TerminalOptions& options) {
   for (const std::string& line : describe_scope(verdict)) text += printable(line) + '\n';
   return defused(text + fmt::format("{}: {}\nNext: {}\n",
                                     painted(headline(verdict), verdict.effect(), options.colour),
-                                    printable(tally(verdict)), printable(verdict.next_step())));
+                                    printable(tally(verdict)), printable(describe(verdict.next_step()))));
 }
 
 std::string terminal(const Run& traced) {
@@ -165,7 +165,7 @@ std::string terminal(const Run& traced) {
 
 std::string terminal(const Calibration& calibration, const std::string& proposals) {
   Table table{"<>>>>>>",
-              {"benchmark", "time", "deviation", "worst run", "detects", "false alarms", "tolerance"}};
+              {"benchmark", "time", "deviation", "worst run", "detectable", "false alarms", "tolerance"}};
   for (const Noise& noise : calibration.benchmarks) {
     table.add({noise.name, format_time(noise.time_us), fmt::format("{:.2f}%", 100 * noise.deviation),
                format_change(1 + noise.worst), format_percent(noise.detectable),
@@ -179,7 +179,7 @@ std::string terminal(const Calibration& calibration, const std::string& proposal
                  (proposals.empty() ? "Next: Nothing to do. The policy's tolerances suit this runner.\n"
                                     : proposals + "Next: The gate measures more on such a runner, and needs "
                                                   "no wider tolerance. To judge single runs with "
-                                                  "compare, or to trade sight for time, paste the lines "
+                                                  "compare, or to trade precision for time, paste the lines "
                                                   "above into the list \"benchmarks\" in the policy.\n"));
 }
 

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <boost/algorithm/string/replace.hpp>
+#include <cmath>
 #include <map>
 #include <set>
 #include <tuple>
@@ -45,20 +46,37 @@ void add_tally(std::vector<std::string>& parts, const Items& items, const char* 
   parts.push_back(fmt::format("{} ({})", count_of(items.size(), noun), join(groups)));
 }
 
-std::string describe_sight(const Verdict& verdict) {
+// Counts the benchmarks that passed by the top of their intervals.
+std::string describe_what_is_ruled_out(const Verdict& verdict) {
   constexpr std::array kSteps{0.01, 0.025, 0.05};
-  std::array<std::size_t, kSteps.size() + 2> counts{};
+  std::array<std::size_t, kSteps.size() + 1> counts{};
+  double worst = 0;
+  std::size_t unjudged = 0;
   for (const Row& row : verdict.benchmarks) {
-    if (!row.new_us) continue;
-    const bool can_fail = row.ratio && row.gated && !row.waived && row.status != Status::undecided;
+    if (!row.new_us || row.effect != Effect::pass) continue;
+    if (!row.ratio || !row.gated || effect_of(row.status) != Effect::pass) {
+      ++unjudged;
+      continue;
+    }
     // As the table rounds it.
-    const auto step =
-        std::ranges::count_if(kSteps, [&](double limit) { return row.detectable >= limit + 0.0005; });
-    ++counts.at(can_fail ? static_cast<std::size_t>(step) : counts.size() - 1);
+    ++counts.at(static_cast<std::size_t>(
+        std::ranges::count_if(kSteps, [&](double step) { return row.high - 1 >= step + 0.0005; })));
+    worst = std::max(worst, row.high - 1);
   }
-  if (counts == decltype(counts){}) return "";
-  return fmt::format("Sight: {} to 1%, {} to 2.5%, {} to 5%, {} worse, {} not at all",
-                     count_of(counts[0], "benchmark"), counts[1], counts[2], counts[3], counts[4]);
+  std::vector<std::string> parts;
+  for (std::size_t i = 0; i < counts.size(); ++i) {
+    if (counts.at(i) == 0) continue;
+    parts.push_back(
+        fmt::format("{:g}% in {}", i < kSteps.size() ? 100 * kSteps.at(i) : std::ceil(100 * worst),
+                    parts.empty() ? count_of(counts.at(i), "benchmark") : std::to_string(counts.at(i))));
+  }
+  std::vector<std::string> sentences;
+  if (!parts.empty())
+    sentences.push_back(
+        fmt::format("This run rules out a slowdown of more than {}.", join(parts, ", of more than ")));
+  if (unjudged != 0)
+    sentences.push_back(fmt::format("{} passed without such a bound.", count_of(unjudged, "benchmark")));
+  return join(sentences, " ");
 }
 
 std::string status_text(const Row& row) {
@@ -74,7 +92,8 @@ Cells cells_of(const Row& row) {
           .baseline = row.baseline_us ? format_time(*row.baseline_us) : "",
           .now = row.new_us ? format_time(*row.new_us) : "",
           .change = row.ratio ? format_change(*row.ratio) : "",
-          .detectable = row.ratio ? format_percent(row.detectable) : "",
+          .interval =
+              row.ratio ? fmt::format("({:+.1f} to {:+.1f})", 100 * (row.low - 1), 100 * (row.high - 1)) : "",
           .rates = describe_rates(row.counters)};
 }
 
@@ -90,14 +109,14 @@ std::string describe_amount(const BudgetRow& budget) {
   std::vector<std::string> parts;
   if (budget.value) parts.push_back(text(budget.value));
   if (budget.is_relative && budget.reference) parts.push_back("was " + text(budget.reference));
-  if (budget.bound && !(budget.is_relative && budget.bound == budget.reference))
+  if (budget.bound && !(budget.is_relative && text(budget.bound) == text(budget.reference)))
     parts.push_back((budget.lower_is_better ? "at most " : "at least ") + text(budget.bound));
   return join(parts);
 }
 
 std::string describe_details(const BudgetRow& budget) {
   std::vector<std::string> lines = describe_causes(budget.causes);
-  if (!budget.note.empty()) lines.insert(lines.begin(), budget.note);
+  if (!budget.reasons.empty()) lines.insert(lines.begin(), describe(budget.reasons));
   return join(lines, "\n");
 }
 
@@ -146,7 +165,7 @@ std::string tally(const Verdict& verdict) {
 
 std::vector<std::string> describe_setups(const Verdict& verdict) {
   std::set<std::string> lines;
-  for (const Setup& setup : verdict.setups) lines.insert(describe(setup.measured));
+  for (const Setup& setup : verdict.setups) lines.insert(gate::describe(setup.measured));
   lines.erase("");
   return {lines.begin(), lines.end()};
 }
@@ -154,7 +173,7 @@ std::vector<std::string> describe_setups(const Verdict& verdict) {
 std::vector<std::string> describe_scope(const Verdict& verdict) {
   constexpr std::size_t kLongestList = 600;  // the verdict file has all
   std::vector<std::string> lines;
-  if (const std::string sight = describe_sight(verdict); !sight.empty()) lines.push_back(sight);
+  if (const std::string line = describe_what_is_ruled_out(verdict); !line.empty()) lines.push_back(line);
   for (const auto& [outcome, words] :
        {std::pair{Outcome::unchanged, "Unchanged, so not run"}, {Outcome::not_run, "Not run"}}) {
     std::vector<std::string> names;
@@ -165,7 +184,7 @@ std::vector<std::string> describe_scope(const Verdict& verdict) {
 }
 
 bool needs_attention(const Row& row) {
-  return (row.gated && row.status != Status::ok) || row.effect != Effect::pass || !row.note.empty();
+  return (row.gated && row.status != Status::ok) || row.effect != Effect::pass || !row.reasons.empty();
 }
 
 std::vector<const Row*> by_severity(const Verdict& verdict) {

@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "model/verdict.hpp"
+#include "report/sentences.hpp"
 
 namespace kg::gate::report {
 
@@ -15,7 +16,7 @@ struct Cells {
   std::string baseline;
   std::string now;
   std::string change;
-  std::string detectable;
+  std::string interval;
   std::string rates;
 };
 Cells cells_of(const Row& row);
@@ -35,7 +36,7 @@ std::string tally(const Verdict& verdict);
 // One line for each different setup that was measured.
 std::vector<std::string> describe_setups(const Verdict& verdict);
 
-// How well the verdict saw, and what it does not cover.
+// What slowdown the verdict rules out, and what it does not cover.
 std::vector<std::string> describe_scope(const Verdict& verdict);
 
 // It does not pass, or passes only with something to say.
@@ -50,7 +51,9 @@ class Namer {
  public:
   explicit Namer(const Verdict& verdict);
   [[nodiscard]] std::string name(const Item& item) const { return prefix(item) + item.name; }
-  [[nodiscard]] std::string text(const Finding& finding) const { return prefix(finding) + finding.note; }
+  [[nodiscard]] std::string text(const Finding& finding) const {
+    return prefix(finding) + describe(finding.reasons);
+  }
 
  private:
   [[nodiscard]] std::string prefix(const Item& item) const;

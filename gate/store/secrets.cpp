@@ -42,6 +42,19 @@ std::vector<std::string> secrets_in_addresses(const std::string& text) {
   return secrets;
 }
 
+using TextVisitor = std::function<void(std::string&)>;
+
+// NOLINTNEXTLINE(misc-no-recursion): reasons nest only a level or two
+void visit_texts(Reasons& reasons, const TextVisitor& visit) {
+  for (Reason& reason : reasons) {
+    for (Fact& fact : reason.facts) {
+      if (auto* text = std::get_if<std::string>(&fact)) visit(*text);
+      if (auto* texts = std::get_if<std::vector<std::string>>(&fact)) std::ranges::for_each(*texts, visit);
+      if (auto* inner = std::get_if<Reasons>(&fact)) visit_texts(*inner, visit);
+    }
+  }
+}
+
 }  // namespace
 
 void hide_secrets(Verdict& verdict, const std::filesystem::path& build_dir) {
@@ -55,11 +68,12 @@ void hide_secrets(Verdict& verdict, const std::filesystem::path& build_dir) {
     for (const auto& [name, entry] : parse_cmake_cache(bytes_if_present(build_dir / "CMakeCache.txt")))
       consider(name, entry.value);
   }
-  const auto for_each_note = [&](const auto& visit) {
-    const auto in = [&](auto&... lists) { (std::ranges::for_each(lists, visit, &Item::note), ...); };
+  const auto for_each_text = [&](const TextVisitor& visit) {
+    const auto in_item = [&](Item& item) { visit_texts(item.reasons, visit); };
+    const auto in = [&](auto&... lists) { (std::ranges::for_each(lists, in_item), ...); };
     in(verdict.benchmarks, verdict.rules, verdict.budgets, verdict.tests, verdict.findings, verdict.steps);
   };
-  for_each_note([&](const std::string& note) { consider("", note); });
+  for_each_text([&](const std::string& text) { consider("", text); });
   constexpr std::size_t kShortestSecret = 8;  // a shorter value would be found in ordinary words
   std::erase_if(secrets, [](const std::string& secret) { return secret.size() < kShortestSecret; });
   std::ranges::sort(secrets, std::greater{}, &std::string::size);  // one may hold another
@@ -68,7 +82,7 @@ void hide_secrets(Verdict& verdict, const std::filesystem::path& build_dir) {
   const auto hide = [&](std::string& text) {
     for (const std::string& secret : secrets) boost::replace_all(text, secret, "***");
   };
-  for_each_note(hide);
+  for_each_text(hide);
   for (Setup& setup : verdict.setups) {
     for (Environment* environment : {&setup.measured, &setup.baseline}) {
       for (auto& [key, value] : *environment) hide(value);

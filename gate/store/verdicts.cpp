@@ -19,7 +19,8 @@ bool is_nested_run() {
 }
 
 void RunFiles::begin() const {
-  for (const fs::path& path : {summary(), page(), verdicts(), comparison(), isolation(), cards()})
+  for (const fs::path& path :
+       {summary(), page(), verdicts(), comparison(), isolation(), cards(), nightly_mark()})
     fs::remove_all(path);
   write_file(start_mark(), "");
 }
@@ -52,7 +53,7 @@ Verdict merge_verdict_files(const std::vector<std::string>& paths) {
     try {
       merged.merge(parse_verdict(read_file(file), file.string()));
     } catch (const InputError& error) {
-      merged.add_finding(Effect::invalid, error.what(), "Correct that file or argument, and run it again.");
+      merged.add_finding(Effect::invalid, {Why::quotation, error.what()}, Why::correct_the_input);
     }
   }
   return merged;

@@ -77,6 +77,12 @@ std::string last_commit_of(const fs::path& file) {
   return try_git(file.parent_path(), {"log", "-1", "--format=%H", "--", file.filename().string()});
 }
 
+bool has_uncommitted_changes(const fs::path& file) {
+  const std::string name = file.filename();
+  return try_git(file.parent_path(), {"hash-object", "--", name}) !=
+         try_git(file.parent_path(), {"rev-parse", "HEAD:./" + name});
+}
+
 fs::path repository_of(const fs::path& folder) {
   return try_git(nearest_folder(folder), {"rev-parse", "--show-toplevel"});
 }

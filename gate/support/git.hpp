@@ -30,6 +30,8 @@ std::string require_commit(const std::filesystem::path& folder, const std::strin
 // "" if the file was never committed.
 std::string last_commit_of(const std::filesystem::path& file);
 
+bool has_uncommitted_changes(const std::filesystem::path& file);
+
 // The top of the repository. "" outside a repository.
 std::filesystem::path repository_of(const std::filesystem::path& folder);
 

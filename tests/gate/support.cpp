@@ -2,7 +2,9 @@
 
 #include <fmt/format.h>
 
+#include "explain/explain.hpp"
 #include "report/report.hpp"
+#include "report/sentences.hpp"
 
 namespace support {
 
@@ -46,15 +48,20 @@ Run read_run(const fs::path& file) {
   return parse_run(read_in_pieces(file), file);
 }
 
-Verdict compare(const std::optional<Baseline>& baseline, const std::vector<Run>& runs, const Policy& policy,
-                const Conditions& conditions) {
-  return judge(runs, StoredReference{baseline}, policy, conditions);
+Evidence files_of(const std::optional<Baseline>& baseline, const std::vector<Run>& runs) {
+  return {Question::files,
+          {.today = "2030-01-15", .record_command = "RECORD", .attribute_command = "ATTRIBUTE"},
+          baseline,
+          {runs}};
+}
+
+Verdict verdict_on(const Evidence& evidence, const std::string& policy) {
+  return explain(decide(evidence, policy_of(policy)), evidence);
 }
 
 Verdict judged(const std::optional<Baseline>& baseline, const std::vector<Run>& runs,
                const std::string& policy) {
-  return compare(baseline, runs, policy_of(policy),
-                 {.today = "2030-01-15", .record_command = "RECORD", .attribute_command = "ATTRIBUTE"});
+  return verdict_on(files_of(baseline, runs), policy);
 }
 
 const Row& row_named(const Verdict& verdict, const std::string& name) {
@@ -66,6 +73,14 @@ const Row& row_named(const Verdict& verdict, const std::string& name) {
 
 std::string text_of(const Verdict& verdict) {
   return kg::gate::report::terminal(verdict, {});
+}
+
+std::string note_of(const Item& item) {
+  return report::describe(item.reasons);
+}
+
+std::string next_step_of(const Verdict& verdict) {
+  return report::describe(verdict.next_step());
 }
 
 std::string result_json(const Times& times) {

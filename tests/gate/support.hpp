@@ -9,7 +9,7 @@
 #include "formats/resources.hpp"
 #include "formats/result.hpp"
 #include "formats/verdict.hpp"
-#include "judge/compare.hpp"
+#include "judge/decide.hpp"
 #include "support/files.hpp"
 #include "support/process.hpp"
 #include "support/system.hpp"
@@ -36,14 +36,18 @@ std::vector<kg::gate::Run> five_runs_of(const Times& times, const kg::gate::Envi
 kg::gate::Baseline baseline_of(const Times& times);
 kg::gate::Policy policy_of(const std::string& json);
 kg::gate::Run read_run(const fs::path& file);
-kg::gate::Verdict compare(const std::optional<kg::gate::Baseline>& baseline,
-                          const std::vector<kg::gate::Run>& runs, const kg::gate::Policy& policy,
-                          const kg::gate::Conditions& conditions);
-// On 2030-01-15.
+// Of result files, on 2030-01-15.
 kg::gate::Verdict judged(const std::optional<kg::gate::Baseline>& baseline,
                          const std::vector<kg::gate::Run>& runs, const std::string& policy = "{}");
+// The evidence behind that.
+kg::gate::Evidence files_of(const std::optional<kg::gate::Baseline>& baseline,
+                            const std::vector<kg::gate::Run>& runs);
+// Decided and explained.
+kg::gate::Verdict verdict_on(const kg::gate::Evidence& evidence, const std::string& policy = "{}");
 const kg::gate::Row& row_named(const kg::gate::Verdict& verdict, const std::string& name);
 std::string text_of(const kg::gate::Verdict& verdict);
+std::string note_of(const kg::gate::Item& item);
+std::string next_step_of(const kg::gate::Verdict& verdict);
 
 // Google Benchmark's JSON for these times.
 std::string result_json(const Times& times);

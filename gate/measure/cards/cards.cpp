@@ -20,19 +20,16 @@ namespace {
 constexpr const char* kMismatchRemedy =
     "Reboot the runner, or reload the NVIDIA kernel modules: the driver was upgraded under them.";
 
-constexpr const char* kQueryFailed = "the query to the driver ";
-// CTest's ids allow lower case, digits and underscores, so GPU-1a-2b travels as gpu_1a_2b.
-
 Probe probe_in_child() {
   const auto limit = seconds_setting("KERNELGATE_PROBE_SECONDS", "60");
   const Exit exit = execute({.arguments = {"/proc/self/exe", "probe"}, .limit = limit});
-  return exit.ok() ? parse_probe(exit.output) : Probe{.problem = kQueryFailed + exit.describe()};
+  return exit.ok() ? parse_probe(exit.output)
+                   : Probe{.problem = "the query to the driver " + exit.describe(), .has_answered = false};
 }
 
-const char* remedy_for(const std::string& problem) {
-  if (problem.starts_with(kQueryFailed))
-    return "The driver or the GPU may be hung. Check dmesg, and reboot the runner.";
-  if (problem.find("MISMATCH") != std::string::npos) return kMismatchRemedy;
+const char* remedy_for(const Probe& probe) {
+  if (!probe.has_answered) return "The driver or the GPU may be hung. Check dmesg, and reboot the runner.";
+  if (probe.problem.find("MISMATCH") != std::string::npos) return kMismatchRemedy;
   return "Run this on a machine with that GPU. nvidia-smi shows whether the driver works.";
 }
 
@@ -125,7 +122,7 @@ std::vector<Card> find_cards(const Suite& suite, Purpose purpose) {
     throw Stop{Effect::undecided,
                fmt::format("Expected {}, found no GPU{}.", expected,
                            probe.problem.empty() ? "" : " (" + probe.problem + ')'),
-               remedy_for(probe.problem)};
+               remedy_for(probe)};
   }
   std::vector<Card> cards;
   std::vector<std::string> names;
@@ -148,25 +145,20 @@ std::vector<Card> find_cards(const Suite& suite, Purpose purpose) {
   return cards;
 }
 
-std::string other_users(const Card& card) {
+OtherUsers other_users_of(const Card& card) {
   // NVML averages the load over up to a second. In a container the list of processes can be empty, so both
   // count.
   // A card without persistence mode is started by our own look at it, which shows as some 8% on a T4.
   const unsigned idle_percent = card.sleeps ? 15 : 5;
-  constexpr int kLooks = 6;
-  std::string users;
-  for (int look = 0; look < kLooks; ++look) {
-    if (look != 0) std::this_thread::sleep_for(std::chrono::milliseconds{300});
+  constexpr int kMostProbes = 6;
+  OtherUsers users;
+  for (int probe = 0; probe < kMostProbes && (probe == 0 || !users.as_reasons().empty()); ++probe) {
+    if (probe != 0) std::this_thread::sleep_for(std::chrono::milliseconds{300});
     const std::vector<Card> cards = probe_in_child().cards;
     const auto now = std::ranges::find(cards, card.uuid(), &Card::uuid);
-    if (now == cards.end()) return "the GPU stopped answering";
-    if (const unsigned processes = now->processes.value_or(0); processes != 0) {
-      users = fmt::format("{} other process{} using the GPU", processes, processes == 1 ? " is" : "es are");
-    } else if (const unsigned load = now->utilization.value_or(0); load > idle_percent) {
-      users = fmt::format("something else keeps the GPU {}% busy", load);
-    } else {
-      return "";
-    }
+    if (now == cards.end()) return {.card_is_gone = true};
+    const unsigned load = now->utilization.value_or(0);
+    users = {now->processes.value_or(0), load > idle_percent ? load : 0};
   }
   return users;
 }

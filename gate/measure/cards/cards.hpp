@@ -16,8 +16,8 @@ enum class Purpose : std::uint8_t { correctness, timing };
 // is none.
 std::vector<Card> find_cards(const Suite& suite, Purpose purpose);
 
-// Who else uses the card, or "". It waits a moment for the load of our own last process to fade.
-std::string other_users(const Card& card);
+// It waits a moment for the load of our own last process to fade.
+OtherUsers other_users_of(const Card& card);
 
 // What a test's results on this card are labelled with.
 std::string label_for(const Card& card, const Suite& suite);

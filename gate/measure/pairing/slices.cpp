@@ -9,7 +9,6 @@
 #include <cstdlib>
 #include <utility>
 
-#include "judge/tail.hpp"
 #include "measure/cards/interrupts.hpp"
 #include "measure/pairing/enough_slices.hpp"
 #include "model/slices.hpp"
@@ -87,7 +86,7 @@ class Player {
       return process_.finish();
     } catch (const Stop& stop) {
       const std::string opening = timing_ ? fmt::format("While {} was timed: ", *timing_) : "";
-      if (is_base_) throw BaseFailed{stop.after(opening)};
+      if (is_base_) throw BaseFailed{"In the base build: " + opening + stop.what()};
       throw stop.after(opening);
     }
   }
@@ -125,14 +124,14 @@ struct Change {
 };
 
 // Nothing if one of the players fails.
-std::optional<Change> alternate(const std::vector<Player*>& players, const SliceNeeds& needs,
-                                std::mt19937& coin) {
+std::optional<Change> alternate(const std::vector<Player*>& players, double tolerance, std::mt19937& coin) {
   const auto start = Clock::now();
   const std::string request = fmt::format("{} {}", kSlice, sched_getcpu());
   std::vector<double> changes;
   std::vector<std::size_t> samples(players.size());
   for (bool is_warm = false;
-       !has_enough_slices(changes, std::ranges::min(samples), Clock::now() - start, needs); is_warm = true) {
+       !has_enough_slices(changes, std::ranges::min(samples), Clock::now() - start, tolerance);
+       is_warm = true) {
     std::vector<double> seconds(players.size());
     const std::size_t first = coin() % players.size();
     for (std::size_t turn = 0; turn < players.size(); ++turn) {
@@ -151,13 +150,13 @@ std::optional<Change> alternate(const std::vector<Player*>& players, const Slice
 }
 
 // Measures the benchmark that the players have set up, and takes them to their next.
-std::optional<Change> play(std::vector<Player*> players, const SliceNeeds& needs, std::mt19937& coin) {
+std::optional<Change> play(std::vector<Player*> players, double tolerance, std::mt19937& coin) {
   std::map<Player*, std::size_t> positions;
   for (Player* player : players) positions[player] = player->position();
   const auto has_left = [&](Player* player) { return player->position() != positions.at(player); };
-  const std::optional<Change> change = alternate(players, needs, coin);
+  const std::optional<Change> change = alternate(players, tolerance, coin);
   std::erase_if(players, has_left);
-  if (!change && !players.empty()) alternate(players, needs, coin);
+  if (!change && !players.empty()) alternate(players, tolerance, coin);
   for (Player* player : players) {
     if (!has_left(player)) player->check();
   }
@@ -238,18 +237,18 @@ SlicedPairs::SlicedPairs(ProgramSource& base, ProgramSource& changed, Tolerances
       coin_(seed) {
   const std::optional<std::vector<std::string>> order = turn_takers(changed.program());
   if (!order) {
-    obstacle_ = "only KERNELGATE_BENCHMARK can take turns";
+    obstacle_ = Why::only_the_kit_takes_turns;
   } else if (!turn_takers(base.program())) {
-    obstacle_ = "not every benchmark of the base can take turns";
+    obstacle_ = Why::base_cannot_take_turns;
   } else if (card_is_exclusive) {
-    obstacle_ = "the card is in exclusive-process mode";
+    obstacle_ = Why::card_is_exclusive;
   } else {
     order_ = *order;
   }
 }
 
 Pair<Run> SlicedPairs::measure(const Pair<Subset>& subsets) {
-  if (!obstacle_.empty()) return one_at_a_time_.measure(subsets);
+  if (obstacle_) return one_at_a_time_.measure(subsets);
   std::optional<Pair<Run>> sliced;
   try {
     sliced = measure_in_slices(subsets);
@@ -265,7 +264,7 @@ Pair<Run> SlicedPairs::measure(const Pair<Subset>& subsets) {
     too_large_.changed.merge(without_room(sliced->changed));
     return *sliced;
   }
-  obstacle_ = "the card has no room for two";
+  obstacle_ = Why::no_room_for_two;
   return alone;
 }
 
@@ -274,14 +273,8 @@ bool SlicedPairs::had_room(const Pair<Run>& runs) const {
          std::ranges::includes(too_large_.changed, without_room(runs.changed));
 }
 
-std::string SlicedPairs::notice() const {
-  if (obstacle_.empty() || changed_.program().trace) return "";  // a traced program has no other way
-  return fmt::format("{} was measured a process at a time, which is noisier than slices: {}.",
-                     changed_.program().name, obstacle_);
-}
-
 std::optional<double> SlicedPairs::error_inside_a_pair(const std::string& name) const {
-  if (!obstacle_.empty() || !errors_.contains(name)) return std::nullopt;
+  if (obstacle_ || !errors_.contains(name)) return std::nullopt;
   return median(errors_.at(name));
 }
 
@@ -301,19 +294,9 @@ Pair<Run> SlicedPairs::measure_in_slices(const Pair<Subset>& subsets) {
     add_errors(runs.base, extra.base);
     add_errors(runs.changed, extra.changed);
   }
-  if (!never_met(runs, order_, ratios).changed.empty())
-    obstacle_ = "the change runs its benchmarks in another order";
+  if (!never_met(runs, order_, ratios).changed.empty()) obstacle_ = Why::another_order;
   apply_ratios(runs, ratios);
-  if (pairs_ == 1) note_the_plain(runs.changed, ratios);
   return runs;
-}
-
-void SlicedPairs::note_the_plain(const Run& changed, const Ratios& ratios) {
-  for (const auto& [name, ratio] : ratios) {
-    const Measured* measured = changed.timed(name);
-    if (measured != nullptr && rules_out_a_tail(*measured) && std::abs(ratio - 1) <= tolerance_of_(name) / 2)
-      plain_.insert(name);
-  }
 }
 
 Pair<Run> SlicedPairs::run_pair(const Pair<Subset>& subsets, Ratios& ratios) {
@@ -333,9 +316,9 @@ Pair<Run> SlicedPairs::run_pair(const Pair<Subset>& subsets, Ratios& ratios) {
   };
   while (base.benchmark() || changed.benchmark()) {
     const std::string name = changed.benchmark().value_or("");
-    const SliceNeeds needs{tolerance_of_(name), plain_.contains(name)};
+    const double tolerance = tolerance_of_(name);
     if (base.benchmark() == changed.benchmark()) {
-      if (const std::optional<Change> change = play({&first, &second}, needs, coin_)) {
+      if (const std::optional<Change> change = play({&first, &second}, tolerance, coin_)) {
         ratios[name] = std::exp(base_leads_ ? change->median : -change->median);
         errors_[name].push_back(change->error);
       }
@@ -343,7 +326,7 @@ Pair<Run> SlicedPairs::run_pair(const Pair<Subset>& subsets, Ratios& ratios) {
       // The base waits for the changed side only if that has its benchmark still to come.
       const bool base_waits =
           !base.benchmark() || (place(base) != order_.end() && place(base) > place(changed));
-      play({base_waits ? &changed : &base}, needs, coin_);
+      play({base_waits ? &changed : &base}, tolerance, coin_);
     }
   }
   Pair<Run> runs{.changed = changed.finish()};

@@ -1,8 +1,8 @@
 // Two live processes that alternate short slices, so that heat and power act on both alike.
 #pragma once
 
+#include "measure/pairing/process_pairs.hpp"
 #include "measure/sources/programs.hpp"
-#include "measure/trials.hpp"
 
 namespace kg::gate {
 
@@ -13,7 +13,7 @@ using Ratios = std::map<std::string, double>;
 using Checksums = std::map<std::string, std::string>;
 using RunStatuses = std::map<std::string, RunStatus>;
 
-// Where slices cannot be had, it measures a process at a time, and `notice` says why.
+// Where slices cannot be had, it measures a process at a time, and `obstacle` says why.
 class SlicedPairs : public PairSource {
  public:
   // A benchmark with a wide tolerance needs fewer slices.
@@ -21,7 +21,7 @@ class SlicedPairs : public PairSource {
               unsigned seed);
 
   Pair<Run> measure(const Pair<Subset>& subsets) override;
-  [[nodiscard]] std::string notice() const;
+  [[nodiscard]] const std::optional<Why>& obstacle() const { return obstacle_; }
   // The usual error of one pair's ratio, by its slices alone. Nothing if it is not measured in slices.
   [[nodiscard]] std::optional<double> error_inside_a_pair(const std::string& name) const;
 
@@ -29,7 +29,6 @@ class SlicedPairs : public PairSource {
   Pair<Run> measure_in_slices(const Pair<Subset>& subsets);
   // Whether only those lacked room that are known to end the same way alone.
   [[nodiscard]] bool had_room(const Pair<Run>& runs) const;
-  void note_the_plain(const Run& changed, const Ratios& ratios);
   // One process of each side. Adds the ratios of the benchmarks that meet.
   Pair<Run> run_pair(const Pair<Subset>& subsets, Ratios& ratios);
 
@@ -40,10 +39,9 @@ class SlicedPairs : public PairSource {
   std::mt19937 coin_;
   std::vector<std::string> order_;  // of the changed side's benchmarks
   std::map<std::string, std::vector<double>> errors_;
-  std::set<std::string> plain_;  // in the first pair: no tail, and no change
   Pair<RunStatuses> too_large_;  // for the card, even in a process alone
   Pair<Checksums> checksums_;
-  std::string obstacle_;
+  std::optional<Why> obstacle_;
   std::size_t pairs_ = 0;
   bool base_leads_ = false;
 };

@@ -215,7 +215,6 @@ Run ProgramProcess::result_of(const Exit& exit) const {
   // In a suite a program is known by the name that CMake gave it, which is also its baseline's.
   for (auto& [name, measured] : run.benchmarks) measured.identity.program.clear();
   for (const Rename& step : program_.renames.steps) rename_in(run, {{step}});
-  if (placement_.add_counts) placement_.add_counts(run);
   return run;
 }
 

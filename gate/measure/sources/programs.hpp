@@ -28,7 +28,6 @@ struct Placement {
   Environment environment;  // what its results are completed with
   std::string doctor_command;
   std::function<void(const std::string& bytes)> keep_result;
-  std::function<void(Run&)> add_counts;  // may be null
 };
 
 // Runs one of a program's benchmarks, with as few calls as the program allows.

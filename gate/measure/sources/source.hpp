@@ -4,12 +4,19 @@
 #include <set>
 
 #include "model/run.hpp"
+#include "model/suite.hpp"
 #include "model/verdict.hpp"
 
 namespace kg::gate {
 
 // Full names, as a program's filter takes them. Empty means all.
 using Subset = std::set<std::string>;
+
+// What is measured of one program.
+struct Part {
+  Program program;
+  Subset subset;
+};
 
 class Source {
  public:
@@ -26,12 +33,11 @@ struct Pair {
   T changed;
 };
 
-// The base is at fault, and not the change.
+// The other build is at fault, and not the change.
 class BaseFailed : public Stop {
  public:
-  explicit BaseFailed(const Stop& stop)
-      : Stop(Effect::undecided, std::string{"In the base build: "} + stop.what(),
-             "Compare with a base that works.") {}
+  explicit BaseFailed(const std::string& cause)
+      : Stop(Effect::undecided, cause, "Compare with a base that works.") {}
 };
 
 // Runs `work`, which concerns the base.
@@ -42,7 +48,7 @@ auto on_the_base(const Work& work) {
   } catch (const IsolationError&) {
     throw;
   } catch (const Stop& stop) {
-    throw BaseFailed{stop};
+    throw BaseFailed{std::string{"In the base build: "} + stop.what()};
   }
 }
 

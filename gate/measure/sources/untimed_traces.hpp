@@ -7,14 +7,25 @@
 
 namespace kg::gate {
 
-// What completes each of the program's runs. It adds the counts that the policy asks for, and takes away the
-// time of a benchmark that times only its launches. It traces a benchmark once for each of the two.
-std::function<void(Run&)> completion_by_traces(const Program& program, const Placement& placement,
-                                               Policy policy, std::string gpu);
+// What one call of that benchmark does on the GPU. It is unmeasured if the trace fails.
+Measured trace_one_call(const ProgramSource& source, const Measured& timed);
 
-// Gives causes to the worst rows that are slower and have none. `base` is asked at most once, and only if the
-// change could be traced. It returns null if there is no such program, and may throw.
-void add_traced_causes(Verdict& verdict, const std::vector<Run>& runs, const ProgramSource& changed,
-                       const std::function<const ProgramSource*()>& base);
+class UntimedTraces {
+ public:
+  // The source must outlive it.
+  explicit UntimedTraces(const ProgramSource& source) : source_(source) {}
+
+  // Takes away the time of a benchmark that times only its launches, and adds the counts that the policy asks
+  // for. Those come with a benchmark's first run, and later only if it is named in `to_recount`.
+  void complete(Run& run, const Policy& policy, const std::string& gpu,
+                const std::set<std::string>& to_recount = {});
+
+ private:
+  void require_the_gpus_time(Measured& measured);
+
+  const ProgramSource& source_;
+  std::map<std::string, double> unawaited_us_;  // by the benchmarks' full names
+  std::set<std::string> counted_;
+};
 
 }  // namespace kg::gate

@@ -28,7 +28,7 @@ struct Job {
   std::size_t turn = 0;  // among its group
 };
 
-// The first case of each program and tool comes before any second, so that each gets some of the budget.
+// The first case of each program and tool comes before any second, so that each gets some of the time.
 std::deque<Job> jobs_for(const Suite& suite, const std::vector<std::string>& targets,
                          const std::string& sanitizer) {
   std::deque<Job> jobs;
@@ -68,7 +68,8 @@ class Queue {
       }
     }
     if (verdict_.tests.empty()) {
-      verdict_.tests.push_back({{.name = name, .note = clean_ == 0 ? obstacle_ : ""}, clean_ == 0});
+      verdict_.tests.push_back(
+          {{.name = name, .reasons = clean_ == 0 ? Reasons{obstacle_} : Reasons{}}, clean_ == 0});
     }
     note_what_is_left();
     return verdict_;
@@ -86,9 +87,9 @@ class Queue {
     waiting_.pop_front();
     if (failed_.contains(job.group)) return;
     // No one case may take it all.
-    job.request.timeout_s =
-        std::min<std::chrono::duration<double>>(budget_ - (Clock::now() - start_), kLargestShare * budget_)
-            .count();
+    job.request.timeout_s = std::min<std::chrono::duration<double>>(time_limit_ - (Clock::now() - start_),
+                                                                    kLargestShare * time_limit_)
+                                .count();
     if (job.request.timeout_s > 0) {
       running_.emplace_back(std::move(job), cards_);
     } else {
@@ -99,9 +100,8 @@ class Queue {
   void leave(const Job& job) {
     left_[job.group].push_back(job.test);
     if (const int faults = job.request.attempt - 1; faults > 0) {
-      verdict_.add_finding(Effect::pass,
-                           describe_unreported_faults(job.group + ' ' + job.test, faults, faults) +
-                               " The time ran out before more could tell whether the sanitizer caused it.");
+      verdict_.add_finding(Effect::pass, {Why::unreported_faults_unsettled, job.group + ' ' + job.test,
+                                          faults, count_of(static_cast<std::size_t>(faults), "attempt")});
     }
   }
 
@@ -112,7 +112,7 @@ class Queue {
     }
     const bool is_unsupported =
         process.output.find("========= Error: Device not supported") != std::string::npos;
-    if (is_unsupported) obstacle_ = "compute-sanitizer does not support this card";
+    if (is_unsupported) obstacle_ = Why::sanitizer_lacks_the_card;
     if (is_unsupported || (process.timed_out && !sanitizer_found_errors(process))) {
       leave(job);
       return;
@@ -123,11 +123,8 @@ class Queue {
       clean_ += row.skipped ? 0 : 1;
     } else if (failed_.insert(job.group).second) {
       verdict_.tests.push_back(std::move(row));
-      verdict_.add_step(
-          Effect::fail,
-          fmt::format("Fix what failed under the sanitizer. To see it again: KERNELGATE_SANITIZER={0} "
-                      "compute-sanitizer --tool {0} {1} --gtest_filter={2}",
-                      job.request.tool, shell_word(job.request.program), shell_word(job.request.filter)));
+      verdict_.add_step(Effect::fail, {Why::rerun_under_the_sanitizer, job.request.tool,
+                                       shell_word(job.request.program), shell_word(job.request.filter)});
     }
   }
 
@@ -137,26 +134,22 @@ class Queue {
     for (const auto& [group, tests] : left_)
       parts.push_back(
           fmt::format("{} ({})", group, tests.size() == 1 ? tests.front() : count_of(tests.size(), "case")));
-    verdict_.add_finding(
-        Effect::pass,
-        fmt::format(
-            "The sanitizer found {} of the changed programs clean. {}", count_of(clean_, "run"),
-            parts.empty()
-                ? "initcheck and synccheck are left for the night."
-                : fmt::format("Its {:g} s left these for the night, with initcheck and synccheck: {}.",
-                              budget_.count(), shortened(join(parts), 600))));
+    verdict_.add_finding(Effect::pass, parts.empty()
+                                           ? Reason{Why::sanitizer_was_clean, count_of(clean_, "run")}
+                                           : Reason{Why::sanitizer_ran_out_of_time, count_of(clean_, "run"),
+                                                    time_limit_.count(), parts});
   }
 
   std::deque<Job> waiting_;
   TestCards cards_;
   std::size_t most_at_once_;
-  std::chrono::duration<double> budget_ = seconds_setting("KERNELGATE_SANITIZER_SECONDS", "60");
+  std::chrono::duration<double> time_limit_ = seconds_setting("KERNELGATE_SANITIZER_SECONDS", "60");
   Clock::time_point start_ = Clock::now();
   std::list<Running> running_;
   std::set<std::string> failed_;
   std::map<std::string, std::vector<std::string>> left_;
   std::size_t clean_ = 0;
-  std::string obstacle_ = "no case ended within the budget";
+  Why obstacle_ = Why::no_case_ended_in_time;
   Verdict verdict_;
 };
 
@@ -199,7 +192,7 @@ Verdict sanitize(const Suite& suite, const std::vector<std::string>& targets, co
                  const std::string& name) {
   const std::string sanitizer = find_sanitizer(suite);
   if (sanitizer.empty())
-    return {.tests = {{{.name = name, .note = "compute-sanitizer is not installed"}, true}}};
+    return {.tests = {{{.name = name, .reasons = {Why::sanitizer_not_installed}}, true}}};
   return Queue{jobs_for(suite, targets, sanitizer), card}.run(name);
 }
 

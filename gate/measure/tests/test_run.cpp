@@ -4,7 +4,7 @@
 
 #include "formats/cmake_cache.hpp"
 #include "formats/googletest.hpp"
-#include "plan/comparison.hpp"
+#include "model/comparison.hpp"
 #include "store/verdicts.hpp"
 #include "support/system.hpp"
 

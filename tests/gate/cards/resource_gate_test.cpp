@@ -83,7 +83,7 @@ add_compile_options($<$<COMPILE_LANGUAGE:CUDA>:-maxrregcount=64>)
     EXPECT_EQ(lean.shared_bytes, 4096 + 256);
     EXPECT_EQ(lean.spill_bytes, 0);
     keep_live(80);
-    EXPECT_THAT(resources(), exits(1, "kernel on sm_90a: it now spills and it lost occupancy"));
+    EXPECT_THAT(resources(), exits(1, "kernel on sm_90a: it now spills, it lost occupancy"));
   }
 
   static constexpr const char* kWholeProgram = "add_library(kernels STATIC kernel.cu)\n";

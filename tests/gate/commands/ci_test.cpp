@@ -62,7 +62,8 @@ TEST_F(PullRequest, RunsOnlyWhatChangedAndNeedsNoBaseline) {
   EXPECT_THAT(ci(), exits(0, "Unchanged, so not run: perf.one, perf.two"));
   EXPECT_THAT(in_project("kernelgate report build/kernelgate/verdict.json --expect h100"),
               exits(0, "\nPASS: "));
-  EXPECT_THAT(ci("--base main --all"), AllOf(exits(0, "2 benchmarks to 1%"), exits(0, "To record one: ")));
+  EXPECT_THAT(ci("--base main --all"),
+              AllOf(exits(0, "more than 1% in 2 benchmarks"), exits(0, "To record one: ")));
   set_time("two", "101.5");
   EXPECT_THAT(ci("--base main --junit j.xml"),
               AllOf(exits(1, "+1.5%"), exits(1, "Unchanged, so not run: perf.one\n")));
@@ -251,11 +252,12 @@ TEST_F(Project, AnotherCardIsPairedWithTheBaselinesCommitAndCanBeTakenIn) {
   on_card(0xA0, 1.03);
   EXPECT_THAT(in_project(run), exits(1));
   on_card(0xB0, 1.03);
-  EXPECT_THAT(in_project(run), exits(0, "beside the baseline's commit it reads +0.0%"));
+  EXPECT_THAT(in_project(run),
+              exits(0, "paired with the baseline's commit, because it read +3.0% on another card"));
   EXPECT_THAT(in_project("mv .git hidden; " + run + "; code=$?; mv hidden .git; exit $code"),
               exits(3, "nothing says whether the code changed"));
   on_card(0xB0, 1);
-  EXPECT_THAT(in_project("sed -i s/200/206/ times.json; " + run), exits(1, "it reads +3.0%"));
+  EXPECT_THAT(in_project("sed -i s/200/206/ times.json; " + run), exits(1, "+3.0%  (+3.0 to +3.0)  slower"));
 
   on_card(0xB0, 1.03);
   ASSERT_THAT(

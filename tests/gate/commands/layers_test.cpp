@@ -14,9 +14,9 @@ TEST_F(Layers, UseOnlyWhatLiesBelowThem) {
   const std::map<std::string, std::string> may_use{
       {"model", "model"},
       {"support", "support|model"},
-      {"formats", "formats|model"},
+      {"formats", "formats|report|model"},
       {"stats", "stats|model"},
-      {"judge", "judge|explain|stats|model"},
+      {"judge", "judge|stats|model"},
       {"trace", "trace|model"},
       {"report", "report|model"},
       {"store", "store|formats|support|model"},

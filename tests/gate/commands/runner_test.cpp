@@ -13,14 +13,14 @@ TEST_F(Runner, TheMessageForNoBaselineRecordsOne) {
   EXPECT_THAT(shell("$(kernelgate run --build build | sed -n 's/^Next: Record one: //p')"), exits(0));
   plan(R"("a[1]+": [101], "b": [200])");
   EXPECT_THAT(shell("BENCHMARK_FILTER=nothing kernelgate run --build build"), exits(0, "2 ok"));
-  EXPECT_EQ(read("build/plan.log"), kCard0 + " a[1]+ b\n");
+  EXPECT_EQ(lines_of(read("build/plan.log")), std::vector(4, kCard0 + " a[1]+ b"));
 }
 
 TEST_F(Runner, MeasuresOnlySuspectsAgainAndWithinABound) {
   record_baseline();
   plan(R"("a[1]+": [ 130, 100 ], "b": [200])");
   EXPECT_THAT(gate("run"), exits(0));
-  EXPECT_EQ(processes(), 10);
+  EXPECT_EQ(processes(), 14);
   EXPECT_THAT(read("build/plan.log"), testing::EndsWith(" a[1]+\n"));
 
   plan(R"("a[1]+": [ 102, 105, 100, 105 ], "b": [200])");
@@ -28,7 +28,7 @@ TEST_F(Runner, MeasuresOnlySuspectsAgainAndWithinABound) {
 
   plan(R"("a[1]+": [ 150, 70, 130, 80, 120 ], "b": [200])");
   EXPECT_THAT(shell("KERNELGATE_BUDGET_SECONDS=0 kernelgate run --build build"), exits(3, "could hide"));
-  EXPECT_EQ(processes(), 5);
+  EXPECT_EQ(processes(), 4);
 }
 
 TEST_F(Runner, AProgramThatCrashesHangsOrWritesNothingFails) {

@@ -136,7 +136,7 @@ TEST_F(Sanitize, SaysWhatItsBudgetLeftForTheNight) {
   set_tool("sleep 20");
   EXPECT_THAT(sanitize("KERNELGATE_SANITIZER_SECONDS=0.3"),
               AllOf(exits(0, "one.memcheck (2 cases), one.racecheck (2 cases)"),
-                    exits(0, "no case ended within the budget")));
+                    exits(0, "no case ended within the time limit")));
 }
 
 // The two messages and exit codes are those of compute-sanitizer in CUDA 13.0.

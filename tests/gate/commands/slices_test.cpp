@@ -37,7 +37,7 @@ class Slices : public Runner {
 TEST_F(Slices, AlternateInRandomOrderAndCancelAWarmingCard) {
   sides(R"("a": [100], "b": [200])", R"("a": [102], "b": [200])");
   const Exit exit = pair();
-  EXPECT_THAT(exit, AllOf(exits(1, "(1 slower, 1 ok)"), exits(1, "2 benchmarks to 1%")));
+  EXPECT_THAT(exit, AllOf(exits(1, "(1 slower, 1 ok)"), exits(1, "more than 1% in 1 benchmark.")));
   EXPECT_THAT(exit.output, Not(HasSubstr("a process at a time")));
   const std::vector<std::string> turns = lines_of(read("machine.json.turns"));
   EXPECT_EQ(std::ranges::count_if(turns, [](const std::string& line) { return line.starts_with("check"); }),
@@ -65,7 +65,7 @@ TEST_F(Slices, VerifyEachProcessWhoseResultsDifferFromTheFirsts) {
   };
   EXPECT_THAT(with_results(R"(["1"])"), exits(0));
   EXPECT_EQ(references(), 1);
-  EXPECT_THAT(with_results(R"(["1", "2", "1"])"), exits(0));
+  EXPECT_THAT(with_results(R"(["1", "1", "2", "1"])"), exits(0));
   EXPECT_EQ(references(), 2);
   EXPECT_THAT(with_results(R"([""])"), exits(0));
   EXPECT_EQ(references(), processes() - 1);  // one ran alone, to show which plan it opens
@@ -80,7 +80,7 @@ TEST_F(Slices, KeepInStepPastNewAndMissingBenchmarks) {
 TEST_F(Slices, BringTogetherBenchmarksThatTheChangeHasMoved) {
   sides(R"("a": [100], "b": [200], "c": [300])", R"("c": [306], "b": [200], "a": [100])");
   const Exit exit = pair();
-  EXPECT_THAT(exit, AllOf(exits(1, "(1 slower, 2 ok)"), exits(1, "3 benchmarks to 1%")));
+  EXPECT_THAT(exit, AllOf(exits(1, "(1 slower, 2 ok)"), exits(1, "more than 1% in 2 benchmarks.")));
   EXPECT_THAT(exit.output, Not(HasSubstr("a process at a time")));
 }
 
@@ -97,29 +97,19 @@ TEST_F(Slices, GiveWayIfMovedBenchmarksCannotBeAskedFor) {
 TEST_F(Slices, TakeTenSamplesHoweverLongEachIs) {
   sides(R"("a": [100])", R"("a": [100])");
   ASSERT_THAT(pair(), exits(0));
-  EXPECT_EQ(slices_of_a(), 3 * kSlicesOfAPair);
+  EXPECT_EQ(slices_of_a(), 4 * kSlicesOfAPair);
 }
 
-TEST_F(Slices, TakeFewerSamplesAfterAFirstPairWithNoTailAndNoChange) {
-  const auto plan_with_tail = [](double tail, double time = 100) {
-    return nlohmann::json{{"times", {{"a", {time}}}}, {"turns", true}, {"counters", {{kTailCounter, tail}}}}
+TEST_F(Slices, ShowAHeavierTail) {
+  const auto plan_with_tail = [](double tail) {
+    return nlohmann::json{{"times", {{"a", {100}}}}, {"turns", true}, {"counters", {{kTailCounter, tail}}}}
         .dump();
   };
   write("base/plan", plan_with_tail(1));
   write("build/plan", plan_with_tail(1));
-  ASSERT_THAT(pair(), exits(0, "1 benchmark to 1%"));
-  constexpr long kFewerSlices = 12;
-  EXPECT_EQ(slices_of_a(), kSlicesOfAPair + 2 * kFewerSlices);
-
-  write("machine.json.turns", "");
+  ASSERT_THAT(pair(), exits(0, "more than 1% in 1 benchmark."));
   write("build/plan", plan_with_tail(2));
   EXPECT_THAT(pair(), exits(1, "the mean is 2.00 times the median"));
-  EXPECT_EQ(slices_of_a(), 10 * kSlicesOfAPair);
-
-  write("machine.json.turns", "");
-  write("build/plan", plan_with_tail(1, 102));
-  EXPECT_THAT(pair(), exits(1, "(1 slower)"));
-  EXPECT_EQ(slices_of_a(), 10 * kSlicesOfAPair);
 }
 
 TEST_F(Slices, GiveWayToAProcessAtATimeAndSayWhy) {
@@ -158,8 +148,8 @@ TEST_F(SlicesShortOfRoom, GoOnPastABenchmarkThatHasNoRoomAloneEither) {
   const Exit exit = pair();
   EXPECT_THAT(exit, exits(0, "1 skipped"));
   EXPECT_THAT(exit.output, Not(HasSubstr("a process at a time")));
-  EXPECT_EQ(slices_of_a(), 3 * kSlicesOfAPair);
-  EXPECT_EQ(lines_of(read("build/plan.log")).size(), 3U + 1U);
+  EXPECT_EQ(slices_of_a(), 4 * kSlicesOfAPair);
+  EXPECT_EQ(lines_of(read("build/plan.log")).size(), 4U + 1U);
 }
 
 TEST_F(SlicesShortOfRoom, GiveWayForABenchmarkThatHasRoomOnlyAlone) {
@@ -181,7 +171,7 @@ TEST_F(SlicesShortOfRoom, LeaveItToTheProcessAloneHowABenchmarkEnds) {
 TEST_F(Slices, GiveWayForABenchmarkThatIsSteadierAlone) {
   const std::string placed = R"("turns": true, "placement": [1, 1.15, 0.9])";
   sides(R"("a": [100])", R"("a": [100])", placed);
-  EXPECT_THAT(pair(), exits(0, "1 benchmark to 1%"));
+  EXPECT_THAT(pair(), exits(0, "more than 1% in 1 benchmark."));
   sides(R"("a": [100])", R"("a": [102])", placed);
   EXPECT_THAT(pair(), AllOf(exits(1, "+2.0%"), exits(1, "which was steadier than slices")));
 }
@@ -190,13 +180,13 @@ TEST_F(Slices, EndForABenchmarkThatIsMeasuredAloneOnceItsRuleIsSettled) {
   write("baselines/policy.json",
         R"({"rules": [{"name": "r", "benchmark": "a", "against": "b", "at_least": 1, "gpus": ["*"]}]})");
   sides(R"("a": [100], "b": [900])", R"("a": [102], "b": [900])",
-        R"("turns": true, "placement": [1, 1.15, 0.9])");
+        R"("turns": true, "placement": [1, 1, 1.2, 0.9, 1])");
   EXPECT_THAT(gate("paired --base base --tolerance 1%"), exits(1, "1 rule (1 held)"));
-  EXPECT_EQ(slices_of_a(), 3 * kSlicesOfAPair);
+  EXPECT_EQ(slices_of_a(), 4 * kSlicesOfAPair);
 }
 
-TEST_F(Slices, AreNotOverruledByThreeLuckyPairsAlone) {
-  sides(R"("a": [100])", R"("a": [150, 100, 150, 100, 100, 100, 150])");
+TEST_F(Slices, AreNotOverruledByAFewLuckyPairsAlone) {
+  sides(R"("a": [100])", R"("a": [150, 100, 100, 150, 100, 100, 100, 100, 100, 150])");
   EXPECT_THAT(pair(), exits(1, "(1 slower)"));
 }
 

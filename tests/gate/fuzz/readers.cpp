@@ -10,7 +10,7 @@
 #include "formats/resources.hpp"
 #include "formats/result.hpp"
 #include "formats/verdict.hpp"
-#include "judge/compare.hpp"
+#include "judge/decide.hpp"
 #include "machine/cubin.hpp"
 #include "model/error.hpp"
 #include "report/report.hpp"
@@ -29,14 +29,16 @@ void render(const Verdict& verdict) {
 
 void as_result(const std::string& bytes) {
   const std::vector<Run> runs{parse_run(bytes, "result")};
-  const Verdict alone = judge(runs, StoredReference{std::nullopt}, {}, {.card_has_baselines = true});
+  const Verdict alone = decide({Question::files, {.card_has_baselines = true}, std::nullopt, {runs}}, {});
   render(alone);
   if (alone.effect() != Effect::pass) return;
   try {
-    const Verdict against_itself = judge(
-        runs,
-        StoredReference{parse_baseline(format_baseline(record(runs, std::nullopt, "", "")), "baseline")}, {},
-        {});
+    const Verdict against_itself =
+        decide({Question::files,
+                {},
+                parse_baseline(format_baseline(record(runs, std::nullopt, "", "")), "baseline"),
+                {runs}},
+               {});
     if (against_itself.effect() == Effect::fail) {
       throw std::logic_error{"a run fails against its own baseline"};
     }
@@ -49,7 +51,7 @@ void as_baseline(const std::string& bytes) {
   const Baseline baseline = parse_baseline(bytes, "baseline");
   Run run;
   for (const auto& [name, entry] : baseline.benchmarks) run.benchmarks[name].runs_us = {100};
-  render(judge({run}, StoredReference{baseline}, {}, {}));
+  render(decide({Question::files, {}, baseline, {{run}}}, {}));
 }
 
 void as_policy(const std::string& bytes) {

@@ -3,7 +3,7 @@
 
 #include "formats/result.hpp"
 #include "judge/combine.hpp"
-#include "judge/tail.hpp"
+#include "judge/tolerances.hpp"
 #include "model/slices.hpp"
 #include "support/channel.hpp"
 #include "support/process.hpp"
@@ -39,7 +39,8 @@ TEST(CheatingBenchmarksAlone, AreNamedForWhatTheyDo) {
   }
   const Measured& steady = results.at("every_tenth/correct");
   const Measured& uneven = results.at("every_tenth/broken");
-  EXPECT_TRUE(tail_has_grown(steady, uneven)) << steady.least_tail << " and " << uneven.least_tail;
+  EXPECT_TRUE(tail_has_grown(steady, uneven))
+      << steady.counter(kTailCounter) << " and " << uneven.counter(kTailCounter);
   EXPECT_FALSE(tail_has_grown(steady, results.at("tf32_input/correct")));
 }
 

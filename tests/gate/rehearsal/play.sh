@@ -100,7 +100,8 @@ a_driver_change() {
   set_driver 590.2 '"gemm": 1.05, "scale": 0.9'
   set_times 200 700 95.4
   commit "A slower sum, on the day of the upgrade"
-  expect 3 "driver_version 580.1 -> 590.2" pull_request
+  expect 1 "environment +0.0%, code +6.0%" pull_request
+  grep -q -F "so the new software is the cause" "$HERE/output"
 
   touch untracked
   before=$(git status --porcelain; git for-each-ref; git worktree list)

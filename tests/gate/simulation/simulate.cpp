@@ -1,4 +1,5 @@
-// simulate UNCHANGED_GATES SLOWED_GATES: prints the table of false alarms and power in docs/statistics.md.
+// simulate BENCHMARKS UNCHANGED_GATES SLOWED_GATES: prints the table of false alarms and power in
+// docs/statistics.md.
 #include <fmt/format.h>
 
 #include <cstdio>
@@ -27,15 +28,15 @@ void print_row(const Setup& setup, unsigned unchanged_gates, unsigned gates) {
 }  // namespace
 
 int main(int argc, char** argv) try {
-  if (argc != 3) throw std::invalid_argument{"usage: simulate UNCHANGED_GATES SLOWED_GATES"};
+  if (argc != 4) throw std::invalid_argument{"usage: simulate BENCHMARKS UNCHANGED_GATES SLOWED_GATES"};
   fmt::print(
       "| card | against | unchanged: red | green | runs | detectable | that size: red | +5%: red "
       "| +50%: red in five | half the processes: green | one call in ten: green |\n"
       "|---|---|--:|--:|--:|--:|--:|--:|--:|--:|--:|\n");
   for (const Against against : {Against::base, Against::baseline}) {
     for (const Card& card : kCards)
-      print_row({card, against}, static_cast<unsigned>(std::stoul(argv[1])),
-                static_cast<unsigned>(std::stoul(argv[2])));
+      print_row({card, against, std::stoi(argv[1])}, static_cast<unsigned>(std::stoul(argv[2])),
+                static_cast<unsigned>(std::stoul(argv[3])));
   }
   return EXIT_SUCCESS;
 } catch (const std::exception& error) {

@@ -2,11 +2,13 @@
 
 #include <algorithm>
 #include <cmath>
+#include <random>
 
 #include "baselines/record.hpp"
-#include "baselines/update.hpp"
+#include "baselines/strictness.hpp"
+#include "gate/simulation/sources_runner.hpp"
 #include "judge/combine.hpp"
-#include "measure/trials.hpp"
+#include "judge/decide.hpp"
 #include "model/statistics.hpp"
 
 namespace simulation {
@@ -19,7 +21,11 @@ constexpr const char* kFirst = "0";
 // The card during one gate. Both sides of a pair share it.
 class Machine {
  public:
-  Machine(const Card& card, unsigned seed) : card_(card), random_(seed), clock_(card.drift * uniform()) {}
+  Machine(const Card& card, unsigned seed, unsigned repeat = 0)
+      : card_(card), random_(seed), clock_(card.drift * uniform()) {
+    std::seed_seq seeds{seed, repeat};
+    random_.seed(seeds);
+  }
 
   void start_process() {
     clock_ = std::clamp(clock_ + card_.drift * uniform() / 10, -card_.drift, card_.drift);
@@ -75,8 +81,8 @@ Baseline record_baseline(const Setup& setup, unsigned seed) {
   Machine machine{setup.card, seed};
   Program program{machine, setup.benchmarks};
   std::vector<Run> runs;
-  const auto is_precise = [](const auto& item) { return is_sharp(item.second, {}); };
-  while (runs.empty() || (runs.size() < 60 && !std::ranges::all_of(combine(runs), is_precise))) {
+  const auto is_enough = [](const auto& item) { return has_enough_runs(item.second, {}); };
+  while (runs.empty() || (runs.size() < 60 && !std::ranges::all_of(combine(runs), is_enough))) {
     for (int i = 0; i < 5; ++i) runs.push_back(program.measure({}));
   }
   return record(runs, std::nullopt, "", "");
@@ -86,22 +92,20 @@ const Row& first_row(const Verdict& verdict) {
   return *std::ranges::find(verdict.benchmarks, kFirst, &Row::name);
 }
 
-}  // namespace
-
-Verdict run_gate(const Setup& setup, const Change& change, unsigned seed) {
-  Machine machine{setup.card, 2 * seed};
+// Gates with one seed share their baseline and their clock. Those of another `repeat` have other noise.
+Verdict run_gate(const Setup& setup, const Change& change, unsigned seed, unsigned repeat = 0) {
+  Machine machine{setup.card, 2 * seed, repeat};
   Program base{machine, setup.benchmarks};
   Program changed{machine, setup.benchmarks, change};
-  const Policy policy;
-  if (setup.against == Against::baseline) {
-    const std::optional<Baseline> baseline = record_baseline(setup, 2 * seed + 1);
-    StoredTrial trial{changed, {}, baseline, policy, "t4"};
-    return settle(trial, {});
-  }
-  ProcessPairs pairs{base, changed, seed};
-  PairedTrial trial{pairs, {}, policy, "t4"};
-  return settle(trial, {});
+  Evidence evidence{.question = Question::build};
+  if (setup.against == Against::baseline) evidence = {.baseline = record_baseline(setup, 2 * seed + 1)};
+  // A baseline is on its own here: its commit cannot be paired with.
+  SourcesRunner runner{changed, setup.against == Against::base ? &base : nullptr, seed};
+  gather(evidence, {}, runner);
+  return decide(evidence, {});
 }
+
+}  // namespace
 
 Rates rates_of(const Setup& setup, const Change& change, unsigned gates) {
   Rates rates;
@@ -122,7 +126,7 @@ Power power_at_detectable(const Setup& setup, unsigned trials) {
   double red = 0;
   for (unsigned seed = 0; seed < trials; ++seed) {
     sizes.push_back(first_row(run_gate(setup, {}, seed)).detectable);
-    red += first_row(run_gate(setup, {sizes.back()}, trials + seed)).effect == Effect::fail ? 1 : 0;
+    red += first_row(run_gate(setup, {sizes.back()}, seed, 1)).effect == Effect::fail ? 1 : 0;
   }
   return {median(sizes), red / trials};
 }

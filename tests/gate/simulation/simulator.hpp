@@ -1,10 +1,8 @@
 // A seeded simulation of a card, on which the gate runs without starting a process.
 #pragma once
 
-#include <random>
+#include <array>
 
-#include "measure/sources/source.hpp"
-#include "model/baseline.hpp"
 #include "model/verdict.hpp"
 
 namespace simulation {
@@ -44,10 +42,8 @@ struct Setup {
   int benchmarks = 20;
 };
 
-// One gate. A baseline is recorded for it first, as `kernelgate update` would.
-kg::gate::Verdict run_gate(const Setup& setup, const Change& change, unsigned seed);
-
-// The outcomes of many gates, as shares of them.
+// The outcomes of many gates, as shares of them. Each gate has a baseline of its own, recorded as `kernelgate
+// update` would.
 struct Rates {
   double green = 0;
   double red = 0;
@@ -56,7 +52,8 @@ struct Rates {
 };
 Rates rates_of(const Setup& setup, const Change& change, unsigned gates);
 
-// Each trial runs an unchanged gate, and then one with the slowdown that it called detectable.
+// Each trial runs an unchanged gate, and then one with the slowdown that it called detectable, against the
+// same baseline and at the same clock.
 struct Power {
   double detectable = 0;  // the median
   double red = 0;

@@ -1,4 +1,5 @@
-// False alarms and power, on the simulated cards.
+// False alarms and power of the whole judge, on the simulated cards. `simulate` gives the same over more
+// gates.
 #include "gate/simulation/simulator.hpp"
 #include "gate/support.hpp"
 
@@ -6,16 +7,38 @@ namespace {
 
 using simulation::Against;
 
-TEST(ErrorRates, OfUnchangedCodeAndOfADetectableSlowdown) {
-  EXPECT_EQ(simulation::rates_of({simulation::kNoise3}, {}, 100).green, 1);
-  EXPECT_NEAR(simulation::power_at_detectable({simulation::kNoise3}, 100).red, 0.5, 0.2);
+constexpr std::array kBothReferences{Against::base, Against::baseline};
+
+TEST(ErrorRates, UnchangedCodeIsGreenOnEveryCard) {
+  for (const Against against : kBothReferences) {
+    for (const simulation::Card& card : simulation::kCards)
+      EXPECT_EQ(simulation::rates_of({card, against, 4}, {}, 15).green, 1) << card.name;
+  }
 }
 
-TEST(ErrorRates, OfLargeAndOfIntermittentSlowdowns) {
-  EXPECT_EQ(simulation::rates_of({simulation::kQuiet}, {0.5}, 20).red_within_five, 0);
-  EXPECT_NEAR(simulation::rates_of({simulation::kQuiet}, {1, 0.5}, 200).green, 0.125, 0.06);
-  EXPECT_NEAR(simulation::rates_of({simulation::kQuiet, Against::baseline}, {1, 0.5}, 200).green, 0.5, 0.1);
-  EXPECT_GT(simulation::rates_of({simulation::kQuiet}, {.slow_call = 10}, 50).green, 0.9);
+TEST(ErrorRates, ASlowdownOfTheDetectableSizeFailsNineTimesInTen) {
+  for (const Against against : kBothReferences) {
+    for (const simulation::Card& card : {simulation::kQuiet, simulation::kNoise3, simulation::kTwoSpeeds}) {
+      const simulation::Power power = simulation::power_at_detectable({card, against, 2}, 100);
+      EXPECT_GE(power.red, 0.9) << card.name;
+      EXPECT_LT(power.detectable, 0.045) << card.name;
+    }
+  }
+}
+
+TEST(ErrorRates, HalfAsSlowAgainIsRedWithinFiveRuns) {
+  for (const Against against : kBothReferences) {
+    for (const simulation::Card& card : {simulation::kQuiet, simulation::kNoise3, simulation::kTwoSpeeds})
+      EXPECT_EQ(simulation::rates_of({card, against, 1}, {0.5}, 30).red_within_five, 1) << card.name;
+  }
+}
+
+TEST(ErrorRates, ASlowdownThatComesAndGoesSeldomPasses) {
+  for (const Against against : kBothReferences) {
+    const simulation::Setup setup{simulation::kNoise1, against, 1};
+    EXPECT_LE(simulation::rates_of(setup, {1, 0.5}, 160).green, 0.1);
+    EXPECT_LE(simulation::rates_of(setup, {.slow_call = 10}, 50).green, 0.06);
+  }
 }
 
 }  // namespace

@@ -18,17 +18,19 @@ constexpr int kPlacesOfTheText = 14;
 Verdict verdict_saying(const std::string& text) {
   Verdict verdict = judged(baseline_of({{"a", 100}}), {run_of({{"a", 120}})});
   Row& row = verdict.benchmarks.at(0);
-  row.name = row.note = row.source = text;
+  row.name = row.source = text;
+  row.reasons = quoting(text);
   row.causes = {{text, text, text, text}};
   row.history = {{text, text, text, 100}};
   RuleRow& rule = verdict.rules.emplace_back();
-  rule.name = rule.note = rule.benchmark = rule.against = text;
+  rule.name = rule.benchmark = rule.against = text;
+  rule.reasons = quoting(text);
   return verdict;
 }
 
 Xml junit_case_of_failed_test(const std::string& text) {
   Verdict verdict;
-  verdict.tests.push_back({{.name = text, .effect = Effect::fail, .note = text}});
+  verdict.tests.push_back({{.name = text, .effect = Effect::fail, .reasons = quoting(text)}});
   std::istringstream xml{report::junit(verdict)};
   Xml document;
   read_xml(xml, document);
@@ -42,10 +44,11 @@ std::ptrdiff_t count_in(const std::string& text, const std::string& part) {
 // The report of a verdict that has `text` in each kind of line, without its code spans.
 std::string markdown_outside_code(const std::string& text) {
   Verdict verdict = verdict_saying(text);
-  verdict.add_finding(Effect::fail, text, text);
-  verdict.tests.push_back({{.name = text, .effect = Effect::fail, .note = text}});
+  verdict.add_finding(Effect::fail, {Why::quotation, text}, Reason{Why::quotation, text});
+  verdict.tests.push_back({{.name = text, .effect = Effect::fail, .reasons = quoting(text)}});
   BudgetRow& budget = verdict.budgets.emplace_back();
-  budget.name = budget.note = budget.counter = text;
+  budget.name = budget.counter = text;
+  budget.reasons = quoting(text);
   verdict.plan.push_back({text, Outcome::not_run});
   std::string outside;
   bool is_code = false;
@@ -78,7 +81,8 @@ TEST(MarkdownText, CannotLeaveItsCodeSpanCellOrLine) {
 
 TEST(MarkdownText, LeavesPlainWordsAndNumbersAsProse) {
   Verdict verdict;
-  verdict.add_finding(Effect::fail, "It's slower (+2.5%, 104 µs): see gemm<4>, then run --all.");
+  verdict.add_finding(Effect::fail,
+                      {Why::quotation, "It's slower (+2.5%, 104 µs): see gemm<4>, then run --all."});
   EXPECT_THAT(report::markdown(verdict),
               HasSubstr("It's slower (+2.5%, 104 µs): see `gemm<4>`, then run `--all`.\n"));
 }

@@ -1,6 +1,7 @@
 // The table of outcomes in docs/verdicts.md, row by row.
 #include "explain/causes.hpp"
 #include "gate/support.hpp"
+#include "judge/assessments.hpp"
 #include "judge/test_proof.hpp"
 
 namespace {
@@ -28,19 +29,23 @@ testing::Matcher<const Verdict&> ends(int code, const std::string& words = "") {
                testing::ResultOf(text_of, HasSubstr(words)));
 }
 
+Verdict judged_under(const Conditions& conditions, const std::optional<Baseline>& baseline,
+                     const std::vector<kg::gate::Run>& runs) {
+  return verdict_on({Question::files, conditions, baseline, {runs}});
+}
+
 TEST(FailedTest, FitsOneScreenHoweverManySizesOrThreadsFail) {
   TestProcess process{.exit_code = 1};
   for (int n = 1; n <= 30; ++n)
     process.cases.failures.push_back("a.cpp:8\noverrun at " + std::to_string(n) + '\n');
   process.cases.failures.emplace_back("a.cpp:9\nanother");
-  EXPECT_EQ(judge_test("t", process).note,
+  EXPECT_EQ(note_of(judge_test("t", process)),
             "a.cpp:8\noverrun at 1\nThat assertion failed 30 times in all.\na.cpp:9\nanother");
   const std::string finding =
       "========= Invalid read\n=========     by thread 1\n=========     Saved host backtrace\n";
   EXPECT_EQ(
-      judge_test("t",
-                 {.exit_code = kSanitizerFoundErrors, .output = finding + finding, .sanitizer = "memcheck"})
-          .note,
+      note_of(judge_test(
+          "t", {.exit_code = kSanitizerFoundErrors, .output = finding + finding, .sanitizer = "memcheck"})),
       "memcheck found errors:\nInvalid read\n    by thread 1");
 }
 
@@ -61,8 +66,8 @@ TEST(Outcomes, ARenamedBenchmarkIsMissingUnlessASubsetWasAskedFor) {
   EXPECT_EQ(row_named(verdict, "a").status, Status::missing);
   EXPECT_EQ(row_named(verdict, "a2").status, Status::added);
   EXPECT_THAT(verdict, ends(1));
-  EXPECT_THAT(compare(kBaseline, {run_of({{"b", 200}})}, {},
-                      {.selected = [](const std::string& name) { return name == "b"; }}),
+  EXPECT_THAT(judged_under({.selected = [](const std::string& name) { return name == "b"; }}, kBaseline,
+                           {run_of({{"b", 200}})}),
               ends(0, "PASS (partial)"));
 }
 
@@ -76,15 +81,15 @@ TEST(Outcomes, ASkipNeedsAReasonAndMayNotReplaceATimeUnasked) {
               ends(0));
   kg::gate::Run nothing = ending_in(RunStatus::skipped, "needs sm_90");
   nothing.benchmarks.erase("b");
-  EXPECT_THAT(compare(std::nullopt, {nothing}, {}, {.card_has_baselines = true}),
+  EXPECT_THAT(judged_under({.card_has_baselines = true}, std::nullopt, {nothing}),
               ends(3, "No benchmark was timed"));
 }
 
 TEST(Outcomes, NoBaselineIsNoVerdictButANewProgramPasses) {
   EXPECT_THAT(judged(std::nullopt, {run_of({{"a", 100}})}),
               AllOf(ends(3, "Next: Record one: RECORD"), ends(3, "100.0 µs")));
-  EXPECT_THAT(compare(std::nullopt, {run_of({{"a", 100}})}, {},
-                      {.card_has_baselines = true, .record_command = "RECORD"}),
+  EXPECT_THAT(judged_under({.card_has_baselines = true, .record_command = "RECORD"}, std::nullopt,
+                           {run_of({{"a", 100}})}),
               ends(0, "1 new"));
 }
 
@@ -116,7 +121,7 @@ TEST(Outcomes, AMergedVerdictAdvisesOnWhatHappened) {
   Verdict merged;
   merged.merge(judged(kBaseline, {run_of({{"a", 100}, {"b", 200}})}));
   merged.merge(judged(std::nullopt, {run_of({{"c", 100}})}));
-  EXPECT_EQ(merged.next_step(), "Record one: RECORD");
+  EXPECT_EQ(next_step_of(merged), "Record one: RECORD");
 }
 
 TEST(Outcomes, ASpeedUpPassesWithANotice) {
@@ -129,6 +134,36 @@ Verdict judged_with(const Measured& before, const Measured& after) {
   return judged(baseline, {{.environment = kH100, .benchmarks = {{"a", after}}}});
 }
 
+TEST(Outcomes, OfResultFilesByTheirTimes) {
+  const std::vector steady{99.6, 99.8, 100.0, 100.2, 100.4};
+  const std::vector noisy{80.0, 90.0, 100.0, 110.0, 120.0};
+  using Times = std::vector<double>;
+  for (const auto& [before, now, status] : std::vector<std::tuple<Times, Times, Status>>{
+           {steady, {102.4}, Status::ok},
+           {steady, {102.6}, Status::slower},
+           {steady, {97.4}, Status::faster},
+           // The floor covers microsecond kernels, but hides no doubling.
+           {{3.7}, {4.1}, Status::ok},
+           {{3.7}, {4.3}, Status::slower},
+           {{0.4}, {0.8}, Status::slower},
+           {{0.01}, {0.011}, Status::slower},
+           // Noise never buys a pass.
+           {noisy, {100}, Status::undecided},
+           {noisy, {400}, Status::slower},
+           {steady, {100, 100, 130}, Status::undecided},
+           {{98, 99, 100, 101, 102}, {106}, Status::undecided},
+           // One odd process decides nothing.
+           {steady, {130, 100, 100.1, 99.9, 100}, Status::ok},
+           {steady, {105, 105.1, 100, 104.9, 105}, Status::slower},
+           {{99.8, 100, 100.1, 100.2, 150}, {105}, Status::slower}}) {
+    Evidence evidence = files_of(Baseline{kH100, {{"a", {{.runs_us = before}, 1e6}}}}, {});
+    evidence.conditions.suite_size = 20;
+    for (const double time : now) evidence.alone.runs.push_back(run_of({{"a", time}}));
+    EXPECT_EQ(row_named(verdict_on(evidence), "a").status, status) << before.front() << " to " << now.back();
+  }
+  EXPECT_THAT(judged_with({.runs_us = steady}, {.runs_us = {100}, .error_us = 10}), ends(3, "could hide"));
+}
+
 TEST(Outcomes, ClocksAreComparedWithTheBaselines) {
   const auto at = [](double time, double clock, double reasons = 4) {
     return Measured{.runs_us = {time}, .counters = {{"sm_clock_mhz", clock}, {"throttle_reasons", reasons}}};
@@ -138,7 +173,7 @@ TEST(Outcomes, ClocksAreComparedWithTheBaselines) {
   EXPECT_THAT(judged_with(at(100, 1590), at(150, 900)), ends(3, "900 MHz, and 1590 MHz"));
   EXPECT_THAT(judged_with(at(100, 1590), at(150, 1500)), ends(1));
   EXPECT_THAT(judged_with(at(100, 1590), at(104, 1500)),
-              AllOf(ends(0, "1500 MHz, and 1590 MHz"), ends(0, "8.7%  ok")));
+              AllOf(ends(0, "1500 MHz, and 1590 MHz"), ends(0, "(-1.9 to +4.0)  ok")));
   EXPECT_THAT(judged_with(at(100, 1500), at(100, 1590)), ends(0, "1590 MHz, and 1500 MHz"));
   EXPECT_THAT(judged_with(at(100, 1275), at(100, 1590)), ends(3, "could hide"));
   EXPECT_THAT(judged_with(at(100, 900), at(110, 900, 0x44)), ends(3, "hardware thermal slowdown"));
@@ -197,7 +232,7 @@ TEST(Rules, BindOnlyOnTheGpusThatTheyName) {
               ends(1, "missing"));
   EXPECT_THAT(judged(kBaseline, {run_of({{"a", 100}, {"b", 170}}), run_of({{"a", 100}, {"b", 200}})},
                      rule_on("h100")),
-              ends(3, "noise"));
+              ends(3, "the ratio lies between"));
 }
 
 TEST(Rules, AreNotBlamedOnTheChangeAfterADriverUpgrade) {
@@ -210,7 +245,6 @@ TEST(Rules, LeaveAHostBoundTimeReportedAndUnconfirmed) {
   const Verdict verdict = judged(kBaseline, {run_of({{"a", 300}, {"b", 600}})}, rule_on("h100"));
   EXPECT_THAT(verdict, ends(0, "2 benchmarks (2 reported)"));
   EXPECT_EQ(row_named(verdict, "a").status, Status::slower);
-  EXPECT_TRUE(unsettled(verdict).empty());
 }
 
 TEST(Waivers, HoldUntilTheirDayAndOnlyForTimes) {

@@ -38,7 +38,7 @@ TEST(Python, ANewLibraryIsNamedAsANewDriverIs) {
   const Verdict upgraded = judged(baseline, {under(R"("torch": "2.11", "triton_version": "3.5")", 120)});
   EXPECT_EQ(upgraded.effect(), Effect::undecided);
   EXPECT_THAT(text_of(upgraded), AllOf(HasSubstr("Changed since the baseline: torch_version 2.10 -> 2.11."),
-                                       HasSubstr("torch changed too")));
+                                       HasSubstr("torch_version changed too")));
   EXPECT_EQ(judged(baseline, {under(R"("torch": "2.10", "library_version": "1.9")", 120)}).effect(),
             Effect::fail);
 }

@@ -15,8 +15,8 @@ const std::string kHostile = "</script><b>\"a|b\" & `c` [d](http://e) @f 100%,\n
 Verdict hostile_verdict() {
   Verdict verdict = judged(baseline_of({{kHostile, 100}}), {run_of({{kHostile, 120}})});
   verdict.benchmarks.at(0).source = "dir,1/perf.cpp:12";
-  verdict.benchmarks.at(0).note = kHostile;
-  verdict.add_finding(Effect::undecided, kHostile);
+  verdict.benchmarks.at(0).reasons = quoting(kHostile);
+  verdict.add_finding(Effect::undecided, {Why::quotation, kHostile});
   return verdict;
 }
 
@@ -41,9 +41,10 @@ TEST(Units, FitTheValue) {
 TEST(Terminal, AlignsAndEndsWithTheNextStep) {
   const Verdict verdict =
       judged(baseline_of({{"long/name", 2000}, {"µ", 5}}), {run_of({{"long/name", 2000}, {"µ", 10}})});
-  EXPECT_THAT(terminal(verdict, {}), HasSubstr("benchmark  baseline       now   change  detects  status\n"
-                                               "µ          5.000 µs  10.00 µs  +100.0%    10.0%  slower\n"
-                                               "long/name  2.000 ms  2.000 ms    +0.0%     2.5%  ok\n"));
+  EXPECT_THAT(terminal(verdict, {}),
+              HasSubstr("benchmark  baseline       now   change  interval           status\n"
+                        "µ          5.000 µs  10.00 µs  +100.0%  (+99.3 to +100.7)  slower\n"
+                        "long/name  2.000 ms  2.000 ms    +0.0%  (-0.4 to +0.4)     ok\n"));
   EXPECT_THAT(terminal(verdict, {}),
               testing::EndsWith("Next: Fix the slowdown, or accept it: RECORD --reason '...'\n"));
   EXPECT_THAT(terminal(verdict, {.colour = true}), HasSubstr("\x1B[31mFAIL"));
@@ -88,7 +89,7 @@ TEST(Markdown, PutsTheWorstFirstAndKeepsWithinGitHubsLimits) {
 TEST(Reports, MergeGpusAndShowLooseningFirst) {
   Verdict merged = large_verdict(2, 100);
   Verdict on_t4;
-  on_t4.add_finding(Effect::pass, "a tolerance is wider").for_reviewers = true;
+  on_t4.add_finding(Effect::pass, {Why::quotation, "a tolerance is wider"}).for_reviewers = true;
   on_t4.label("t4", "");
   merged.merge(on_t4);
   const std::string text = markdown(parse_verdict(format_verdict(merged), "v"));

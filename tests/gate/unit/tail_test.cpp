@@ -32,16 +32,17 @@ TEST(Tail, FailsAgainstABaselineAndAgainstABase) {
   const Verdict stored = judged(kSteadyTail, ten_with(1.9));
   EXPECT_EQ(stored.effect(), Effect::fail);
   EXPECT_THAT(text_of(stored), HasSubstr("the mean is 1.90 times the median and was 1.01"));
-  const Runs base = ten_with(1.01);
-  EXPECT_EQ(judge(ten_with(1.9), PairedReference{base}, {}, {.budget = {.runs = 40}}).effect(), Effect::fail);
-  EXPECT_EQ(judge(ten_with(1.2), PairedReference{base}, {}, {.budget = {.runs = 40}}).effect(), Effect::pass);
+  const auto paired = [](double tail) {
+    return verdict_on({.question = Question::build, .with_base = {ten_with(tail), ten_with(1.01)}}).effect();
+  };
+  EXPECT_EQ(paired(1.9), Effect::fail);
+  EXPECT_EQ(paired(1.2), Effect::pass);
 }
 
-TEST(Tail, MustShowInEveryProcess) {
-  EXPECT_EQ(judged(kSteadyTail, runs_with({3, 2, 1.02, 2, 2})).effect(), Effect::pass);
+TEST(Tail, NeedNotShowInEveryProcessButInMoreThanOne) {
+  EXPECT_EQ(judged(kSteadyTail, runs_with({3, 2, 1.02, 2, 2})).effect(), Effect::fail);
+  EXPECT_EQ(judged(kSteadyTail, runs_with({1.01, 1.02, 3, 1.01, 1})).effect(), Effect::pass);
   EXPECT_EQ(judged(kSteadyTail, runs_with({3})).effect(), Effect::undecided);
-  EXPECT_EQ(unsettled(compare(kSteadyTail, runs_with({2, 2, 2, 2, 2}), {}, {.budget = {.runs = 80}})).size(),
-            1U);
 }
 
 TEST(Tail, IsOnlyNotedWhereTheMeanIsNoWorseOrTheReferenceHasNone) {

@@ -1,0 +1,12 @@
+// The one place where a program's times, ratio rules and budgets become a verdict. docs/verdicts.md has the
+// same as tables.
+#pragma once
+
+#include "judge/evidence.hpp"
+
+namespace kg::gate {
+
+// It is pure, and no effect in its verdict changes afterwards.
+Verdict decide(const Evidence& evidence, const Policy& policy);
+
+}  // namespace kg::gate

@@ -1,0 +1,70 @@
+// Gathers the evidence on one program, on a real card.
+#pragma once
+
+#include "builds/bases.hpp"
+#include "measure/bench.hpp"
+#include "measure/gather.hpp"
+#include "measure/pairing/steadiest_pairs.hpp"
+#include "measure/sources/untimed_traces.hpp"
+
+namespace kg::gate {
+
+// What is measured.
+struct Subject {
+  Part part;
+  Selection selection;
+  const Suite* base = nullptr;     // the build that the evidence calls its base
+  const Suite* changed = nullptr;  // the build that the part is of, if not the bench's
+  Stored stored;                   // the baseline's file
+};
+
+class Experiment : public Runner {
+ public:
+  // All four must outlive it.
+  Experiment(Bench& bench, const Subject& subject, const Policy& policy, const Conditions& conditions)
+      : bench_(bench),
+        subject_(subject),
+        policy_(policy),
+        conditions_(conditions),
+        bases_(bench.suite(), {}) {}
+
+  void prepare(const Request& request, Sample& sample) override;
+  void add_run(const Request& request, Sample& sample) override;
+  OtherUsers other_users() override { return other_users_of(bench_.card()); }
+  double seconds() override { return seconds_now(); }
+
+  // The program itself, as it ran for that reference.
+  [[nodiscard]] const ProgramSource& own(Reference reference) const { return arms_.at(reference).own; }
+  // The same program in the reference's build, or null. For the baseline that is a build of its commit, which
+  // can throw.
+  const ProgramSource* counterpart(Reference reference);
+
+ private:
+  // What makes the runs of one sample.
+  struct Arm {
+    Arm(ProgramSource program, Sampler its_sampler)
+        : own(std::move(program)), sampler(std::move(its_sampler)) {}
+
+    ProgramSource own;
+    Sampler sampler;
+    UntimedTraces own_traces{own};
+    // These are there if another build has the program.
+    std::optional<ProgramSource> other;
+    std::optional<UntimedTraces> others_traces;
+    std::optional<SteadiestPairs> pairs;
+  };
+
+  void add_arm(const Request& request, const Suite* other_build);
+  const Suite& baselines_build(Reasons& notices);
+  void add_pair_of(Arm& arm, const Request& request, Sample& sample);
+
+  Bench& bench_;
+  const Subject& subject_;
+  const Policy& policy_;
+  const Conditions& conditions_;
+  Bases bases_;
+  std::map<Reference, Arm> arms_;
+  std::optional<ProgramSource> recorded_;  // at the baseline's commit, only to be traced
+};
+
+}  // namespace kg::gate
