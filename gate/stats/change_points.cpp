@@ -6,104 +6,94 @@
 #include <cmath>
 #include <optional>
 
+#include "model/statistics.hpp"
 #include "model/text.hpp"
 #include "stats/levels.hpp"
+#include "stats/log_times.hpp"
 
 namespace kg::gate {
 namespace {
 
-constexpr std::size_t kShortestLevel = 2;
 // So many runs on each side tell a step from a slope.
 constexpr std::size_t kNeighbours = 12;
 constexpr double kLeastCreep = 0.02;
 
-struct Split {
-  std::size_t at = 0;
-  double evidence = 0;
-};
-
-Split best_split(const Levels& levels, std::size_t begin, std::size_t end) {
-  Split best;
-  for (std::size_t at = begin + kShortestLevel; at + kShortestLevel <= end; ++at) {
-    if (const double evidence = levels.evidence(begin, at, end); evidence > best.evidence)
-      best = {at, evidence};
-  }
-  return best;
+std::vector<double> sorted_level(const std::vector<double>& values, const Bounds& bounds, std::size_t level) {
+  std::vector<double> sorted(values.begin() + static_cast<std::ptrdiff_t>(bounds[level]),
+                             values.begin() + static_cast<std::ptrdiff_t>(bounds[level + 1]));
+  std::ranges::sort(sorted);
+  return sorted;
 }
 
-// Over windows that halve in length and overlap by half, so that a short bump is alone in one of them.
-Split best_seeded_split(const Levels& levels, std::size_t begin, std::size_t end) {
-  Split best;
-  for (std::size_t length = end - begin; length >= 2 * kShortestLevel; length = (length + 1) / 2) {
-    for (std::size_t first = begin; first + length / 2 < end; first += length / 2) {
-      const Split split = best_split(levels, first, std::min(first + length, end));
-      if (split.evidence > best.evidence) best = split;
+// Each value is replaced by its rank within its level, on the scale of a normal distribution. Equal values
+// share a rank.
+std::vector<double> normal_scores(const std::vector<double>& values, const Bounds& bounds) {
+  std::vector<double> scores;
+  for (std::size_t i = 0; i + 1 < bounds.size(); ++i) {
+    const std::vector<double> sorted = sorted_level(values, bounds, i);
+    for (std::size_t k = bounds[i]; k < bounds[i + 1]; ++k) {
+      const auto equal = std::ranges::equal_range(sorted, values[k]);
+      const double share =
+          static_cast<double>((equal.begin() - sorted.begin()) + (equal.end() - sorted.begin())) /
+          static_cast<double>(2 * sorted.size());
+      // Tukey's approximation of the normal quantile.
+      scores.push_back(4.91 * (std::pow(share, 0.14) - std::pow(1 - share, 0.14)));
     }
   }
-  return best;
+  return scores;
 }
 
-// The starts of the levels, and the end of the last.
-std::vector<std::size_t> segment(const Levels& levels) {
-  // It grows with the places tried. With few runs the noise itself is uncertain.
-  const auto count = static_cast<double>(levels.size());
-  const double enough = std::sqrt(4.5 * std::log(count)) * (1 + 8 / count);
-  std::vector<std::size_t> bounds{0, levels.size()};
-  for (std::size_t i = 0; i + 1 < bounds.size();) {
-    const Split split = best_seeded_split(levels, bounds[i], bounds[i + 1]);
-    if (split.evidence > enough) {
-      bounds.insert(bounds.begin() + static_cast<std::ptrdiff_t>(i + 1), split.at);
-    } else {
-      ++i;
-    }
-  }
-  // Each is placed best between its neighbours.
-  for (std::size_t i = 1; i + 1 < bounds.size(); ++i)
-    bounds[i] = best_split(levels, bounds[i - 1], bounds[i + 1]).at;
-  return bounds;
-}
-
+// The times show large steps, even after two runs. The ranks within their levels then show steps that are
+// small beside a second speed or a heavy tail.
 class Finder {
  public:
-  Finder(const Series& series, const std::vector<PastSetup>& runs)
-      : points_(series.points), runs_(runs), levels_(points_, runs), bounds_(segment(levels_)) {}
+  Finder(const Series& series, const std::vector<PastSetup>& runs, const std::vector<double>& logs)
+      : points_(series.points),
+        runs_(runs),
+        by_time_(logs, {0, logs.size()}),
+        by_rank_(normal_scores(logs, by_time_.bounds()), by_time_.bounds()),
+        bounds_(by_rank_.bounds()) {
+    for (std::size_t i = 0; i + 1 < bounds_.size(); ++i)
+      sorted_levels_.push_back(sorted_level(logs, bounds_, i));
+  }
 
   std::vector<Shift> find() {
-    std::size_t calm_since = 0;
+    std::size_t creep_start = 0;
     for (std::size_t i = 1; i + 1 < bounds_.size(); ++i) {
       const std::optional<Shift> step = step_at(i);
       if (!step) continue;
       shifts_.push_back(*step);
       // Small steps add up to creep.
       if (step->cause.empty() && std::abs(std::log(step->ratio)) < kLeastCreep) continue;
-      add_creep(calm_since, i);
-      calm_since = i;
+      add_creep(creep_start, i);
+      creep_start = i;
     }
-    add_creep(calm_since, bounds_.size() - 1);
+    add_creep(creep_start, bounds_.size() - 1);
     return std::move(shifts_);
   }
 
  private:
   [[nodiscard]] std::optional<Shift> step_at(std::size_t i) const {
     constexpr double kLeastStep = 0.005;
-    constexpr double kSharp = 4;
-    const std::size_t at = bounds_[i];
-    const std::size_t begin = std::max(bounds_[i - 1], at - std::min(at, kNeighbours));
-    const std::size_t end = std::min(bounds_[i + 1], at + kNeighbours);
-    const double rise = levels_.rise(bounds_[i - 1], at, bounds_[i + 1]);
+    constexpr double kClearZScore = 4;
+    const double rise = rise_between(i - 1, i);
     if (std::abs(rise) < kLeastStep) return std::nullopt;
-    // The smaller a step is beside the noise, the further from its true place it may have been put. So may
-    // one that follows closely on another.
-    const std::size_t doubt = std::max(static_cast<std::size_t>(std::pow(6 * levels_.noise() / rise, 2)),
-                                       std::size_t{at - bounds_[i - 1] == kShortestLevel ? 1U : 0U});
-    const std::size_t good = at - 1 - std::min(doubt, at - 1 - bounds_[i - 1]);
-    const std::size_t bad = std::min(at + doubt, bounds_[i + 1] - 1);
+    const std::size_t before = bounds_[i - 1];
+    const std::size_t at = bounds_[i];
+    const std::size_t after = bounds_[i + 1];
+    const std::size_t begin = std::max(before, at - std::min(at, kNeighbours));
+    const std::size_t end = std::min(after, at + kNeighbours);
+    const Levels& levels = std::ranges::binary_search(by_time_.bounds(), at) ? by_time_ : by_rank_;
+    const std::size_t margin = levels.margin_of_place(before, at, after);
+    const std::size_t good = at - 1 - std::min(margin, at - 1 - before);
+    const std::size_t bad = std::min(at + margin, after - 1);
     const std::string cause = setup_change({begin, at}, {at, end}, {good, bad + 1});
-    const bool is_sharp = levels_.evidence(begin, at, end) >= kSharp &&
-                          levels_.evidence(bounds_[i - 1], at, bounds_[i + 1]) >=
-                              levels_.evidence_of_slope(bounds_[i - 1], bounds_[i + 1]);
-    if (!is_sharp && cause.empty()) return std::nullopt;
-    const double left_today = level(bounds_.size() - 2) - level(i - 1);
+    // A step fits better than a slope. A small one must do so clearly, or show in the runs next to it.
+    const double lead = levels.lead_over_slope(before, at, after);
+    const bool is_step = lead > 0 && (std::abs(rise) >= kLeastCreep ||
+                                      std::max(lead, levels.z_score(begin, at, end)) >= kClearZScore);
+    if (!is_step && cause.empty()) return std::nullopt;
+    const double left_today = rise_between(i - 1, bounds_.size() - 2);
     return Shift{.ratio = std::exp(rise),
                  .at = points_[at].run,
                  .good = points_[good].run,
@@ -112,14 +102,21 @@ class Finder {
                  .is_undone = rise > 0 && left_today < rise / 4};
   }
 
-  // The one that starts at that bound.
-  [[nodiscard]] double level(std::size_t bound) const {
-    return levels_.mean(bounds_[bound], bounds_[bound + 1]);
+  // The median difference between the same quantiles of two levels. It compares fast runs with fast and slow
+  // with slow, so it does not depend on how many of each a level has by chance.
+  [[nodiscard]] double rise_between(std::size_t first, std::size_t second) const {
+    const std::size_t count = std::min(sorted_levels_[first].size(), sorted_levels_[second].size());
+    const auto quantile = [&](std::size_t level, std::size_t k) {
+      return sorted_levels_[level][(2 * k + 1) * sorted_levels_[level].size() / (2 * count)];
+    };
+    std::vector<double> differences(count);
+    for (std::size_t k = 0; k < count; ++k) differences[k] = quantile(second, k) - quantile(first, k);
+    return median(std::move(differences));
   }
 
   // Between the levels that start at bounds `first` and end at bound `last`.
   void add_creep(std::size_t first, std::size_t last) {
-    const double rise = level(last - 1) - level(first);
+    const double rise = rise_between(first, last - 1);
     if (rise < kLeastCreep) return;
     const std::uint32_t end = points_[bounds_[last] - 1].run;
     shifts_.push_back(
@@ -168,8 +165,10 @@ class Finder {
 
   const std::vector<Point>& points_;
   const std::vector<PastSetup>& runs_;
-  Levels levels_;
-  std::vector<std::size_t> bounds_;
+  Levels by_time_;
+  Levels by_rank_;
+  Bounds bounds_;
+  std::vector<std::vector<double>> sorted_levels_;
   std::vector<Shift> shifts_;
 };
 
@@ -177,7 +176,8 @@ class Finder {
 
 std::vector<Shift> find_shifts(const Series& series, const std::vector<PastSetup>& runs) {
   constexpr std::size_t kFewestPoints = 6;
-  return series.points.size() < kFewestPoints ? std::vector<Shift>{} : Finder{series, runs}.find();
+  if (series.points.size() < kFewestPoints) return {};
+  return Finder{series, runs, log_times(series.points, runs)}.find();
 }
 
 }  // namespace kg::gate

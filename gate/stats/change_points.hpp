@@ -1,4 +1,4 @@
-// Steps and creep in a series of times, by seeded binary segmentation.
+// Steps and creep in a series of times, and what caused them.
 #pragma once
 
 #include "model/history.hpp"
