@@ -4,6 +4,8 @@
 #include "commands/result_files.hpp"
 #include "formats/policy.hpp"
 #include "judge/combine.hpp"
+#include "judge/names.hpp"
+#include "measure/bench.hpp"
 #include "plan/parts.hpp"
 #include "report/report.hpp"
 #include "store/baselines.hpp"

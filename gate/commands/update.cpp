@@ -10,6 +10,7 @@
 #include "commands/publish.hpp"
 #include "formats/baseline.hpp"
 #include "judge/combine.hpp"
+#include "judge/names.hpp"
 #include "measure/cards/fitness.hpp"
 #include "plan/parts.hpp"
 #include "store/baselines.hpp"
