@@ -11,6 +11,7 @@
 #include "formats/baseline.hpp"
 #include "judge/combine.hpp"
 #include "judge/names.hpp"
+#include "measure/bench.hpp"
 #include "measure/cards/fitness.hpp"
 #include "plan/parts.hpp"
 #include "store/baselines.hpp"

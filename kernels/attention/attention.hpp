@@ -10,7 +10,8 @@
 //            sm_90a only
 //
 // Each array is heads x tokens x width, packed, and starts on a 16-byte boundary. The width is 64 or 128.
-// Anything else throws std::invalid_argument, and a rung that the running code lacks throws kg::Unsupported.
+// Anything else throws std::invalid_argument, and a variant that the running code lacks throws
+// kg::Unsupported.
 #pragma once
 
 #include <cuda_fp16.h>
@@ -39,7 +40,7 @@ struct Attention {
   AttentionShape shape;
 };
 
-// The best fused rung that the running code has.
+// The best fused variant that the running code has.
 void attention(const Attention& problem, cudaStream_t stream);
 
 // `scores` holds shape.scores() floats.
@@ -48,7 +49,7 @@ void attention_mma(const Attention& problem, cudaStream_t stream);
 void attention_wgmma(const Attention& problem, cudaStream_t stream);
 
 // One row of the output in double, from arrays on the host, and for each element a bound on the error of any
-// rung.
+// variant.
 struct AttentionRow {
   std::vector<double> values;
   std::vector<double> bounds;

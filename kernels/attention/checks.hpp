@@ -4,7 +4,7 @@
 
 namespace kernels {
 
-// Throws for what no rung takes. Returns whether the output has any element.
+// Throws for what no variant takes. Returns whether the output has any element.
 bool has_work(const Attention& problem);
 
 // How many tiles of `queries` all the heads have together.

@@ -1,4 +1,5 @@
-// What the rungs do with a warp's scores while they are in registers. They lie as common/mma.cuh describes.
+// What the variants do with a warp's scores while they are in registers. They lie as common/mma.cuh
+// describes.
 #pragma once
 
 #include <cfloat>

@@ -9,7 +9,7 @@ int compiled_architecture();
 // Only sm_90a code has wgmma. Plain sm_90 code does not.
 bool compiled_with_wgmma();
 
-// Why a rung or a type is skipped.
+// Why a variant or a type is skipped.
 inline constexpr const char* kNeedsSm80 = "BF16 and TF32 need code for sm_80 or later";
 inline constexpr const char* kNeedsSm90a = "wgmma needs code for sm_90a";
 

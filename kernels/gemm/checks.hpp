@@ -1,4 +1,4 @@
-// What every rung checks before it launches.
+// What every variant checks before it launches.
 #pragma once
 
 #include "common/alignment.hpp"

@@ -1,5 +1,5 @@
 // c = a * b', as in a linear layer: a is m x k, b is n x k, and c is m x n, all row-major and packed.
-// Tensor Cores take TF32 and INT8 in no other layout, so every rung uses this one.
+// Tensor Cores take TF32 and INT8 in no other layout, so every variant uses this one.
 //
 // In FP32:
 //   naive           a thread for each element, reading both rows from global memory
@@ -16,7 +16,7 @@
 // sums, as in cuBLASLt's fast accumulation.
 //
 // Any shape and alignment works, except where wgmma_takes() says no. Bad arguments throw
-// std::invalid_argument, and a rung or type that the running code lacks throws kg::Unsupported.
+// std::invalid_argument, and a variant or type that the running code lacks throws kg::Unsupported.
 #pragma once
 
 #include <cuda_bf16.h>
@@ -49,7 +49,7 @@ struct Gemm {
   GemmShape shape;
 };
 
-// These two pick the best rung for the shape and the running code.
+// These two pick the best variant for the shape and the running code.
 void gemm_fp32(const Gemm<float>& problem, cudaStream_t stream);
 template <class In>
 void gemm_tensor_cores(const Gemm<In>& problem, cudaStream_t stream);

@@ -9,15 +9,15 @@
 namespace kernels {
 namespace {
 
-SumPass pass_of(SumRung rung) {
-  return rung == SumRung::tree ? tree_pass() : vectors_pass();
+SumPass pass_of(SumVariant variant) {
+  return variant == SumVariant::tree ? tree_pass() : vectors_pass();
 }
 
 // How many sums each pass leaves. The last leaves one.
-std::vector<unsigned> sums_by_pass(std::size_t count, SumRung rung) {
+std::vector<unsigned> sums_by_pass(std::size_t count, SumVariant variant) {
   std::vector<unsigned> sums;
   do {
-    sums.push_back(std::max(blocks_for(count, pass_of(rung).piece), 1U));
+    sums.push_back(std::max(blocks_for(count, pass_of(variant).piece), 1U));
     count = sums.back();
   } while (count > 1);
   return sums;
@@ -30,16 +30,16 @@ std::size_t padded(std::size_t floats) {
 
 }  // namespace
 
-std::size_t sum_scratch_floats(std::size_t count, SumRung rung) {
+std::size_t sum_scratch_floats(std::size_t count, SumVariant variant) {
   std::size_t floats = 0;
-  for (const unsigned sums : sums_by_pass(count, rung)) floats += sums > 1 ? padded(sums) : 0;
+  for (const unsigned sums : sums_by_pass(count, variant)) floats += sums > 1 ? padded(sums) : 0;
   return floats;
 }
 
 void sum(const float* in, std::size_t count, float* total, float* scratch, cudaStream_t stream,
-         SumRung rung) {
-  for (const unsigned sums : sums_by_pass(count, rung)) {
-    pass_of(rung).launch(in, count, sums > 1 ? scratch : total, sums, stream);
+         SumVariant variant) {
+  for (const unsigned sums : sums_by_pass(count, variant)) {
+    pass_of(variant).launch(in, count, sums > 1 ? scratch : total, sums, stream);
     if (sums == 1) return;
     in = scratch;
     count = sums;
@@ -47,8 +47,8 @@ void sum(const float* in, std::size_t count, float* total, float* scratch, cudaS
   }
 }
 
-std::size_t sum_depth(std::size_t count, SumRung rung) {
-  return sums_by_pass(count, rung).size() * pass_of(rung).depth;
+std::size_t sum_depth(std::size_t count, SumVariant variant) {
+  return sums_by_pass(count, variant).size() * pass_of(variant).depth;
 }
 
 }  // namespace kernels

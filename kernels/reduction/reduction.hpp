@@ -13,16 +13,16 @@
 
 namespace kernels {
 
-enum class SumRung : std::uint8_t { tree, vectors };
+enum class SumVariant : std::uint8_t { tree, vectors };
 
 // How many floats `scratch` must hold.
-std::size_t sum_scratch_floats(std::size_t count, SumRung rung = SumRung::vectors);
+std::size_t sum_scratch_floats(std::size_t count, SumVariant variant = SumVariant::vectors);
 
 // The sum of nothing is 0.
 void sum(const float* in, std::size_t count, float* total, float* scratch, cudaStream_t stream,
-         SumRung rung = SumRung::vectors);
+         SumVariant variant = SumVariant::vectors);
 
 // The most roundings that any one element passes through, which bounds the error.
-std::size_t sum_depth(std::size_t count, SumRung rung = SumRung::vectors);
+std::size_t sum_depth(std::size_t count, SumVariant variant = SumVariant::vectors);
 
 }  // namespace kernels

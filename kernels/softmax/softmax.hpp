@@ -33,7 +33,7 @@ void softmax_in_registers(const Softmax& problem, cudaStream_t stream);
 
 std::vector<double> softmax_reference(std::vector<double> row);
 
-// Bounds the relative error of every rung, for rows whose finite values lie within `spread` of each other.
+// Bounds the relative error of every variant, for rows whose finite values lie within `spread` of each other.
 double softmax_error_bound(std::size_t columns, double spread);
 
 }  // namespace kernels
