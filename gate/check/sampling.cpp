@@ -11,14 +11,14 @@
 
 namespace kg::detail {
 
-std::vector<Window> sample_windows(std::size_t count, std::size_t budget, std::uint64_t seed,
+std::vector<Window> sample_windows(std::size_t count, std::size_t most, std::uint64_t seed,
                                    const std::vector<std::size_t>& must_include) {
   if (count == 0) return {};
-  if (count <= budget) return {{0, count}};
+  if (count <= most) return {{0, count}};
 
   // Each window is one copy from the device, so their number is capped and their width grows.
-  const std::size_t strata = std::clamp<std::size_t>(budget, 1, 256);
-  const std::size_t width = std::max<std::size_t>(budget / strata, 1);
+  const std::size_t strata = std::clamp<std::size_t>(most, 1, 256);
+  const std::size_t width = std::max<std::size_t>(most / strata, 1);
   const std::size_t stratum = count / strata;
   std::vector<Window> wanted;
   wanted.reserve(strata);

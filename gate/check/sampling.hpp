@@ -10,10 +10,10 @@
 
 namespace kg::detail {
 
-// Sorted, disjoint windows: everything if `count` is within `budget`. Otherwise about `budget` elements,
+// Sorted, disjoint windows: everything if `count` is within `most`. Otherwise about `most` elements,
 // spread evenly with seeded jitter, plus both ends, the neighbourhood of each power of two from 2^28 (where
 // 32-bit element and byte offsets wrap), and of each index in `must_include`.
-std::vector<Window> sample_windows(std::size_t count, std::size_t budget, std::uint64_t seed,
+std::vector<Window> sample_windows(std::size_t count, std::size_t most, std::uint64_t seed,
                                    const std::vector<std::size_t>& must_include);
 
 // The windows for these options, and a notice if they leave anything out.

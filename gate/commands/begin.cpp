@@ -12,8 +12,7 @@ namespace {
 class BeginCommand : public Command {
  public:
   Usage usage() override {
-    return {
-        "begin", "Remove what the last ctest run left, and prepare the base", {{build_option(build_)}}, true};
+    return {"begin", "Remove what the last ctest run left, and prepare the base", {{build_option(build_)}}};
   }
 
   int run() override {

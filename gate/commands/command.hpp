@@ -28,7 +28,6 @@ struct Usage {
   std::string name;
   std::string description;
   std::vector<std::vector<Option>> options;  // in the groups that commands share
-  bool hidden = false;                       // for CTest and for kernelgate itself
 };
 
 class Command {

@@ -16,8 +16,7 @@ class DiscoverCommand : public Command {
   Usage usage() override {
     return {"discover",
             "List the cases of a GoogleTest program",
-            {{{.name = "--program", .value = &program_, .required = true}}},
-            true};
+            {{{.name = "--program", .value = &program_, .required = true}}}};
   }
 
   int run() override {

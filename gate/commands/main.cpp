@@ -47,6 +47,25 @@ void add_option(CLI::App& command, const Option& option) {
   for (const std::string& other : option.excludes) added->excludes(other);
 }
 
+struct Group {
+  const char* title;  // without one, --help leaves the group out
+  std::vector<std::unique_ptr<Command> (*)()> commands;
+};
+
+std::vector<Group> command_groups() {
+  return {
+      {"Start here", {init_command, ci_command, update_command, doctor_command}},
+      {"Tools",
+       {run_command, paired_command, attribute_command, bisect_command, history_command, trace_command,
+        record_command, compare_command, calibrate_command, rename_command, resources_command,
+        audit_command}},
+      {"For CI workflows", {report_command, review_command, comment_command, notes_command, propose_command}},
+      // For CTest, and for kernelgate itself.
+      {"",
+       {test_command, sanitize_command, preflight_command, begin_command, summary_command, discover_command,
+        probe_command}}};
+}
+
 int run(int argc, char** argv) {
   CLI::App app{"KernelGate: a regression and performance gate for CUDA kernels", "kernelgate"};
   app.set_version_flag("--version", KERNELGATE_VERSION);
@@ -54,21 +73,16 @@ int run(int argc, char** argv) {
   app.footer(
       "Exit codes: 0 pass; 1 the change is at fault; 2 bad usage or an unreadable file; 3 no verdict.");
   std::map<const CLI::App*, std::unique_ptr<Command>> commands;
-  for (const auto make :
-       {init_command,     ci_command,        trace_command,     record_command, compare_command,
-        report_command,   comment_command,   propose_command,   review_command, run_command,
-        paired_command,   attribute_command, calibrate_command, update_command, rename_command,
-        history_command,  bisect_command,    resources_command, doctor_command, audit_command,
-        test_command,     sanitize_command,  preflight_command, begin_command,  summary_command,
-        discover_command, probe_command,     notes_command}) {
-    std::unique_ptr<Command> command = make();
-    const Usage usage = command->usage();
-    CLI::App* parser = app.add_subcommand(usage.name, usage.description);
-    if (usage.hidden) parser->group("");
-    for (const std::vector<Option>& group : usage.options) {
-      for (const Option& option : group) add_option(*parser, option);
+  for (const Group& group : command_groups()) {
+    for (const auto make : group.commands) {
+      std::unique_ptr<Command> command = make();
+      const Usage usage = command->usage();
+      CLI::App* parser = app.add_subcommand(usage.name, usage.description)->group(group.title);
+      for (const std::vector<Option>& options : usage.options) {
+        for (const Option& option : options) add_option(*parser, option);
+      }
+      commands[parser] = std::move(command);
     }
-    commands[parser] = std::move(command);
   }
 
   try {

@@ -27,7 +27,7 @@ Verdict preflight(const Suite& suite) {
 
 class PreflightCommand : public Command {
  public:
-  Usage usage() override { return {"preflight", "Find the build's GPU", {job_.options()}, true}; }
+  Usage usage() override { return {"preflight", "Find the build's GPU", {job_.options()}}; }
 
   int run() override { return job_.deliver(preflight); }
 

@@ -9,7 +9,7 @@ namespace {
 
 class ProbeCommand : public Command {
  public:
-  Usage usage() override { return {"probe", "Print what the driver says of each card", {}, true}; }
+  Usage usage() override { return {"probe", "Print what the driver says of each card", {}}; }
 
   int run() override {
     std::cout << format_probe(probe_cards());

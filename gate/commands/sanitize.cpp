@@ -11,8 +11,7 @@ namespace {
 class SanitizeCommand : public Command {
  public:
   Usage usage() override {
-    return {
-        "sanitize", "Run memcheck and racecheck on the test programs that changed", {job_.options()}, true};
+    return {"sanitize", "Run memcheck and racecheck on the test programs that changed", {job_.options()}};
   }
 
   int run() override {

@@ -11,7 +11,7 @@ namespace {
 class SummaryCommand : public Command {
  public:
   Usage usage() override {
-    return {"summary", "Merge the verdicts of a ctest run", {{build_option(build_)}}, true};
+    return {"summary", "Merge the verdicts of a ctest run", {{build_option(build_)}}};
   }
 
   int run() override {

@@ -30,8 +30,7 @@ class TestCommand : public Command {
               {"--host", &host_},
               {"--alone", &alone_},
               {"--all-gpus", &all_gpus_}},
-             job_.options()},
-            true};
+             job_.options()}};
   }
 
   int run() override {

@@ -51,7 +51,7 @@ void advise_on_failures(Verdict& verdict, const Evidence& evidence) {
   advise(std::ranges::count(verdict.rules, Effect::fail, &Item::effect) != 0, Why::restore_the_ratio);
 }
 
-void advise_on_doubts(Verdict& verdict, const Evidence& evidence, const Assessments& assessed) {
+void advise_on_undecided(Verdict& verdict, const Evidence& evidence, const Assessments& assessed) {
   const auto advise = [&](bool applies, const Reason& step) {
     if (applies) verdict.add_step(Effect::undecided, step);
   };
@@ -106,7 +106,7 @@ void advise_on_passes(Verdict& verdict, const Evidence& evidence, const Assessme
 
 void add_advice(Verdict& verdict, const Evidence& evidence, const Assessments& assessed) {
   advise_on_failures(verdict, evidence);
-  advise_on_doubts(verdict, evidence, assessed);
+  advise_on_undecided(verdict, evidence, assessed);
   advise_on_passes(verdict, evidence, assessed);
 }
 

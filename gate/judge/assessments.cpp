@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <numbers>
 
 namespace kg::gate {
 namespace {
@@ -40,7 +41,7 @@ bool may_be_the_card(const Row& row, const Assessment& stored) {
 }
 
 // For a benchmark that is gated by its stored time.
-std::optional<Why> doubt_about(const Row& row, const Assessment& stored) {
+std::optional<Why> cause_to_confirm(const Row& row, const Assessment& stored) {
   if (row.has(Why::drifted)) return std::nullopt;
   if (row.status == Status::undecided) return Why::paired_as_undecided;
   if (row.status != Status::slower) return std::nullopt;
@@ -50,15 +51,18 @@ std::optional<Why> doubt_about(const Row& row, const Assessment& stored) {
 
 // For one whose stored time depends on the host, and so cannot gate it.
 std::optional<Why> cause_to_pair(const Row& row, const Assessment& stored) {
-  const double far = 1 + std::max(stored.limits(row.name).must_see, row.tolerance);
-  const double slowest = row.new_runs_us.empty() ? 0 : std::ranges::max(row.new_runs_us);
-  // Twice as far in one process may be a slowdown that only some processes have.
-  if (row.ratio > far || slowest > far * far * row.baseline_us.value_or(0) || row.has(Why::heavier_tail))
+  // Hosts differ by tens of percent. Halfway to a doubling, either this time or the host's others have moved.
+  constexpr double kFar = std::numbers::sqrt2;
+  const bool is_surely_slower = row.low > 1 + std::max(stored.limits(row.name).must_see, row.tolerance);
+  // One such process may have a slowdown that the others lack.
+  const bool has_a_slow_process =
+      std::ranges::max(row.new_runs_us) > kFar * std::ranges::max(row.baseline_runs_us);
+  if (row.ratio > kFar || is_surely_slower || has_a_slow_process || row.has(Why::heavier_tail))
     return Why::paired_as_far_slower;
   if (launches_the_same(stored.entry(row.name)->measured, stored.measured().at(row.name)) == false)
     return Why::paired_for_other_kernels;
   if (stored.terms().conditions.is_nightly) return Why::paired_at_night;
-  return row.ratio < 1 / far ? std::optional{Why::paired_on_another_host} : std::nullopt;
+  return row.ratio < 1 / kFar ? std::optional{Why::paired_on_another_host} : std::nullopt;
 }
 
 std::map<std::string, Why> find_times_to_pair(const Assessment& stored,
@@ -70,7 +74,8 @@ std::map<std::string, Why> find_times_to_pair(const Assessment& stored,
     const Limits limits = stored.limits(name);
     const bool has_met_the_base = base && base->benchmarks.contains(name) && base->benchmarks.at(name).ratio;
     if (!row.ratio || !limits.gate_pairs || (!limits.gate_time && has_met_the_base)) continue;
-    const std::optional<Why> cause = limits.gate_time ? doubt_about(row, stored) : cause_to_pair(row, stored);
+    const std::optional<Why> cause =
+        limits.gate_time ? cause_to_confirm(row, stored) : cause_to_pair(row, stored);
     if (cause) causes.emplace(name, *cause);
     if (!limits.gate_time) host_bound.push_back(name);
     host_is_faster = host_is_faster || cause == Why::paired_on_another_host;

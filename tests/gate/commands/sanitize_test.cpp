@@ -96,7 +96,7 @@ TEST_F(Sanitize, AnIllegalAddressThatItDoesNotReportFailsOnlyIfEveryAttemptHasIt
   EXPECT_THAT(sanitize(), AllOf(exits(8, "fail: one.memcheck Fake.Passes"), exits(8, "in 6 of 6 attempts")));
 }
 
-TEST_F(Sanitize, TellsOfSuchAnAddressIfItsBudgetEndsFirst) {
+TEST_F(Sanitize, TellsOfSuchAnAddressIfItsTimeLimitEndsFirst) {
   edit("one.c");
   set_tool("[ $tool = memcheck ] && echo cudaErrorIllegalAddress ERROR SUMMARY: 0 errors && sleep 20");
   EXPECT_THAT(sanitize("KERNELGATE_SANITIZER_SECONDS=2"), exits(0, "in 1 of 1 attempt. The time ran out"));
@@ -131,7 +131,7 @@ TEST_F(Sanitize, TheNightlyTierRepeatsSuchARunToo) {
   EXPECT_THAT(nightly(), exits(77, "in 1 of 2 attempts"));
 }
 
-TEST_F(Sanitize, SaysWhatItsBudgetLeftForTheNight) {
+TEST_F(Sanitize, SaysWhatItsTimeLimitLeftForTheNight) {
   edit("one.c");
   set_tool("sleep 20");
   EXPECT_THAT(sanitize("KERNELGATE_SANITIZER_SECONDS=0.3"),

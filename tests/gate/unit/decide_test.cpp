@@ -103,16 +103,21 @@ TEST(Decide, AgainstABase) {
 }
 
 TEST(Decide, ATimeThatDependsOnTheHost) {
-  expect_table(Question::baseline, R"({"benchmarks": [{"match": "*", "gate": "ratio"}]})",
-               {{{"a little slower", {{110}}, std::nullopt}, 0},
-                {{"twice as slow", {{200}}, kSame}, 1, Why::beside_the_baselines_commit},
-                {{"a slower host", {{200}}, Side{{200}}}, 0, Why::beside_the_baselines_commit},
-                {{"other launches on a faster host", {.grid = "64"}, Side{{50}}}, 1},
-                {{"a little slower at night", {{110}}, kSame, {}, {}, true}, 1},
-                {{"unchanged at night", kSame, kSame, {}, {}, true}, 0, Why::beside_the_baselines_commit},
-                {{"slower code on a far faster host", {{60}}, Side{{30}}}, 1},
-                {{"twice as slow, and no commit", {{200}}, std::nullopt}, 3, Why::could_not_be_paired},
-                {{"a faster host, and no commit", {{60}}, std::nullopt}, 0}});
+  expect_table(
+      Question::baseline, R"({"benchmarks": [{"match": "*", "gate": "ratio"}]})",
+      {{{"a little slower", {{110}}, std::nullopt}, 0},
+       {{"surely a quarter slower", {{125}}, kSame}, 1},
+       {{"a noisy host", {{90, 130}}, std::nullopt}, 0},
+       {{"a noisy and slower host", {{130, 200}}, Side{{200, 130}}}, 0, Why::beside_the_baselines_commit},
+       {{"the same at night", {{130, 200}}, Side{{200, 130}}, {}, {}, true}, 3, Why::slowdown_could_hide},
+       {{"twice as slow", {{200}}, kSame}, 1, Why::beside_the_baselines_commit},
+       {{"a slower host", {{200}}, Side{{200}}}, 0, Why::beside_the_baselines_commit},
+       {{"other launches on a faster host", {.grid = "64"}, Side{{50}}}, 1},
+       {{"a little slower at night", {{110}}, kSame, {}, {}, true}, 1},
+       {{"unchanged at night", kSame, kSame, {}, {}, true}, 0, Why::beside_the_baselines_commit},
+       {{"slower code on a far faster host", {{60}}, Side{{30}}}, 1},
+       {{"twice as slow, and no commit", {{200}}, std::nullopt}, 3, Why::could_not_be_paired},
+       {{"a faster host, and no commit", {{60}}, std::nullopt}, 0}});
 }
 
 TEST(Decide, ATimeAfterANewDriver) {

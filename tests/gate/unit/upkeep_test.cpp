@@ -63,9 +63,9 @@ TEST(Update, KeepsTheGainOfAChangedKernelThatOnlyPairsWouldSee) {
 }
 
 TEST(Update, ReplacesABlurredBaselineAndRefusesABlindOne) {
-  Baseline blurred = kOld;
-  blurred.benchmarks["a"].measured.runs_us = {96, 98, 100, 102, 104};
-  EXPECT_EQ(updated(blurred, {{"a", 100}, {"b", 200}}).baseline.benchmarks, kOld.benchmarks);
+  Baseline noisy = kOld;
+  noisy.benchmarks["a"].measured.runs_us = {96, 98, 100, 102, 104};
+  EXPECT_EQ(updated(noisy, {{"a", 100}, {"b", 200}}).baseline.benchmarks, kOld.benchmarks);
   std::vector<kg::gate::Run> runs;
   for (const double time : {80, 90, 100, 110, 120}) runs.push_back(run_of({{"a", time}}));
   EXPECT_THAT(text_of(plan_update(std::nullopt, runs, {}, {}, {}).verdict),
