@@ -1,7 +1,7 @@
 #!/usr/bin/env bash
 # ci/figures.sh PRESET FIGURE [ARGUMENT...]
 #
-# Measures the figures in docs/figures.md with a built preset.
+# Measures the gate with a built preset. docs/figures.md quotes some of these.
 #
 #   recordings                    verdicts on the recorded runs of two cards          (no GPU)
 #   scaling                       time and memory of compare on large files           (no GPU)
@@ -14,7 +14,7 @@
 #   families                      times of the gate on a comment in one family of kernels, for each family
 #   faults                        verdicts of the gate on a bad guard, a missing barrier and a pool that keeps nothing
 #   bisect                        the search for 3% more work among the last 16 commits
-#   traced TRIES                  planted faults in traced programs, and their twins  (needs PyTorch and Triton)
+#   traced TRIES                  planted faults in traced programs, and unchanged code (needs PyTorch and Triton)
 #   launches                      time and memory of a million traced launches
 # shellcheck source=ci/common.sh
 source "$(dirname "$0")/common.sh"

@@ -163,7 +163,6 @@ struct Checkout {
   fs::path users_top;
   fs::path top;
 
-  // NOLINTNEXTLINE(misc-no-recursion): as deep as the submodules
   void make(const fs::path& git_dir, const std::string& commit, const fs::path& place) const {
     const Repository from{git_dir, (top / place / "").parent_path()};
     fs::create_directories(from.work_tree);
@@ -175,7 +174,6 @@ struct Checkout {
     }
   }
 
-  // NOLINTNEXTLINE(misc-no-recursion)
   void make_submodule(const Repository& from, const IndexEntry& entry, const fs::path& place) const {
     const fs::path users = users_top / place / entry.path;
     if (fs::is_directory(users) && fs::is_empty(users)) return;  // the user does without it too
@@ -211,7 +209,6 @@ void check_out(const fs::path& repository, const std::string& commit, const fs::
   Checkout{repository, folder}.make(repository / ".git", commit, "");
 }
 
-// NOLINTNEXTLINE(misc-no-recursion): as deep as the submodules
 std::vector<fs::path> list_files(const fs::path& work_tree, GitFiles kind) {
   if (!fs::exists(work_tree / ".git"))
     return kind == GitFiles::untracked ? std::vector<fs::path>{""} : std::vector<fs::path>{};

@@ -66,7 +66,6 @@ bool is_untouched_copy(const fs::path& file) {
   return fs::last_write_time(file, absent) == time_of_a_copy();
 }
 
-// NOLINTNEXTLINE(misc-no-recursion): as deep as the folders
 void walk(const fs::path& path, const std::function<bool(const fs::directory_entry&)>& visit) {
   throw_if_cancelled();
   std::error_code unreadable;
@@ -196,7 +195,6 @@ bool LocalFiles::is_essential(const fs::path& input) const {
   return shared_.contains(input);
 }
 
-// NOLINTNEXTLINE(misc-no-recursion): only a link that git has listed is followed
 void LocalFiles::add_input(const fs::path& path) {
   std::error_code dangling;
   // A build may write through a link to a scratch disk.

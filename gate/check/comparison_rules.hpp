@@ -17,6 +17,7 @@ struct ComparisonRules {
   // Under ordinary values, comparisons fill it in. Under swept ones, they read it.
   Magnitudes* ordinary = nullptr;
   // The most that an absolute tolerance may grow by, so that one exponential cannot make it meaningless.
+  // A sweep sets it to the square of its inputs' growth.
   double most_growth = std::numeric_limits<double>::infinity();
 };
 

@@ -39,7 +39,7 @@ class Command {
   virtual int run() = 0;
 };
 
-// Each is defined in the file of its name.
+// Each is defined in the file of its name, or in hooks.cpp.
 std::unique_ptr<Command> ci_command();
 std::unique_ptr<Command> init_command();
 std::unique_ptr<Command> rename_command();

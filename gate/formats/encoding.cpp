@@ -12,7 +12,6 @@
 namespace kg::gate {
 namespace {
 
-// NOLINTNEXTLINE(misc-no-recursion): Latin-1 has no bad byte
 std::string decode(std::string bytes, const char* encoding) {
   iconv_t opened = iconv_open("UTF-8", encoding);
   if (reinterpret_cast<std::intptr_t>(opened) == -1)

@@ -65,7 +65,6 @@ std::string key_text(const std::string& key) {
   return needs_no_escape(key) ? '"' + key + '"' : scalar_text(key);
 }
 
-// NOLINTNEXTLINE(misc-no-recursion): as deep as the document, which we built
 void append_json(std::string& out, const Json& value, int expanded_levels, const std::string& indent) {
   if (value.is_primitive()) {
     out += scalar_text(value);

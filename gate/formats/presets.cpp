@@ -14,7 +14,6 @@ namespace fs = std::filesystem;
 using PresetsByName = std::map<std::string, Json>;
 
 // What `preset` leaves open, it takes from `parent`. Null is a value: it unsets a variable.
-// NOLINTNEXTLINE(misc-no-recursion): as deep as the preset's objects
 void inherit(Json& preset, const Json& parent) {
   for (const auto& [key, value] : parent.items()) {
     if (!preset.contains(key)) {
@@ -26,7 +25,6 @@ void inherit(Json& preset, const Json& parent) {
 }
 
 // Each preset is taken out as it is used, so that a circle ends.
-// NOLINTNEXTLINE(misc-no-recursion)
 Json with_parents(PresetsByName& presets, const std::string& name) {
   auto found = presets.extract(name);
   if (found.empty()) return Json::object();
@@ -41,7 +39,6 @@ struct Macros {
   const Variables& settings;
   Json environment = Json::object();  // of the preset
 
-  // NOLINTNEXTLINE(misc-no-recursion): each call knows one variable fewer
   [[nodiscard]] std::string value_for(const std::string& kind, const std::string& name) const {
     if (kind == "env" && member(environment, name).is_string()) {
       Macros others = *this;
@@ -52,7 +49,6 @@ struct Macros {
     return values.contains(name) ? values.at(name) : "";
   }
 
-  // NOLINTNEXTLINE(misc-no-recursion)
   [[nodiscard]] std::string expand(std::string text) const {
     for (std::size_t at = text.find('$'); at != std::string::npos; at = text.find('$', at)) {
       const std::size_t open = text.find('{', at);

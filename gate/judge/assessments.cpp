@@ -17,13 +17,13 @@ Design design_of(const Evidence& evidence, const Sample& sample) {
 
 std::optional<std::set<std::string>> scope_of_the_baseline(const Evidence& evidence,
                                                            const std::optional<Assessment>& base) {
-  const std::set<std::string> all;
-  if (!evidence.has_a_base()) return all;
+  using All = std::set<std::string>;
+  if (!evidence.has_a_base()) return All{};
   if (evidence.question != Question::base) return std::nullopt;
-  if (evidence.with_base.failure) return all;
+  if (evidence.with_base.failure) return All{};
   if (!base || !has_usable_baseline(evidence, *base)) return std::nullopt;
   // A change that edits its baseline must live up to it.
-  if (evidence.edits) return all;
+  if (evidence.edits) return All{};
   std::set<std::string> unpaired;
   for (const auto& [name, row] : base->benchmarks) {
     if (row.has(Why::base_gave_an_error)) unpaired.insert(name);

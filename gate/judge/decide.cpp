@@ -153,57 +153,62 @@ class Judge {
   }
 
   Effect effect_of_stored_time(Row& row, const Assessment& stored) const {
-    const auto cause = assessed_.times_to_pair.find(row.name);
-    const Row* paired =
-        cause == assessed_.times_to_pair.end() ? nullptr : beside_the_baselines_commit(row.name);
-
-    if (!stored.limits(row.name).gate_time) {
-      if (paired != nullptr) return by_the_pairs(row, *paired, cause->second);
-      if (cause == assessed_.times_to_pair.end() || cause->second == Why::paired_on_another_host)
-        return only_reported(row);
-      row.status = Status::undecided;
-      row.reasons.clear();
-      return because(Effect::undecided, row, Why::could_not_be_paired,
-                     Reasons{{cause->second, Factor{*row.ratio}}});
-    }
+    if (!stored.limits(row.name).gate_time) return effect_of_host_bound_time(row);
     if (row.has(Why::drifted)) return Effect::fail;
     if (row.has(Why::unrecorded_timer) || row.has(Why::unrecorded_thread_division)) return Effect::undecided;
     if (is_the_runners_fault(row, stored)) return Effect::undecided;
     if (effect_of(row.status) == Effect::pass) return Effect::pass;
-
-    // After new software, the code is blamed only for what it loses beside the baseline's commit.
-    if (const std::vector<std::string> software = stored.new_software(row.name); !software.empty()) {
-      row.add(Why::software_changed_too, software);
-      if (paired == nullptr) return Effect::undecided;
-      split_into_shares(row, *paired, *stored.entry(row.name));
-      Row code = *paired;
-      const Effect codes = effect_of_benchmark(code, *assessed_.baselines_commit);
-      if (codes == Effect::fail) return by_the_pairs(row, *paired, Why::paired_for_new_software);
-      return codes == Effect::pass ? because(Effect::undecided, row, Why::environments_share)
-                                   : Effect::undecided;
-    }
-    if (paired != nullptr) return by_the_pairs(row, *paired, cause->second);
-    if (cause != assessed_.times_to_pair.end() && cause->second == Why::paired_on_another_card)
-      return by_the_kernels(row, stored);
+    if (!stored.new_software(row.name).empty()) return effect_after_new_software(row, stored);
+    if (const Row* paired = beside_the_baselines_commit(row.name)) return by_the_pairs(row, *paired);
+    if (cause_to_pair(row.name) == Why::paired_on_another_card) return by_the_kernels(row, stored);
     return effect_of(row.status);
   }
 
-  // Null unless those pairs gave that benchmark a time on both sides, or an error on this one.
+  // The policy gives it "gate": "ratio", so its stored time can only be a cause to pair it.
+  Effect effect_of_host_bound_time(Row& row) const {
+    if (const Row* paired = beside_the_baselines_commit(row.name)) return by_the_pairs(row, *paired);
+    const std::optional<Why> cause = cause_to_pair(row.name);
+    if (!cause || cause == Why::paired_on_another_host) return only_reported(row);
+    row.status = Status::undecided;
+    row.reasons.clear();
+    return because(Effect::undecided, row, Why::could_not_be_paired,
+                   Reasons{{*cause, Factor{row.ratio.value_or(1)}}});
+  }
+
+  // The code is blamed only for what it loses beside the baseline's commit, under the same new software.
+  Effect effect_after_new_software(Row& row, const Assessment& stored) const {
+    row.add(Why::software_changed_too, stored.new_software(row.name));
+    const Row* paired = beside_the_baselines_commit(row.name);
+    if (paired == nullptr) return Effect::undecided;
+    const Effect codes_effect = effect_of(paired->status);
+    const Effect effect = codes_effect == Effect::fail ? by_the_pairs(row, *paired) : Effect::undecided;
+    split_into_shares(row, *paired, *stored.entry(row.name));
+    if (codes_effect == Effect::pass && row.environment_ratio > paired->ratio)
+      row.add(Why::environments_share);
+    return effect;
+  }
+
+  [[nodiscard]] std::optional<Why> cause_to_pair(const std::string& name) const {
+    const auto cause = assessed_.times_to_pair.find(name);
+    return cause == assessed_.times_to_pair.end() ? std::nullopt : std::optional{cause->second};
+  }
+
+  // Null unless it had cause to be paired, and those pairs gave it a time on both sides or an error on this
+  // one.
   [[nodiscard]] const Row* beside_the_baselines_commit(const std::string& name) const {
-    const std::optional<Assessment>& pairs = assessed_.baselines_commit;
-    if (!pairs || !pairs->benchmarks.contains(name)) return nullptr;
-    const Row& row = pairs->benchmarks.at(name);
+    if (!cause_to_pair(name) || commit_ == nullptr || !commit_->benchmarks.contains(name)) return nullptr;
+    const Row& row = commit_->benchmarks.at(name);
     return row.ratio || row.status == Status::error ? &row : nullptr;
   }
 
   // The pairs with the baseline's commit take the place of a row against the baseline.
-  Effect by_the_pairs(Row& row, const Row& paired, Why cause) const {
+  Effect by_the_pairs(Row& row, const Row& paired) const {
     const Row stored = std::exchange(row, paired);
     row.history = stored.history;
     row.drift = stored.drift;
-    row.add(Why::beside_the_baselines_commit, Reasons{{cause, Factor{stored.ratio.value_or(1)}}});
-    if (stored.environment_ratio) split_into_shares(row, paired, *assessed_.baseline->entry(row.name));
-    return row.ratio ? effect_of_pairs(row, *assessed_.baselines_commit) : Effect::fail;
+    row.add(Why::beside_the_baselines_commit,
+            Reasons{{assessed_.times_to_pair.at(row.name), Factor{stored.ratio.value_or(1)}}});
+    return row.ratio ? effect_of_pairs(row, *commit_) : Effect::fail;
   }
 
   // A small slowdown on another card than the baseline's, where the baseline's commit cannot be had.
@@ -276,10 +281,9 @@ class Judge {
 
     // After new software, the code is blamed only if the baseline's commit does better under it.
     row.add(Why::software_changed_too, software);
-    const std::optional<Assessment>& pairs = assessed_.baselines_commit;
-    const Assessed<AnyRow>* paired = pairs ? pairs->find(row) : nullptr;
-    if (paired == nullptr || pairs->entry(row.benchmark) == nullptr) return Effect::undecided;
-    if (paired->status == RuleStatus::holds || is_inherited(*paired, *pairs))
+    const Assessed<AnyRow>* paired = commit_ == nullptr ? nullptr : commit_->find(row);
+    if (paired == nullptr || commit_->entry(row.benchmark) == nullptr) return Effect::undecided;
+    if (paired->status == RuleStatus::holds || is_inherited(*paired, *commit_))
       return because(Effect::undecided, row, Why::environments_share);
     const bool is_worse =
         paired->status == RuleStatus::broken &&
@@ -318,6 +322,8 @@ class Judge {
 
   const Evidence& evidence_;
   Assessments assessed_;
+  // The pairs with the baseline's commit, or null.
+  const Assessment* commit_ = assessed_.baselines_commit ? &*assessed_.baselines_commit : nullptr;
   std::optional<AcceptedChanges> accepted_;
   std::map<std::string, Row> benchmarks_;
   std::vector<RuleRow> rules_;

@@ -83,12 +83,13 @@ void assess_tail(Assessed<Row>& row, const Assessment& assessment, const Measure
     growth.reference_runs = before.runs_us.size();
   }
   // A faster median leaves room for a heavier tail.
-  const double tolerance = (1 + std::max(kTailTolerance, row.tolerance)) / std::min(*row.ratio, 1.0) - 1;
+  const double tolerance =
+      (1 + std::max(kTailTolerance, row.tolerance)) / std::min(row.ratio.value_or(1), 1.0) - 1;
   const TestResult result = test(growth, threshold_of_time(tolerance, limits), design);
   if (row.status != Status::slower) row.need = std::max(row.need, result.need);
   if (growth.mean <= std::log1p(kTailTolerance)) return;
   row.add(Why::heavier_tail, usual * std::exp(growth.mean), usual,
-          Factor{*row.ratio * std::exp(growth.mean)});
+          Factor{row.ratio.value_or(1) * std::exp(growth.mean)});
   if (growth.mean <= std::log1p(tolerance) || result.kind > Kind::inconclusive) return;
   // One stalled process must not fail a few result files.
   constexpr std::size_t kFewestFiles = 3;

@@ -1,5 +1,5 @@
 // What the tracer, inside each process of a traced command, writes for kernelgate to read. The two are
-// installed together and the files are temporary, so the layout has no version.
+// installed together and the files are temporary, so the layout has no version. A launch takes 80 bytes.
 #pragma once
 
 #include <array>

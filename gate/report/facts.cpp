@@ -10,7 +10,6 @@
 namespace kg::gate::report {
 namespace {
 
-// NOLINTBEGIN(misc-no-recursion): reasons nest only a level or two
 struct Shown {
   auto operator()(const auto& plain) const { return plain; }
   auto operator()(const Percent& share) const { return format_percent(share.fraction); }
@@ -36,6 +35,5 @@ std::string describe(const Reasons& reasons, const char* separator) {
   }
   return join(sentences, separator);
 }
-// NOLINTEND(misc-no-recursion)
 
 }  // namespace kg::gate::report

@@ -5,7 +5,7 @@ namespace kg::gate::report {
 const char* sentence_of(Why why) {
   switch (why) {
     // Any item
-    case Why::quotation: return "{}";
+    case Why::quotation:
     case Why::list: return "{}";
     case Why::waived: return "waived until {}: {}";
     case Why::waiver_expired: return "its waiver expired on {} ({})";
@@ -323,7 +323,8 @@ const char* sentence_of(Why why) {
     case Why::runs_spread_too_far:
       return "The runs of {} spread so far that a slowdown of {} would hide in them.";
     case Why::runner_is_noisy:
-      return "This runner is noisy: the baselines of {} will see less than their tolerance, the worst {}.";
+      return "This runner is noisy, so the baselines of {} are less precise than their tolerance. The worst "
+             "would hide {}.";
     case Why::times_cannot_be_a_baseline: return "These times cannot be a baseline: {}.";
     case Why::more_than_cards_differ_by: return "that is more than cards differ by";
     case Why::code_may_differ: return "its code may not be the baseline's";

@@ -172,7 +172,8 @@ std::string terminal(const Calibration& calibration, const std::string& proposal
                std::to_string(noise.false_alarms), format_percent(noise.tolerance)});
   }
   return defused(table.text() +
-                 fmt::format("False alarms before confirmation: {} of {} trials ({}).\n",
+                 fmt::format("These figures are for a single result file; the gate measures more.\nFalse "
+                             "alarms before confirmation: {} of {} trials ({}).\n",
                              calibration.red_trials.size(), calibration.trials,
                              format_percent(static_cast<double>(calibration.red_trials.size()) /
                                             static_cast<double>(calibration.trials))) +

@@ -74,7 +74,7 @@ std::string describe_what_is_ruled_out(const Verdict& verdict) {
   if (!parts.empty())
     sentences.push_back(
         fmt::format("This run rules out a slowdown of more than {}.", join(parts, ", of more than ")));
-  if (unjudged != 0)
+  if (!parts.empty() && unjudged != 0)
     sentences.push_back(fmt::format("{} passed without such a bound.", count_of(unjudged, "benchmark")));
   return join(sentences, " ");
 }

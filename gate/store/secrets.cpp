@@ -44,7 +44,6 @@ std::vector<std::string> secrets_in_addresses(const std::string& text) {
 
 using TextVisitor = std::function<void(std::string&)>;
 
-// NOLINTNEXTLINE(misc-no-recursion): reasons nest only a level or two
 void visit_texts(Reasons& reasons, const TextVisitor& visit) {
   for (Reason& reason : reasons) {
     for (Fact& fact : reason.facts) {

@@ -1,5 +1,6 @@
 // Loads run ahead at both levels: tiles are on their way to shared memory, and the next step's fragments on
-// their way to registers, while the Tensor Cores work on this step's.
+// their way to registers, while the Tensor Cores work on this step's. Without cp.async, as on sm_75, each
+// tile crosses the path to L1 and shared memory twice, and that path is then the limit.
 #include "common/compiled.hpp"
 #include "common/mma.cuh"
 #include "common/tile_loaders.cuh"

@@ -29,7 +29,6 @@ struct Step {
   std::vector<Step> inner;
 };
 
-// NOLINTBEGIN(misc-no-recursion): as deep as the script
 std::vector<Step> read_steps(std::istream& script) {
   std::vector<Step> steps;
   for (std::string line; script.good(); line.clear()) {
@@ -126,7 +125,6 @@ double play(const std::vector<Step>& steps) {
   for (const Step& step : steps) us += play(step);
   return us;
 }
-// NOLINTEND(misc-no-recursion)
 
 }  // namespace
 
