@@ -59,7 +59,7 @@ Calibration calibrate(const std::vector<Run>& runs, const Policy& policy, const 
           threshold_of_time(tolerance_us(noise.time_us, limits) / noise.time_us, limits);
       const TestResult result = test(difference_from(baseline, run, design), threshold, design);
       detectable.push_back(std::expm1(result.detectable));
-      if (result.kind >= TestResult::Kind::within || !limits.gate_time) return;
+      if (result.passes() || !limits.gate_time) return;
       ++noise.false_alarms;
       calibration.red_trials.insert(trial);
     });

@@ -125,7 +125,7 @@ void keep_their_environment(Baseline& baseline, const Baseline& old, const Condi
   for (auto& [name, entry] : baseline.benchmarks) {
     if (conditions.selects(name)) continue;
     const Environment recorded_under = old.environment_of(entry);
-    entry.measured_under.clear();
+    std::erase_if(entry.measured_under, [](const auto& item) { return item.first != "commit"; });
     if (software_differences(recorded_under, baseline.environment).empty()) continue;
     for (const char* key : {"driver_version", "toolkit_version"}) entry.measured_under[key] = "";
     for (const auto& [key, version] : software_in(recorded_under)) entry.measured_under[key] = version;
@@ -190,8 +190,9 @@ class Updater {
               Percent{limits.drift_limit});
       verdict.steps.clear();  // a reason alone would not help
       return refuse(Effect::fail, Why::win_back_or_accept_drift);
-    }
-    if (!is_looser || !request_.reason.empty()) return Effect::pass;
+    }  // The new commit would hide it from all later pairs.
+    const bool is_far_slower = limits.gate_pairs && !limits.gate_time && row.ratio > kFarMove;
+    if ((!is_looser && !is_far_slower) || !request_.reason.empty()) return Effect::pass;
     row.add(Why::needs_a_reason);
     return refuse(Effect::fail, Why::add_a_reason);
   }
@@ -204,7 +205,13 @@ class Updater {
         std::ranges::includes(software_in(old_.environment), software_in(baseline_.environment)) &&
         flag_differences(old_.environment, baseline_.environment).empty();
 
-    if (same_setup && old_.benchmarks == baseline_.benchmarks) return std::nullopt;
+    if (same_setup && old_.benchmarks == baseline_.benchmarks)
+      return std::nullopt;  // What was not measured keeps its commit, which later runs may pair it with.
+    for (auto& [name, entry] : baseline_.benchmarks) {
+      if (conditions.selects(name)) continue;
+      const std::string commit = value_of(old_.environment_of(old_.benchmarks.at(name)), "commit");
+      if (commit != value_of(baseline_.environment, "commit")) entry.measured_under["commit"] = commit;
+    }
     baseline_.history.push_back(acceptance_);
     return baseline_;
   }
@@ -229,7 +236,7 @@ class Updater {
 
     const bool timed = after != nullptr && after->measured.status == RunStatus::timed;
     if (timed && (!before || before->measured.runs_us != after->measured.runs_us ||
-                  before->best_us != after->best_us)) {
+                  before->best_us != after->best_us || tail_has_grown(before->measured, after->measured))) {
       acceptance_.times_us[row.name] = round_for_storage(median(after->measured.runs_us));
     } else if (!timed && before && before->measured.status == RunStatus::timed) {
       acceptance_.removed.push_back(row.name);

@@ -22,15 +22,16 @@ void Bases::prepare(const Program& program, const std::string& commit) {
   of_program_[program.name] = &other.suite();
 }
 
-std::string commit_of(const Suite& suite, const Stored& stored, Reasons& notices) {
-  const std::string recorded = stored.baseline ? value_of(stored.baseline->environment, "commit") : "";
+std::string commit_of(const Suite& suite, const std::filesystem::path& file, const std::string& recorded,
+                      Reasons& notices) {
   // "-dirty" does not resolve, and rightly: what was measured was committed later, with the baseline.
   if (std::string commit = resolve_commit(suite.source_dir, recorded); !commit.empty()) return commit;
-  std::string commit = last_commit_of(stored.path);
+  std::string commit = commit_that_added(file, recorded.empty() ? "" : '"' + recorded + '"');
   if (commit.empty())
-    throw InputError{shown_path(stored.path),
-                     "its commit is not in this repository, and the file was never committed"};
-  notices.emplace_back(Why::baselines_commit_is_gone, recorded, commit.substr(0, 10));
+    throw InputError{shown_path(file), "the code that it was recorded from is in no commit of this clone"};
+  // Changes that were committed straight after they were measured are the baseline's code beyond doubt.
+  if (recorded != resolve_commit(suite.source_dir, commit + '^') + "-dirty")
+    notices.emplace_back(Why::baselines_commit_is_gone, recorded, commit.substr(0, 10));
   return commit;
 }
 

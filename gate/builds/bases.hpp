@@ -29,9 +29,10 @@ class Bases {
   std::map<std::string, const Suite*> of_program_;
 };
 
-// The commit that a baseline was recorded from, or else the one that added it, which `notices` then says.
-// Throws InputError if there is neither.
-std::string commit_of(const Suite& suite, const Stored& stored, Reasons& notices);
+// The commit that the baseline at `file` calls `recorded`, or else the one that brought that recording into
+// the repository, which `notices` says if it is only a guess. Throws InputError if there is neither.
+std::string commit_of(const Suite& suite, const std::filesystem::path& file, const std::string& recorded,
+                      Reasons& notices);
 
 // Says so if the two builds were not configured alike.
 void note_differing_options(Verdict& verdict, const Suite& base, const Suite& changed);

@@ -31,8 +31,9 @@ Verdict attribute(const Suite& suite, const Selection& selection, const Base& ba
     }
     std::string commit;
     if (base.build_dir.empty()) {
-      commit = base.commit.empty() ? commit_of(suite, stored, notices)
-                                   : require_commit(suite.source_dir, base.commit);
+      commit = base.commit.empty()
+                   ? commit_of(suite, stored.path, value_of(stored.baseline->environment, "commit"), notices)
+                   : require_commit(suite.source_dir, base.commit);
     }
     bases.prepare(part.program, commit);
     parts.push_back(part);

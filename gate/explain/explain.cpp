@@ -63,7 +63,7 @@ Verdict explain(Verdict verdict, const Evidence& evidence) {
 Verdict explain_by_tracing(Verdict verdict, const Evidence& evidence, Experiment& experiment) {
   try {
     for (Row* row : rows_without_a_cause(verdict)) {
-      const ProgramSource& own = experiment.own(row->reference);
+      const ProgramSource& own = experiment.own(row->reference, row->name);
       const Measured* timed = evidence.sample(row->reference).runs.front().timed(row->name);
       if (own.program().trace || timed == nullptr) continue;
       const auto trace = [&](const ProgramSource& source, const char* side) {
@@ -73,7 +73,7 @@ Verdict explain_by_tracing(Verdict verdict, const Evidence& evidence, Experiment
       };
       progress(fmt::format("{}: tracing {} for the cause", own.program().name, printable(row->name)));
       const Measured after = trace(own, "");
-      const ProgramSource* other = experiment.counterpart(row->reference);
+      const ProgramSource* other = experiment.counterpart(row->reference, row->name);
       if (other == nullptr) continue;
       row->causes = compare_work(trace(*other, "in the other build, "), after);
       if (row->causes.empty()) row->add(Why::same_work_on_the_gpu);

@@ -72,8 +72,12 @@ void advise_on_undecided(Verdict& verdict, const Evidence& evidence, const Asses
   }
   advise(has(Why::base_gave_an_error), Why::use_a_working_base);
   advise(has(Why::other_card_unknown_kernels), {Why::fetch_or_add_the_card, record});
-  advise(has(Why::could_not_be_paired), {Why::fetch_or_record, record});
-  advise(has(Why::counter_not_recorded), {Why::record_the_counters, record});
+  advise(has(Why::could_not_be_paired) || has(Why::guessed_commit_may_be_slower),
+         {Why::fetch_or_record, record});
+  advise(has(Why::counter_not_recorded), {Why::record_the_counters, record});  // No baseline changes a limit.
+  for (const RuleRow& row : verdict.rules) advise(row.has(Why::environments_share), Why::change_the_limit);
+  for (const BudgetRow& row : verdict.budgets)
+    advise(row.has(Why::environments_share) && !row.is_relative, Why::change_the_limit);
   advise(has(Why::environments_share), {Why::accept_the_environments_share, record});
   advise(has(Why::software_changed_too),
          {Why::attribute_then_record, evidence.conditions.attribute_command, record});
@@ -96,7 +100,11 @@ void advise_on_passes(Verdict& verdict, const Evidence& evidence, const Assessme
   if (!base_has_the_program && verdict.has(Status::added, Effect::pass) && verdict.effect() == Effect::pass)
     verdict.add_finding(Effect::pass, Why::new_benchmarks_are_not_gated, {{Why::record_them, record}});
   for (const auto& [name, cause] : assessed.times_to_pair) {
-    if (cause == Why::paired_on_another_card) verdict.add_step(Effect::pass, {Why::add_the_card, record});
+    if (cause != Why::paired_on_another_card || !assessed.baseline) continue;
+    const bool is_same_code = launches_the_same(assessed.baseline->entry(name)->measured,
+                                                assessed.baseline->measured().at(name)) == true;
+    verdict.add_step(Effect::pass,
+                     {is_same_code ? Why::add_the_card : Why::add_the_card_with_a_reason, record});
   }
   if (evidence.question == Question::shares)
     verdict.add_step(Effect::pass, {Why::accept_the_environments_share, record});

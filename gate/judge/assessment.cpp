@@ -72,9 +72,6 @@ Limits Assessment::limits(const std::string& name) const {
   if (terms_.reference != Reference::baselines_commit) return limits;
   // Many changes may lie between, which together have the baseline's tolerance.
   limits.paired_tolerance = std::max(limits.tolerance, limits.tolerance_in_pairs());
-  // By day a time that depends on the host passes unpaired unless it may have doubled, so pairs need only
-  // rule that out. They still fail whatever they find beyond the tolerance.
-  if (!limits.gate_time && !terms_.conditions.is_nightly) limits.must_see = std::max(limits.must_see, 1.0);
   return limits;
 }
 

@@ -19,7 +19,7 @@ template <class AnyRow>
 struct Assessed : AnyRow {
   Need need = Need::none;
   // Set where the other build is beyond a limit too: whether this one is worse still.
-  std::optional<TestResult> beside_the_other;
+  std::optional<TestResult> change_from_broken_base;
 };
 
 class Assessment {

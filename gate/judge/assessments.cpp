@@ -2,7 +2,8 @@
 
 #include <algorithm>
 #include <cmath>
-#include <numbers>
+
+#include "judge/tolerances.hpp"
 
 namespace kg::gate {
 namespace {
@@ -51,18 +52,15 @@ std::optional<Why> cause_to_confirm(const Row& row, const Assessment& stored) {
 
 // For one whose stored time depends on the host, and so cannot gate it.
 std::optional<Why> cause_to_pair(const Row& row, const Assessment& stored) {
-  // Hosts differ by tens of percent. Halfway to a doubling, either this time or the host's others have moved.
-  constexpr double kFar = std::numbers::sqrt2;
   const bool is_surely_slower = row.low > 1 + std::max(stored.limits(row.name).must_see, row.tolerance);
   // One such process may have a slowdown that the others lack.
-  const bool has_a_slow_process =
-      std::ranges::max(row.new_runs_us) > kFar * std::ranges::max(row.baseline_runs_us);
-  if (row.ratio > kFar || is_surely_slower || has_a_slow_process || row.has(Why::heavier_tail))
+  const bool has_a_slow_process = has_a_far_slower_process(row.baseline_runs_us, row.new_runs_us);
+  if (row.ratio > kFarMove || is_surely_slower || has_a_slow_process || row.has(Why::heavier_tail))
     return Why::paired_as_far_slower;
   if (launches_the_same(stored.entry(row.name)->measured, stored.measured().at(row.name)) == false)
     return Why::paired_for_other_kernels;
   if (stored.terms().conditions.is_nightly) return Why::paired_at_night;
-  return row.ratio < 1 / kFar ? std::optional{Why::paired_on_another_host} : std::nullopt;
+  return row.ratio < 1 / kFarMove ? std::optional{Why::paired_on_another_host} : std::nullopt;
 }
 
 std::map<std::string, Why> find_times_to_pair(const Assessment& stored,

@@ -59,7 +59,7 @@ class Counter {
       return row_;
     }
     row_.is_a_count = is_a_count(budget_, values_);
-    row_.value = difference_of(values_, design()).mean;
+    row_.value = difference(values_).mean;
     if (before_ != nullptr) row_.reference = value_in(*before_, budget_);
     if (budget_.limit) {
       hold_to_limit(*budget_.limit);
@@ -93,19 +93,21 @@ class Counter {
            (is_counted_apart() ||
             std::cmp_equal(values_.size(),
                            std::ranges::count_if(assessment_.sample().runs, has_the_benchmark)));
+  }  // A disturbed process cannot explain a count, so none is left out as an outlier.
+  [[nodiscard]] Difference difference(const std::vector<double>& values) const {
+    return row_.is_a_count ? difference_of_all(values) : difference_of(values, design());
   }
 
-  [[nodiscard]] std::vector<double> excesses_over(double bound) const {
-    std::vector<double> excesses = values_;
+  [[nodiscard]] std::vector<double> excesses_over(double bound, std::vector<double> excesses) const {
     for (double& value : excesses) value = excess(budget_, value, bound);
     return excesses;
   }
 
   [[nodiscard]] TestResult put_to_the_test(const std::vector<double>& excesses, const Threshold& threshold,
                                            std::size_t reference_runs = 0) const {
-    Difference difference = difference_of(excesses, design());
-    difference.reference_runs = reference_runs;
-    TestResult result = test(difference, threshold, design());
+    Difference found = difference(excesses);
+    found.reference_runs = reference_runs;
+    TestResult result = test(found, threshold, design());
     // A count that no process has exceeded needs no interval, which for whole numbers would mislead.
     if (row_.is_a_count && std::ranges::max(excesses) <= threshold.tolerance) {
       result.kind = TestResult::Kind::within;
@@ -118,8 +120,8 @@ class Counter {
   [[nodiscard]] std::pair<TestResult, double> test_against(double reference) const {
     const bool is_paired = assessment_.is_paired();
     std::vector<double> excesses = paired_differences(assessment_.sample(), reading());
-    for (double& difference : excesses) difference = excess(budget_, reference + difference, reference);
-    if (excesses.empty()) excesses = excesses_over(reference);
+    for (double& change : excesses) change = excess(budget_, reference + change, reference);
+    if (excesses.empty()) excesses = excesses_over(reference, values_);
     const bool reference_varies = is_paired ? differ(readings(assessment_.sample().partners, reading()))
                                             : before_->counters.contains(most_of(budget_.counter));
     const double tolerance =
@@ -140,10 +142,15 @@ class Counter {
   }
 
   void hold_to_limit(double limit) {
-    take(put_to_the_test(excesses_over(limit), {.obvious = kObviousSlowdown * std::abs(limit)}), limit);
-    if (row_.status != RuleStatus::holds && assessment_.is_paired() && row_.reference &&
-        excess(budget_, *row_.reference, limit) > 0)
-      row_.beside_the_other = test_against(*row_.reference).first;
+    take(put_to_the_test(excesses_over(limit, values_), {.obvious = kObviousSlowdown * std::abs(limit)}),
+         limit);
+    const std::vector<double> others = readings(assessment_.sample().partners, reading());
+    if (row_.status == RuleStatus::holds || others.empty() || !row_.reference ||
+        !is_surely_beyond(difference(excesses_over(limit, others)), design()))
+      return;
+    const auto [result, tolerance] = test_against(*row_.reference);
+    row_.change_from_broken_base = without_benefit_of_noise(
+        result, excess(budget_, difference(values_).mean, difference(others).mean), tolerance);
   }
 
   void hold_to_reference(double reference) {

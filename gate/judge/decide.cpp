@@ -1,9 +1,14 @@
 // An assessment says what the numbers show beside one reference. This file says whose fault that is. Each
 // function that returns an Effect is a list of cases, of which the first that applies decides, and adds its
-// reason to the row.
+// reason to the row.Three references can judge :
+//
+//   the base               the commit that a change is made to, in pairs with it
+//   the baseline           stored times, which is why its assessment is also called `stored`
+//   the baseline's commit  in pairs, where stored times alone cannot tell the code from the machine
 #include "judge/decide.hpp"
 
 #include <algorithm>
+#include <cmath>
 #include <utility>
 
 #include "judge/advice.hpp"
@@ -30,6 +35,21 @@ void split_into_shares(Row& row, const Row& paired, const Entry& entry) {
   row.add(Why::shares, Factor{environment * *paired.ratio}, Factor{environment}, Factor{*paired.ratio});
 }
 
+// Then it is not new software that broke it.
+bool was_beyond_when_recorded(const BudgetRow& row, const Assessment& /*stored*/) {
+  return !row.is_relative && row.reference &&
+         (row.lower_is_better ? row.reference > row.bound : row.reference < row.bound);
+}
+
+bool was_beyond_when_recorded(const RuleRow& row, const Assessment& stored) {
+  const auto time_of = [&](const std::string& name) {
+    const Entry* entry = stored.entry(name);
+    return entry == nullptr || entry->measured.runs_us.empty() ? NAN : median(entry->measured.runs_us);
+  };
+  const RatioRule& rule = *std::ranges::find(stored.terms().policy.rules, row.name, &RatioRule::name);
+  return rule.by == "time" && time_of(row.against) / time_of(row.benchmark) < row.at_least;
+}
+
 class Judge {
  public:
   Judge(const Evidence& evidence, const Policy& policy) : evidence_(evidence), assessed_(evidence, policy) {
@@ -40,7 +60,8 @@ class Judge {
   Verdict decide() {
     const Assessment* base = assessed_.base ? &*assessed_.base : nullptr;
     const Assessment* baseline = assessed_.baseline ? &*assessed_.baseline : nullptr;
-    // The base judges first. The baseline judges what the base cannot, and everything if the change edits it.
+    // The base judges first. The baseline judges what the base cannot, and everything if the change edits
+    // it.
     if (base != nullptr) add_rows(*base);
     if (baseline != nullptr) add_rows(*baseline);
 
@@ -62,9 +83,9 @@ class Judge {
       row.effect = effect_of_benchmark(row, assessment);
       keep(std::move(row));
     }
-    // Where both references have a rule, it binds as it is written, which is the baseline's way.
-    std::erase_if(rules_, [&](const RuleRow& row) { return assessment.find(row) != nullptr; });
     for (Assessed<RuleRow> row : assessment.rules) {
+      // Pairs judge a rule better than the baseline does, because they know what the base made of it.
+      if (assessed_.base && !assessment.is_paired() && assessed_.base->find(row) != nullptr) continue;
       row.effect = row.binds ? effect_of_limit(row, assessment) : Effect::pass;
       rules_.push_back(row);
     }
@@ -76,27 +97,27 @@ class Judge {
 
   // Of two rows for one benchmark, the worse stands, unless the base had no time for it.
   void keep(Row row) {
-    const auto [paired, is_first] = benchmarks_.try_emplace(row.name);
-    if (!is_first && paired->second.has(Why::base_gave_an_error)) {
-      row.add(Why::against_the_baseline_because, paired->second.reasons);
+    const auto [by_the_base, is_first] = benchmarks_.try_emplace(row.name);
+    if (!is_first && by_the_base->second.has(Why::base_gave_an_error)) {
+      row.add(Why::against_the_baseline_because, by_the_base->second.reasons);
     } else if (!is_first) {
-      if (row.effect >= paired->second.effect) return;
+      if (!is_worse(row.effect, by_the_base->second.effect)) return;
       row.add(Why::against_the_edited_baseline);
     }
-    paired->second = std::move(row);
+    by_the_base->second = std::move(row);
   }
 
   void keep(BudgetRow row) {
     const auto is_the_same = [&](const BudgetRow& other) { return row.is_same_budget(other); };
     const bool follows_the_base = assessed_.base && row.against == Reference::baseline;
-    const auto paired = follows_the_base ? std::ranges::find_if(budgets_, is_the_same) : budgets_.end();
-    if (paired == budgets_.end()) {
+    const auto by_the_base = follows_the_base ? std::ranges::find_if(budgets_, is_the_same) : budgets_.end();
+    if (by_the_base == budgets_.end()) {
       budgets_.push_back(std::move(row));
     } else if (lacks_the_base(row.benchmark)) {
-      *paired = std::move(row);
-    } else if (row.is_relative && row.effect < paired->effect) {
+      *by_the_base = std::move(row);
+    } else if (row.is_relative && is_worse(row.effect, by_the_base->effect)) {
       row.add(Why::against_the_edited_baseline);
-      *paired = std::move(row);
+      *by_the_base = std::move(row);
     }
   }
 
@@ -123,8 +144,7 @@ class Judge {
       effect = unless_waived(effect, row, assessment);
     }
     if (assessment.is_paired()) return unless_accepted(effect, row);
-    return effect == Effect::pass && lacks_the_base(row.name) ? in_place_of_the_base(row, assessment)
-                                                              : effect;
+    return effect == Effect::pass && lacks_the_base(row.name) ? effect_as_stand_in(row, assessment) : effect;
   }
 
   // Another toolkit may lack the feature. Otherwise a skip must not replace a time without the policy's
@@ -153,7 +173,7 @@ class Judge {
   }
 
   Effect effect_of_stored_time(Row& row, const Assessment& stored) const {
-    if (!stored.limits(row.name).gate_time) return effect_of_host_bound_time(row);
+    if (!stored.limits(row.name).gate_time) return effect_of_host_bound_time(row, stored);
     if (row.has(Why::drifted)) return Effect::fail;
     if (row.has(Why::unrecorded_timer) || row.has(Why::unrecorded_thread_division)) return Effect::undecided;
     if (is_the_runners_fault(row, stored)) return Effect::undecided;
@@ -165,14 +185,27 @@ class Judge {
   }
 
   // The policy gives it "gate": "ratio", so its stored time can only be a cause to pair it.
-  Effect effect_of_host_bound_time(Row& row) const {
-    if (const Row* paired = beside_the_baselines_commit(row.name)) return by_the_pairs(row, *paired);
+  Effect effect_of_host_bound_time(Row& row, const Assessment& stored) const {
     const std::optional<Why> cause = cause_to_pair(row.name);
+    if (const Row* paired = beside_the_baselines_commit(row.name)) {
+      const Effect effect = by_the_pairs(row, *paired);
+      if (effect != Effect::pass || cause != Why::paired_as_far_slower ||
+          is_surely_the_baselines_code(row.name, stored))
+        return effect;
+      row.status = Status::undecided;
+      return because(Effect::undecided, row, Why::guessed_commit_may_be_slower);
+    }
     if (!cause || cause == Why::paired_on_another_host) return only_reported(row);
     row.status = Status::undecided;
     row.reasons.clear();
     return because(Effect::undecided, row, Why::could_not_be_paired,
                    Reasons{{*cause, Factor{row.ratio.value_or(1)}}});
+  }  // A commit that only stands in for one that is gone, as after a squash merge, may hold later changes
+     // too.
+  [[nodiscard]] bool is_surely_the_baselines_code(const std::string& name, const Assessment& stored) const {
+    const Reasons& notices = commit_->sample().notices;
+    return std::ranges::count(notices, Why::baselines_commit_is_gone, &Reason::why) == 0 ||
+           launches_the_same(stored.entry(name)->measured, commit_->entry(name)->measured) == true;
   }
 
   // The code is blamed only for what it loses beside the baseline's commit, under the same new software.
@@ -235,7 +268,7 @@ class Judge {
   }
 
   // A baseline that stands in for the base must not make the gate looser.
-  static Effect in_place_of_the_base(Row& row, const Assessment& stored) {
+  static Effect effect_as_stand_in(Row& row, const Assessment& stored) {
     const Limits limits = stored.limits(row.name);
     if (!row.new_us || row.waived || !limits.gate_pairs) return Effect::pass;
     const double time = row.baseline_us.value_or(0);
@@ -269,15 +302,17 @@ class Judge {
       if (row.is_beyond_its_limit()) row.status = RuleStatus::broken;
       return because(Effect::pass, row, Why::base_is_no_better);
     }
-    const bool may_be_no_worse = row.beside_the_other && may_be_inherited(row, evidence_, assessment) &&
-                                 row.beside_the_other->kind == TestResult::Kind::inconclusive;
+    const bool may_be_no_worse = row.change_from_broken_base &&
+                                 may_be_inherited(row, evidence_, assessment) &&
+                                 row.change_from_broken_base->kind == TestResult::Kind::inconclusive;
     if (row.status == RuleStatus::undecided || may_be_no_worse) return Effect::undecided;
-    if (row.follows_the_card() && !contention().empty()) {
+    if (row.contention_can_move_it() && !contention().empty()) {
       row.status = RuleStatus::undecided;
       return because(Effect::undecided, row, Why::beyond_the_limit_but, contention());
     }
     const std::vector<std::string> software = assessment.new_software(row.benchmark);
-    if (assessment.is_paired() || software.empty()) return Effect::fail;
+    if (assessment.is_paired() || software.empty() || was_beyond_when_recorded(row, assessment))
+      return Effect::fail;
 
     // After new software, the code is blamed only if the baseline's commit does better under it.
     row.add(Why::software_changed_too, software);
@@ -285,16 +320,16 @@ class Judge {
     if (paired == nullptr || commit_->entry(row.benchmark) == nullptr) return Effect::undecided;
     if (paired->status == RuleStatus::holds || is_inherited(*paired, *commit_))
       return because(Effect::undecided, row, Why::environments_share);
-    const bool is_worse =
-        paired->status == RuleStatus::broken &&
-        (!paired->beside_the_other || paired->beside_the_other->kind == TestResult::Kind::worse);
-    return is_worse ? because(Effect::fail, row, Why::baselines_commit_does_better) : Effect::undecided;
+    const bool is_the_codes = paired->status == RuleStatus::broken &&
+                              (!paired->change_from_broken_base ||
+                               paired->change_from_broken_base->kind == TestResult::Kind::worse);
+    return is_the_codes ? because(Effect::fail, row, Why::baselines_commit_does_better) : Effect::undecided;
   }
 
   // Whether the other build is beyond the limit too, and this one is no worse.
   template <class AnyRow>
   [[nodiscard]] bool is_inherited(const Assessed<AnyRow>& row, const Assessment& assessment) const {
-    return row.beside_the_other && row.beside_the_other->kind >= TestResult::Kind::within &&
+    return row.change_from_broken_base && row.change_from_broken_base->passes() &&
            may_be_inherited(row, evidence_, assessment);
   }
 

@@ -6,7 +6,8 @@
 
 namespace kg::gate {
 
-// It is pure, and no effect in its verdict changes afterwards.
+// It rules on each row, and then on the program as a whole (findings.hpp). It is pure, and no effect in its
+// verdict changes afterwards.
 Verdict decide(const Evidence& evidence, const Policy& policy);
 
 }  // namespace kg::gate

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "judge/renames.hpp"
+#include "judge/tolerances.hpp"
 #include "model/statistics.hpp"
 #include "model/timing.hpp"
 #include "model/units.hpp"
@@ -14,8 +15,12 @@ bool is_waived(const std::string& name, const Terms& terms) {
   return waiver != nullptr && waiver->expires >= terms.conditions.today;
 }
 
-bool may_be_inherited(const RuleRow& /*row*/, const Evidence& evidence, const Assessment& assessment) {
-  return !evidence.edits || assessment.terms().reference != Reference::base;
+bool may_be_inherited(const RuleRow& row, const Evidence& evidence, const Assessment& assessment) {
+  if (!evidence.edits || assessment.terms().reference != Reference::base) return true;
+  return std::ranges::any_of(evidence.edits->before.policy.rules, [&](const RatioRule& rule) {
+    return rule.name == row.name && rule.benchmark == row.benchmark && rule.against == row.against &&
+           rule.at_least == row.at_least && rule.binds_on(assessment.terms().conditions.gpu);
+  });
 }
 
 bool may_be_inherited(const BudgetRow& row, const Evidence& evidence, const Assessment& assessment) {
@@ -54,11 +59,14 @@ bool AcceptedChanges::records_as_much(const Row& row, const File& file, double a
   if (file.old == nullptr || !file.old->benchmarks.contains(row.name)) return true;
   Entry old = file.old->benchmarks.at(row.name);
   if (old.measured.runs_us.empty()) return true;
-  if (const auto now = file.now->benchmarks.find(row.name); now != file.now->benchmarks.end())
+  bool accepts_the_tail = false;
+  if (const auto now = file.now->benchmarks.find(row.name); now != file.now->benchmarks.end()) {
+    accepts_the_tail = row.has(Why::heavier_tail) && tail_has_grown(old.measured, now->second.measured);
     old = in_terms_of(std::move(old), now->second.measured.identity);
+  }
   const double recorded = accepted_us / round_for_storage(median(old.measured.runs_us));
   const Limits limits = policy_.limits(row.name, file.gpu);
-  return recorded > 1 &&
+  return (recorded > 1 || accepts_the_tail) &&
          row.ratio <= recorded * (1 + (limits.gate_time ? 2 * limits.tolerance : limits.must_see));
 }
 

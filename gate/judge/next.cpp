@@ -5,6 +5,7 @@
 
 #include "judge/assessments.hpp"
 #include "judge/excuses.hpp"
+#include "judge/tolerances.hpp"
 
 namespace kg::gate {
 namespace {
@@ -14,6 +15,16 @@ double seconds_for(Need need, const Conditions& conditions) {
   const double limit = conditions.time_limit_s;
   const std::array seconds{-HUGE_VAL, limit, kTimeLimitExtension * limit, HUGE_VAL};
   return seconds.at(static_cast<std::size_t>(need));
+}
+
+// A few pairs must not overrule processes against the baseline of which only some were far slower.
+bool lacks_pairs_to_overrule(const Row& paired, const Assessments& assessed) {
+  if (paired.reference != Reference::baselines_commit || !assessed.baseline || !paired.ratio ||
+      !assessed.baseline->benchmarks.contains(paired.name) || paired.status == Status::slower ||
+      paired.new_runs_us.size() >= kRunsToConfirm)
+    return false;
+  const std::vector<double>& alone = assessed.baseline->benchmarks.at(paired.name).new_runs_us;
+  return !alone.empty() && has_a_far_slower_process({std::ranges::min(alone)}, alone);
 }
 
 Need need_of_time(const Assessed<Row>& row, const Assessment& assessment) {
@@ -27,13 +38,14 @@ Need need_of_time(const Assessed<Row>& row, const Assessment& assessment) {
 // One that the other build breaks as well is settled once the change is known to make it no worse.
 template <class AnyRow>
 Need need_of_limit(const Assessed<AnyRow>& row, const Evidence& evidence, const Assessment& assessment) {
-  if (!row.beside_the_other || !may_be_inherited(row, evidence, assessment)) return row.need;
-  return row.beside_the_other->kind == TestResult::Kind::worse ? row.need : row.beside_the_other->need;
+  if (!row.change_from_broken_base || !may_be_inherited(row, evidence, assessment)) return row.need;
+  return row.change_from_broken_base->kind == TestResult::Kind::worse ? row.need
+                                                                      : row.change_from_broken_base->need;
 }
 
 // Of kind `nothing` if that sample is complete.
-Request more_runs(const Evidence& evidence, Reference reference, const std::optional<Assessment>& assessment,
-                  const std::set<std::string>& scope) {
+Request more_runs(const Evidence& evidence, const Assessments& assessed, Reference reference,
+                  const std::optional<Assessment>& assessment, const std::set<std::string>& scope) {
   const Sample& sample = evidence.sample(reference);
   const std::size_t runs = sample.runs.size();
   if (sample.failure || runs >= kLooks.back()) return {};
@@ -48,7 +60,8 @@ Request more_runs(const Evidence& evidence, Reference reference, const std::opti
     return sample.seconds < seconds;
   };
   for (const auto& [name, row] : assessment->benchmarks) {
-    if (grants(row, need_of_time(row, *assessment))) request.names.insert(name);
+    if (grants(row, lacks_pairs_to_overrule(row, assessed) ? Need::minimum : need_of_time(row, *assessment)))
+      request.names.insert(name);
   }
   for (const auto& row : assessment->rules) {
     if (grants(row, need_of_limit(row, evidence, *assessment)))
@@ -85,11 +98,12 @@ Request next(const Evidence& evidence, const Policy& policy) {
   const Assessments assessed{evidence, policy};
   Request request;
   const auto is_open = [&] { return request.kind != Request::Kind::nothing; };
-  if (evidence.has_a_base()) request = more_runs(evidence, Reference::base, assessed.base, {});
+  if (evidence.has_a_base()) request = more_runs(evidence, assessed, Reference::base, assessed.base, {});
   if (!is_open() && assessed.for_the_baseline)
-    request = more_runs(evidence, Reference::baseline, assessed.baseline, *assessed.for_the_baseline);
+    request =
+        more_runs(evidence, assessed, Reference::baseline, assessed.baseline, *assessed.for_the_baseline);
   if (!is_open() && !assessed.for_the_baselines_commit.empty())
-    request = more_runs(evidence, Reference::baselines_commit, assessed.baselines_commit,
+    request = more_runs(evidence, assessed, Reference::baselines_commit, assessed.baselines_commit,
                         assessed.for_the_baselines_commit);
   if (!is_open() && contention_matters(assessed)) request.kind = Request::Kind::other_users;
   return request;

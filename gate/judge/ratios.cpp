@@ -28,14 +28,15 @@ void compare_with_the_other_build(Assessed<RuleRow>& row, const Assessment& asse
   const Design& design = assessment.terms().design;
   const std::vector<double> losses = paired_differences(assessment.sample(), shortfall_of(rule));
   if (losses.empty()) return;
-  const double others =
-      difference_of(readings(assessment.sample().partners, shortfall_of(rule)), design).mean;
-  if (others <= 0) return;
+  const Difference others = difference_of(readings(assessment.sample().partners, shortfall_of(rule)), design);
+  if (!is_surely_beyond(others, design)) return;
   const Limits limits = std::ranges::max(assessment.limits(rule.benchmark), assessment.limits(rule.against),
                                          {}, &Limits::tolerance_in_pairs);
-  row.beside_the_other =
-      test(difference_of(losses, design), threshold_of_time(limits.tolerance_in_pairs(), limits), design);
-  row.add(Why::other_builds_ratio, rule.at_least / std::exp(others));
+  const Difference loss = difference_of(losses, design);
+  const Threshold threshold = threshold_of_time(limits.tolerance_in_pairs(), limits);
+  row.change_from_broken_base =
+      without_benefit_of_noise(test(loss, threshold, design), loss.mean, threshold.tolerance);
+  row.add(Why::other_builds_ratio, rule.at_least / std::exp(others.mean));
 }
 
 void assess_ratio(Assessed<RuleRow>& row, const Assessment& assessment, const RatioRule& rule,
@@ -92,6 +93,18 @@ std::vector<Assessed<RuleRow>> assess_rules(const Assessment& assessment) {
     }
   }
   return rows;
+}
+
+bool is_surely_beyond(const Difference& excess, const Design& design) {
+  return excess.mean > half_width(excess, design);
+}
+
+TestResult without_benefit_of_noise(TestResult result, double mean, double tolerance) {
+  if (result.passes() && mean > tolerance) {
+    result.kind = TestResult::Kind::inconclusive;
+    result.need = std::max(result.need, Need::verdict);
+  }
+  return result;
 }
 
 RuleStatus status_of_limit(const TestResult& result) {

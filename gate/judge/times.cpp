@@ -90,7 +90,7 @@ void assess_tail(Assessed<Row>& row, const Assessment& assessment, const Measure
   if (growth.mean <= std::log1p(kTailTolerance)) return;
   row.add(Why::heavier_tail, usual * std::exp(growth.mean), usual,
           Factor{row.ratio.value_or(1) * std::exp(growth.mean)});
-  if (growth.mean <= std::log1p(tolerance) || result.kind > Kind::inconclusive) return;
+  if (growth.mean <= std::log1p(tolerance) || result.passes()) return;
   // One stalled process must not fail a few result files.
   constexpr std::size_t kFewestFiles = 3;
   row.status =
@@ -178,6 +178,13 @@ void assess_time(Assessed<Row>& row, const Assessment& assessment, const Entry& 
     row.tolerance = tolerance_us(reference_us, limits) / reference_us;
   }
   Threshold threshold = threshold_of_time(row.tolerance, limits);
+  // By day a time that depends on the host passes unpaired unless it may have doubled. So its pairs need only
+  // rule that out, as long as both sides scatter alike. They still fail whatever they find beyond the
+  // tolerance.
+  if (assessment.terms().reference == Reference::baselines_commit && !limits.gate_time &&
+      !assessment.terms().conditions.is_nightly &&
+      !has_a_far_slower_process(before.measured.runs_us, now.runs_us))
+    threshold.must_see = std::max(threshold.must_see, std::numbers::ln2);
   Reasons bias;
   // In pairs both builds met the same card, so a difference in clocks is the code's own doing.
   if (!assessment.is_paired()) {
@@ -191,15 +198,19 @@ void assess_time(Assessed<Row>& row, const Assessment& assessment, const Entry& 
   row.baseline_us = reference_us;
   row.baseline_runs_us = before.measured.runs_us;
   row.ratio = std::exp(difference.mean);
-  row.new_us = reference_us * *row.ratio;
-  row.low = std::exp(result.low);
-  row.high = std::exp(result.high);
+  row.new_us =
+      reference_us *
+      *row.ratio;  // The bias may only widen it, or it would not hold the change that it stands beside.
+  row.low = std::exp(std::min(result.low, difference.mean - result.half_width));
+  row.high = std::exp(std::max(result.high, difference.mean + result.half_width));
   row.margin = std::expm1(result.half_width);
   row.detectable = std::expm1(result.detectable);
   if (row.status != Status::slower) {
     add_remarks(row, difference, threshold, result, bias);
-    if (difference.outliers != 0 && mean(changes) > std::max(threshold.tolerance, difference.mean))
+    if (difference.outliers != 0 && mean(changes) > std::max(threshold.tolerance, difference.mean)) {
       row.add(Why::outliers_left_out, difference.outliers, difference.runs, Factor{std::exp(mean(changes))});
+      row.high = std::max(row.high, std::exp(mean(changes)));
+    }
   }
   assess_tail(row, assessment, before.measured, limits);
   note_unjudged_tail(row, before.measured, now);

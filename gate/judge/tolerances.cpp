@@ -32,6 +32,10 @@ bool has_drifted(double time_us, double best_us, const Limits& limits) {
                                                           floor_us(best_us, limits, kDefaultFloorUs));
 }
 
+bool has_a_far_slower_process(const std::vector<double>& before_us, const std::vector<double>& now_us) {
+  return std::ranges::max(now_us) > kFarMove * std::ranges::max(before_us);
+}
+
 bool tail_has_grown(const Measured& before, const Measured& after) {
   const double usual = before.counter(kTailCounter);
   return usual > 0 && after.counter(kTailCounter) > (1 + kTailTolerance) * std::max(usual, 1.0);

@@ -5,7 +5,6 @@
 #include <algorithm>
 
 #include "model/units.hpp"
-#include "support/git.hpp"
 #include "support/system.hpp"
 
 namespace kg::gate {
@@ -21,6 +20,15 @@ void check_alone(ProgramSource& source, const Subset& subset, const std::set<std
            other.command.front() != source.program().command.front();
   };
   if (!source.has_run_alone(subset) && !std::ranges::all_of(opened, is_the_others)) source.measure(subset);
+}
+
+void copy_benchmarks(const std::vector<Run>& from, const std::set<std::string>& names, std::vector<Run>& to) {
+  for (std::size_t i = 0; i < from.size(); ++i) {
+    to.at(i).environment = from[i].environment;
+    for (const auto& [name, measured] : from[i].benchmarks) {
+      if (names.contains(name)) to[i].benchmarks[name] = measured;
+    }
+  }
 }
 
 void announce(const std::string& program, const Request& request, const Sample& sample) {
@@ -41,33 +49,34 @@ void Experiment::prepare(const Request& request, Sample& sample) {
   announce(subject_.part.program.name, request, sample);
   if (arms_.contains(request.reference)) return;
   if (request.reference != Reference::baselines_commit) {
-    add_arm(request, request.reference == Reference::base ? subject_.base : nullptr);
+    add_arm(request.reference, request.scope, request.reference == Reference::base ? subject_.base : nullptr);
     return;
   }
+  std::map<std::string, std::set<std::string>> by_commit;
+  for (const std::string& name : request.scope) by_commit[recorded_commit(name)].insert(name);
   try {
-    add_arm(request, &baselines_build(sample.notices));
+    for (const auto& [commit, names] : by_commit)
+      add_arm(request.reference, names, &build_of(commit, sample.notices));
   } catch (const std::runtime_error& error) {
     throw BaseFailed{error.what()};
   }
 }
 
-void Experiment::add_arm(const Request& request, const Suite* other_build) {
+void Experiment::add_arm(Reference reference, const std::set<std::string>& scope, const Suite* other_build) {
   const Program& program = subject_.part.program;
-  const Selection selection = request.scope.empty()
-                                  ? subject_.selection
-                                  : Selection{.patterns = {request.scope.begin(), request.scope.end()}};
+  const Selection selection =
+      scope.empty() ? subject_.selection : Selection{.patterns = {scope.begin(), scope.end()}};
   const Program* other = other_build == nullptr ? nullptr : other_build->find_program(program.name);
   const std::optional<Subset> others_subset =
       other == nullptr ? std::nullopt : on_the_base([&] { return subset_for(*other, selection); });
-  const Subset subset = request.scope.empty() ? subject_.part.subset
-                                              : subset_for(program, selection).value_or(subject_.part.subset);
+  const Subset subset =
+      scope.empty() ? subject_.part.subset : subset_for(program, selection).value_or(subject_.part.subset);
 
   const Suite& build = subject_.changed == nullptr ? bench_.suite() : *subject_.changed;
   Sampler sampler{
       {others_subset.value_or(Subset{}), subset}, subject_.stored.baseline, policy_, conditions_.gpu};
-  Arm& arm =
-      arms_.try_emplace(request.reference, bench_.source(build, program, other_build), std::move(sampler))
-          .first->second;
+  Arm& arm = arms_[reference].emplace_back(bench_.source(build, program, other_build), std::move(sampler));
+  arm.scope = scope;
   if (!others_subset) return;
   ProgramSource& others = arm.other.emplace(bench_.source(*other_build, *other));
   arm.others_traces.emplace(others);
@@ -77,18 +86,43 @@ void Experiment::add_arm(const Request& request, const Suite* other_build) {
   arm.pairs.emplace(others, arm.own, tolerance_of, bench_.card().exclusive);
 }
 
-const Suite& Experiment::baselines_build(Reasons& notices) {
-  const std::string commit = commit_of(bench_.suite(), subject_.stored, notices);
-  // The file's last commit stands in for its own only if the times are those that were committed then.
-  if (!notices.empty() && has_uncommitted_changes(subject_.stored.path))
-    throw InputError{shown_path(subject_.stored.path),
-                     "it was recorded from changes that are in no commit yet"};
-  bases_.prepare(subject_.part.program, commit);
+const Experiment::Arm& Experiment::arm_for(Reference reference, const std::string& name) const {
+  const std::list<Arm>& arms = arms_.at(reference);
+  const auto arm = std::ranges::find_if(arms, [&](const Arm& each) { return each.scope.contains(name); });
+  return arm == arms.end() ? arms.front() : *arm;
+}
+
+std::string Experiment::recorded_commit(const std::string& name) const {
+  const std::optional<Baseline>& baseline = subject_.stored.baseline;
+  if (!baseline) return "";
+  const auto entry = baseline->benchmarks.find(name);
+  return value_of(
+      entry == baseline->benchmarks.end() ? baseline->environment : baseline->environment_of(entry->second),
+      "commit");
+}
+
+const Suite& Experiment::build_of(const std::string& recorded, Reasons& notices) {
+  bases_.prepare(subject_.part.program, commit_of(bench_.suite(), subject_.stored.path, recorded, notices));
   return bases_.of(subject_.part.program);
 }
 
 void Experiment::add_run(const Request& request, Sample& sample) {
-  Arm& arm = arms_.at(request.reference);
+  std::list<Arm>& arms = arms_.at(request.reference);
+  if (arms.size() == 1) {
+    run(arms.front(), request, sample);
+    return;
+  }
+  add_pair(sample, {});
+  for (Arm& arm : arms) {
+    Request share = request;
+    std::erase_if(share.names, [&](const std::string& name) { return !arm.scope.contains(name); });
+    if (request.names.empty() || !share.names.empty()) run(arm, share, arm.sample);
+    copy_benchmarks(arm.sample.runs, arm.scope, sample.runs);
+    copy_benchmarks(arm.sample.partners, arm.scope, sample.partners);
+  }
+}
+
+void Experiment::run(Arm& arm, const Request& request, Sample& sample) {
   if (arm.pairs) {
     try {
       add_pair_of(arm, request, sample);
@@ -120,14 +154,13 @@ void Experiment::add_pair_of(Arm& arm, const Request& request, Sample& sample) {
     sample.notices.emplace_back(Why::not_in_slices, arm.own.program().name, Reasons{*obstacle});
 }
 
-const ProgramSource* Experiment::counterpart(Reference reference) {
+const ProgramSource* Experiment::counterpart(Reference reference, const std::string& name) {
   if (reference != Reference::baseline) {
-    const std::optional<ProgramSource>& other = arms_.at(reference).other;
+    const std::optional<ProgramSource>& other = arm_for(reference, name).other;
     return other ? &*other : nullptr;
   }
-  if (recorded_) return &*recorded_;
   Reasons unused;
-  const Suite& build = baselines_build(unused);
+  const Suite& build = build_of(recorded_commit(name), unused);
   const Program* program = build.find_program(subject_.part.program.name);
   return program == nullptr ? nullptr : &recorded_.emplace(bench_.source(build, *program));
 }

@@ -1,6 +1,8 @@
 // Gathers the evidence on one program, on a real card.
 #pragma once
 
+#include <list>
+
 #include "builds/bases.hpp"
 #include "measure/bench.hpp"
 #include "measure/gather.hpp"
@@ -31,31 +33,37 @@ class Experiment : public Runner {
   void prepare(const Request& request, Sample& sample) override;
   void add_run(const Request& request, Sample& sample) override;
   OtherUsers other_users() override { return other_users_of(bench_.card()); }
-  double seconds() override { return seconds_now(); }
-
-  // The program itself, as it ran for that reference.
-  [[nodiscard]] const ProgramSource& own(Reference reference) const { return arms_.at(reference).own; }
+  double seconds() override {
+    return seconds_now();
+  }  // The program itself, as it ran that benchmark for that reference.
+  [[nodiscard]] const ProgramSource& own(Reference reference, const std::string& name) const {
+    return arm_for(reference, name).own;
+  }
   // The same program in the reference's build, or null. For the baseline that is a build of its commit, which
   // can throw.
-  const ProgramSource* counterpart(Reference reference);
+  const ProgramSource* counterpart(Reference reference, const std::string& name);
 
  private:
-  // What makes the runs of one sample.
+  // What makes the runs against one other build, or against none.
   struct Arm {
     Arm(ProgramSource program, Sampler its_sampler)
         : own(std::move(program)), sampler(std::move(its_sampler)) {}
 
     ProgramSource own;
     Sampler sampler;
+    std::set<std::string> scope;  // empty means all
+    Sample sample;                // its own runs, if its reference has several arms
     UntimedTraces own_traces{own};
     // These are there if another build has the program.
     std::optional<ProgramSource> other;
     std::optional<UntimedTraces> others_traces;
     std::optional<SteadiestPairs> pairs;
   };
-
-  void add_arm(const Request& request, const Suite* other_build);
-  const Suite& baselines_build(Reasons& notices);
+  void add_arm(Reference reference, const std::set<std::string>& scope, const Suite* other_build);
+  [[nodiscard]] const Arm& arm_for(Reference reference, const std::string& name) const;
+  [[nodiscard]] std::string recorded_commit(const std::string& name) const;
+  const Suite& build_of(const std::string& recorded, Reasons& notices);
+  void run(Arm& arm, const Request& request, Sample& sample);
   void add_pair_of(Arm& arm, const Request& request, Sample& sample);
 
   Bench& bench_;
@@ -63,7 +71,8 @@ class Experiment : public Runner {
   const Policy& policy_;
   const Conditions& conditions_;
   Bases bases_;
-  std::map<Reference, Arm> arms_;
+  // After an update of some of its benchmarks, a baseline has several commits, each with an arm.
+  std::map<Reference, std::list<Arm>> arms_;
   std::optional<ProgramSource> recorded_;  // at the baseline's commit, only to be traced
 };
 

@@ -12,7 +12,7 @@ inline constexpr std::size_t kRunsForABaseline = 5;
 struct Entry {
   Measured measured;
   double best_us = 0;  // the best time ever accepted
-  // Where the driver or toolkit was not the file's, after an update of other entries.
+  // Where the driver, the toolkit or the commit was not the file's, after an update of other entries.
   Environment measured_under;
   // The time on each card of the model that has been taken in, by its UUID, as a ratio to the time above.
   std::map<std::string, double> cards;

@@ -32,6 +32,9 @@ const char* name_of(Outcome outcome);
 // "pass", "fail" or "undecided".
 const char* name_of(Effect effect);
 int exit_code(Effect effect);
+inline bool is_worse(Effect one, Effect other) {
+  return one < other;
+}
 // Unless a waiver, the policy or the runner's state says otherwise.
 Effect effect_of(Status status);
 
@@ -104,8 +107,7 @@ struct RuleRow : Item {
 
   [[nodiscard]] bool was_measured() const { return ratio.has_value(); }
   [[nodiscard]] bool is_beyond_its_limit() const { return ratio < at_least; }
-  // Whether another user of the card could change it.
-  [[nodiscard]] static bool follows_the_card() { return true; }
+  [[nodiscard]] static bool contention_can_move_it() { return true; }
 };
 
 struct BudgetRow : Item {
@@ -127,7 +129,7 @@ struct BudgetRow : Item {
   }
   [[nodiscard]] bool was_measured() const { return value.has_value(); }
   [[nodiscard]] bool is_beyond_its_limit() const { return lower_is_better ? value > bound : value < bound; }
-  [[nodiscard]] bool follows_the_card() const { return !is_a_count; }
+  [[nodiscard]] bool contention_can_move_it() const { return !is_a_count; }
 };
 
 struct TestRow : Item {

@@ -57,6 +57,7 @@ enum class Why : std::uint16_t {
   // Pairing with the baseline's commit. Each cause has the change from the stored time.
   beside_the_baselines_commit,
   could_not_be_paired,
+  guessed_commit_may_be_slower,
   paired_as_far_slower,
   paired_for_other_kernels,
   paired_at_night,
@@ -156,6 +157,8 @@ enum class Why : std::uint16_t {
   fetch_or_add_the_card,
   fetch_or_record,
   add_the_card,
+  add_the_card_with_a_reason,
+  change_the_limit,
   accept_the_environments_share,
   attribute_then_record,
   record_the_counters,

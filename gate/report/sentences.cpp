@@ -74,6 +74,8 @@ const char* sentence_of(Why why) {
     case Why::beside_the_baselines_commit: return "paired with the baseline's commit, because {}";
     case Why::could_not_be_paired:
       return "only the baseline's commit can judge it, because {}, and that could not be paired with";
+    case Why::guessed_commit_may_be_slower:
+      return "the recorded commit is gone, and the one in its place may be as much slower";
     case Why::paired_as_far_slower: return "it read {} against a stored time that depends on the host";
     case Why::paired_for_other_kernels:
       return "its kernels or launches are not the baseline's ({} against the stored time)";
@@ -159,8 +161,7 @@ const char* sentence_of(Why why) {
     case Why::new_benchmarks_are_not_gated: return "New benchmarks are not gated until they have a baseline.";
     case Why::baselines_commit_failed: return "The baseline's commit could not be paired with. {}";
     case Why::baselines_commit_is_gone:
-      return "The baseline's commit ({}) is not in this repository. Used {}, which last changed the "
-             "baseline.";
+      return "The baseline's commit ({}) is not in this repository. Used {}, which added that recording.";
     case Why::could_not_trace_the_cause: return "{} could not be traced for the cause: {}";
     case Why::not_in_slices: return "{} was measured a process at a time, which is noisier than slices: {}.";
     case Why::only_the_kit_takes_turns: return "only KERNELGATE_BENCHMARK can take turns";
@@ -203,6 +204,11 @@ const char* sentence_of(Why why) {
       return "Fetch the baseline's commit, or check it out and take this card in: {} --add-card";
     case Why::fetch_or_record: return "Fetch the baseline's commit, or commit a new baseline: {}";
     case Why::add_the_card: return "So that this card is known next time: {} --add-card";
+    case Why::add_the_card_with_a_reason:
+      return "So that this card is known next time: {} --add-card --reason '...'";
+    case Why::change_the_limit:
+      return "The code is no worse. Change the limit in the policy and record the reason there, or go back "
+             "to the old software.";
     case Why::accept_the_environments_share:
       return "The code is not slower. Accept the environment's share: {} --reason '...'";
     case Why::attribute_then_record:

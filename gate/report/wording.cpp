@@ -48,6 +48,7 @@ void add_tally(std::vector<std::string>& parts, const Items& items, const char* 
 
 // Counts the benchmarks that passed by the top of their intervals.
 std::string describe_what_is_ruled_out(const Verdict& verdict) {
+  if (verdict.effect() == Effect::undecided) return "";
   constexpr std::array kSteps{0.01, 0.025, 0.05};
   std::array<std::size_t, kSteps.size() + 1> counts{};
   double worst = 0;
@@ -79,6 +80,11 @@ std::string describe_what_is_ruled_out(const Verdict& verdict) {
   return join(sentences, " ");
 }
 
+// To a tenth, and never minus zero.
+double percent_change(double ratio) {
+  return std::round(1000 * (ratio - 1)) / 10 + 0.0;
+}
+
 std::string status_text(const Row& row) {
   if (!row.gated) return "reported";
   const bool excused = row.effect == Effect::pass && effect_of(row.status) != Effect::pass;
@@ -92,8 +98,9 @@ Cells cells_of(const Row& row) {
           .baseline = row.baseline_us ? format_time(*row.baseline_us) : "",
           .now = row.new_us ? format_time(*row.new_us) : "",
           .change = row.ratio ? format_change(*row.ratio) : "",
-          .interval =
-              row.ratio ? fmt::format("({:+.1f} to {:+.1f})", 100 * (row.low - 1), 100 * (row.high - 1)) : "",
+          .interval = row.ratio ? fmt::format("({:+.1f} to {:+.1f})", percent_change(row.low),
+                                              percent_change(row.high))
+                                : "",
           .rates = describe_rates(row.counters)};
 }
 

@@ -62,6 +62,11 @@ Difference difference_of(const std::vector<double>& excesses, const Design& desi
   return {found.mean, found.deviation, excesses.size(), excesses.size() - found.count};
 }
 
+Difference difference_of_all(const std::vector<double>& excesses) {
+  const Estimate found = estimate_from_all(excesses);
+  return {found.mean, found.deviation, found.count};
+}
+
 double half_width(const Difference& difference, const Design& design) {
   const double looks = design.kind == Design::Kind::sequential ? looks_from(0) : 1;
   const std::size_t runs = kept_runs(difference);

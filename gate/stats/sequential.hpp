@@ -58,6 +58,9 @@ struct Difference {
 // Of at least one run.
 Difference difference_of(const std::vector<double>& excesses, const Design& design);
 
+// The same with no outlier left out.
+Difference difference_of_all(const std::vector<double>& excesses);
+
 // What a difference is held to, in its unit.
 struct Threshold {
   double tolerance = 0;  // a difference within it passes
@@ -85,6 +88,8 @@ struct TestResult {
   double low = 0;  // the confidence interval, widened by the bias
   double high = 0;
   double detectable = 0;  // a difference that would have been found worse nine times in ten
+
+  [[nodiscard]] bool passes() const { return kind == Kind::within || kind == Kind::better; }
 };
 
 // Of the 90% confidence interval, which holds at all the looks together.

@@ -73,14 +73,17 @@ std::string require_commit(const fs::path& folder, const std::string& revision) 
   return commit;
 }
 
-std::string last_commit_of(const fs::path& file) {
-  return try_git(file.parent_path(), {"log", "-1", "--format=%H", "--", file.filename().string()});
-}
-
-bool has_uncommitted_changes(const fs::path& file) {
-  const std::string name = file.filename();
-  return try_git(file.parent_path(), {"hash-object", "--", name}) !=
-         try_git(file.parent_path(), {"rev-parse", "HEAD:./" + name});
+std::string commit_that_added(const fs::path& file, const std::string& text) {
+  const fs::path folder = file.parent_path();
+  if (repository_of(folder).empty() || resolve_commit(folder, "HEAD").empty()) return "";
+  const std::vector<std::string> commits =
+      lines_of(ask_git(folder, {"log", "--no-show-signature", "--follow", "--format=%H",
+                                text.empty() ? "-1" : "-S" + text, "--", file.filename()}));
+  if (commits.empty()) return "";
+  // A shallow clone's first commit seems to add everything.
+  const bool is_cut_off = resolve_commit(folder, commits.back() + '^').empty() &&
+                          try_git(folder, {"rev-parse", "--is-shallow-repository"}) == "true";
+  return is_cut_off ? "" : commits.back();
 }
 
 fs::path repository_of(const fs::path& folder) {

@@ -27,10 +27,9 @@ std::string resolve_commit(const std::filesystem::path& folder, const std::strin
 // The same, but throws InputError.
 std::string require_commit(const std::filesystem::path& folder, const std::string& revision);
 
-// "" if the file was never committed.
-std::string last_commit_of(const std::filesystem::path& file);
-
-bool has_uncommitted_changes(const std::filesystem::path& file);
+// The commit that first put `text` into the file, or without a text the last that changed it. "" if there is
+// none, or if it lies beyond a shallow clone.
+std::string commit_that_added(const std::filesystem::path& file, const std::string& text);
 
 // The top of the repository. "" outside a repository.
 std::filesystem::path repository_of(const std::filesystem::path& folder);

@@ -19,11 +19,39 @@ TEST_F(BaselinesCommit, TellsSlowerCodeFromASlowerHost) {
   set_time("200");
   EXPECT_THAT(run("kernelgate run --build build"), is_twice_as_slow());
 
-  // The file's last commit is not that of times which were recorded since.
-  prepare("kernelgate update --build build --yes");
-  EXPECT_THAT(run("kernelgate run --build build --nightly"),
-              exits(3, "recorded from changes that are in no commit"));
+  EXPECT_THAT(run("kernelgate update --build build --yes"), exits(1, "needs a reason"));
+  prepare("kernelgate update --build build --yes --reason known");
+  EXPECT_THAT(run("kernelgate run --build build --nightly"), exits(3, "is in no commit of this clone"));
   EXPECT_THAT(run("commit && kernelgate run --build build --nightly"), exits(0));
+}
+
+TEST_F(BaselinesCommit, IsNeitherALaterEditOfTheFileNorAShallowClonesFirst) {
+  set_time("110");
+  prepare("kernelgate update --build build --yes && commit");
+  set_time("220");
+  prepare("echo >> baselines/h100/user.json && commit");
+  EXPECT_THAT(run("kernelgate run --build build"), is_twice_as_slow());
+  EXPECT_THAT(run("git clone -q --depth 1 file://$PWD ../shallow && cd ../shallow && kernelgate ci"),
+              exits(3, "is in no commit of this clone"));
+}
+
+TEST_F(BaselinesCommit, CannotClearADoublingIfItIsOnlyAGuess) {
+  set_time("200");
+  prepare(R"(sed -i -E 's/"commit": "[0-9a-f]+"/"commit": "0123abcd"/' baselines/h100/user.json && commit)");
+  EXPECT_THAT(run("kernelgate run --build build"), exits(3, "the one in its place may be as much slower"));
+}
+
+TEST_F(Project, EachBenchmarkKeepsItsCommitThroughAnUpdateOfOthers) {
+  write("project/baselines/policy.json", R"({"benchmarks": [{"match": "*", "gate": "ratio"}]})");
+  start("");
+  const std::string update = " && cmake build && kernelgate update --build build --yes";
+  ASSERT_THAT(in_project("true" + update +
+                         " && git add -A && git commit -qm baseline && sed -i 's/200/400/; s/90/180/' "
+                         "times.json && git commit -qam slower" +
+                         update + " --filter sum --reason known"),
+              exits(0));
+  EXPECT_THAT(in_project("kernelgate run --build build --nightly"),
+              AllOf(exits(1, "(1 slower, 1 ok)"), exits(1, "400.0 µs  +100.0%")));
 }
 
 TEST_F(BaselinesCommit, JudgesEveryHostBoundTimeAtNight) {

@@ -107,10 +107,9 @@ a_driver_change() {
   before=$(git status --porcelain; git for-each-ref; git worktree list)
   expect 1 "+5.0% since the baseline: environment +5.0%, code +0.0%" build/h100/bin/kernelgate attribute
   grep -q -F "environment +0.0%, code +6.0%" "$HERE/output"
-  [[ $(git status --porcelain; git for-each-ref; git worktree list) == "$before" ]]
-  # After a squash merge, the baseline names a commit that is gone.
+  [[ $(git status --porcelain; git for-each-ref; git worktree list) == "$before" ]]  # A baseline that names no commit of this repository cannot be attributed until one is named.
   sed -i -E 's/"commit": "[0-9a-f]+"/"commit": "0123456789abcdef0123456789abcdef01234567"/' baselines/h100/kernels.json
-  expect 1 "which last changed the baseline" build/h100/bin/kernelgate attribute
+  expect 2 "is in no commit of this clone" build/h100/bin/kernelgate attribute
   expect 0 "The code is not slower" build/h100/bin/kernelgate attribute --commit HEAD
   git checkout --quiet baselines
 

@@ -42,6 +42,8 @@ TEST(Budgets, HoldACountExactlyInOneRun) {
   EXPECT_EQ(effect_with(R"("at_most": 3)", "launches", 0, {3}), Effect::pass);
   EXPECT_EQ(effect_with(R"("at_most": 3)", "launches", 9, {4}), Effect::fail);
   EXPECT_EQ(effect_with(R"("at_most": 0)", "waits", 0, {0, 0, 1, 0}), Effect::undecided);
+  EXPECT_EQ(effect_with(R"("at_most": 0)", "waits", 0, {0, 0, 0, 0, 0, 0, 500}), Effect::undecided);
+
   EXPECT_EQ(effect_with(R"("at_least": -2)", "score", 0, {-3}), Effect::fail);
   EXPECT_EQ(effect_with(R"("at_most": "64 MiB")", "peak_device_bytes", 0, {67108864}), Effect::pass);
   EXPECT_EQ(effect_with(R"("at_most": "64MB")", "peak_device_bytes", 0, {67108864}), Effect::fail);

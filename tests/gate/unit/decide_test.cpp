@@ -110,6 +110,7 @@ TEST(Decide, ATimeThatDependsOnTheHost) {
        {{"a noisy host", {{90, 130}}, std::nullopt}, 0},
        {{"a noisy and slower host", {{130, 200}}, Side{{200, 130}}}, 0, Why::beside_the_baselines_commit},
        {{"the same at night", {{130, 200}}, Side{{200, 130}}, {}, {}, true}, 3, Why::slowdown_could_hide},
+       {{"twice as slow in some processes", {{100, 100, 200}}, kSame}, 3},
        {{"twice as slow", {{200}}, kSame}, 1, Why::beside_the_baselines_commit},
        {{"a slower host", {{200}}, Side{{200}}}, 0, Why::beside_the_baselines_commit},
        {{"other launches on a faster host", {.grid = "64"}, Side{{50}}}, 1},
@@ -147,6 +148,7 @@ TEST(Decide, ARatioRule) {
                {{{"it holds", kSame, kSame}, 0},
                 {{"broken", {{120}}, kSame}, 1},
                 {{"inside on average, but not surely", {{95, 113}}, kSame}, 3, Why::ratio_undecided},
+                {{"undecided on both sides", {{95, 117}}, Side{{117, 95}}}, 3},
                 {{"broken in the base too", {{120}}, Side{{120}}}, 0, Why::base_is_no_better},
                 {{"worse than a broken base", {{140}}, Side{{120}}}, 1}});
   expect_table(
@@ -156,12 +158,20 @@ TEST(Decide, ARatioRule) {
 }
 
 TEST(Decide, ALimitOnACounter) {
-  expect_table(Question::base, R"({"budgets": [{"match": "a", "counter": "stalls", "at_most": 3}]})",
-               {{{"never beyond it", {.counts = {3, 3, 3, 2}}, kSame}, 0},
-                {{"beyond it", {.counts = {4}}, kSame}, 1},
-                {{"on either side of it", {.counts = {2.43, 4.23}}, kSame}, 3, Why::counter_undecided},
-                {{"inside on average, but not surely", {.counts = {2.4, 3.4}}, kSame}, 3},
-                {{"as the base", {.counts = {4.5}}, Side{.counts = {4.5}}}, 0, Why::base_is_no_better}});
+  expect_table(
+      Question::base, R"({"budgets": [{"match": "a", "counter": "stalls", "at_most": 3}]})",
+      {{{"never beyond it", {.counts = {3, 3, 3, 2}}, kSame}, 0},
+       {{"beyond it", {.counts = {4}}, kSame}, 1},
+       {{"on either side of it", {.counts = {2.43, 4.23}}, kSame}, 3, Why::counter_undecided},
+       {{"inside on average, but not surely", {.counts = {2.4, 3.4}}, kSame}, 3},
+       {{"far beyond it in one process of ten", {.counts = {2, 2, 2, 2, 2, 2, 2, 2, 2, 500}}, kSame}, 3},
+       {{"noisily worse than a broken base", {.counts = {950, 1130}}, Side{.counts = {1000}}}, 3},
+       {{"as the base", {.counts = {4.5}}, Side{.counts = {4.5}}}, 0, Why::base_is_no_better}});
+}
+
+TEST(Decide, ALimitThatTheBaselineBrokeAlreadyIsNotTheNewDriversFault) {
+  expect_table(Question::baseline, R"({"budgets": [{"match": "a", "counter": "stalls", "at_most": 1}]})",
+               {{{"tightened", kSame, kSame, kOtherDriver}, 1}});
 }
 
 TEST(Decide, ACountThatVaries) {
