@@ -41,12 +41,17 @@ double critical_difference(const Difference& difference, std::size_t runs, const
 }
 
 // The difference that would fail nine times in ten, if measuring could go on to `runs` runs.
-double detectable(Difference difference, const Threshold& threshold, std::size_t runs, const Design& design) {
-  // The deviation is itself an estimate, and those that stop early are the low ones.
-  const auto degrees = static_cast<double>(kept_runs(difference) - 1 + difference.more_degrees_of_freedom);
-  difference.deviation *= 1 + 2 / std::max(degrees, 1.0);
+double detectable(const Difference& difference, const Threshold& threshold, std::size_t runs,
+                  const Design& design) {
   return std::max(threshold.tolerance, critical_difference(difference, runs, design)) +
          critical_t(difference, runs, kMissRisk / 2) * standard_error(difference, runs);
+}
+
+// The deviation is itself an estimate, and the runs that stop early are those that make it look small.
+Difference with_cautious_deviation(Difference difference) {
+  const auto degrees = static_cast<double>(kept_runs(difference) - 1 + difference.more_degrees_of_freedom);
+  difference.deviation *= 1 + 2 / std::max(degrees, 1.0);
+  return difference;
 }
 
 }  // namespace
@@ -86,11 +91,12 @@ TestResult test(const Difference& difference, const Threshold& threshold, const 
   const double most = difference.mean + threshold.bias_down;
 
   const std::size_t planned = is_sequential ? std::max({kept, kRunsToConfirm, design.affordable_runs}) : kept;
-  TestResult result{.half_width = half,
-                    .low = least - half,
-                    .high = most + half,
-                    .detectable = detectable(difference, threshold, planned, design) + threshold.bias_up +
-                                  threshold.bias_down};
+  TestResult result{
+      .half_width = half,
+      .low = least - half,
+      .high = most + half,
+      .detectable = detectable(with_cautious_deviation(difference), threshold, planned, design) +
+                    threshold.bias_up + threshold.bias_down};
   const auto conclude = [&](Kind kind, Need need) {
     result.kind = kind;
     if (is_sequential && runs < kLooks.back()) result.need = runs < kLooks.front() ? Need::minimum : need;
