@@ -57,11 +57,11 @@ KG_DEFINE_ITEM(TestRow, name, effect, gpu, program, skipped)
 KG_DEFINE_ITEM(Finding, effect, gpu, program, for_reviewers)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Setup, gpu, program, measured, baseline)
 
-static void to_json(Json& json, const Planned& planned) {
+inline void to_json(Json& json, const Planned& planned) {
   json = {{"name", planned.name}, {"fate", planned.outcome}, {"gpu", planned.gpu}};
 }
 
-static void from_json(const Json& json, Planned& planned) {
+inline void from_json(const Json& json, Planned& planned) {
   planned = {json.at("name"), json.at("fate"), json.at("gpu")};
 }
 
