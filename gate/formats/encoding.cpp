@@ -47,6 +47,7 @@ std::size_t string_length(std::string_view line) {
 
 std::size_t non_finite_length(std::string_view text) {
   const std::size_t sign = text.starts_with('-') ? 1 : 0;
+  if (text.size() == sign || text[sign] < 'A') return 0;
   for (const std::string_view word : {"NaN", "nan", "Infinity", "inf"}) {
     if (text.substr(sign).starts_with(word)) return sign + word.size();
   }
@@ -64,6 +65,7 @@ void add_escaped(std::string_view text, std::string& json) {
 }
 
 void mend_line(std::string_view line, std::string& json) {
+  line.remove_prefix(std::min(line.find_first_not_of(' '), line.size()));
   while (!line.empty()) {
     std::size_t length = 1;
     if (line.front() == '"') {
@@ -75,8 +77,7 @@ void mend_line(std::string_view line, std::string& json) {
       length = word;
       json += "null";
     } else {
-      length = std::min(line.find_first_of(std::string_view{"\"NnIi-\0", 7}, 1), line.size());
-      json += line.substr(0, length);
+      json += line.front();
     }
     line.remove_prefix(length);
   }

@@ -12,7 +12,7 @@ bool is_utf16(std::string_view first_bytes);
 std::string to_utf8(std::string bytes);
 
 // Mends what Google Benchmark writes and JSON forbids: NaN and infinities become null, and control characters
-// in strings are escaped. Lines keep their numbers.
+// in strings are escaped. Indentation goes, and lines keep their numbers.
 std::string mend_json(std::string_view text);
 
 }  // namespace kg::gate

@@ -66,6 +66,7 @@ class Judge {
     if (baseline != nullptr) add_rows(*baseline);
 
     Verdict verdict;
+    verdict.benchmarks.reserve(benchmarks_.size());
     for (auto& [name, row] : benchmarks_) verdict.benchmarks.push_back(std::move(row));
     verdict.rules = std::move(rules_);
     verdict.budgets = std::move(budgets_);
