@@ -57,13 +57,15 @@ KG_DEFINE_ITEM(TestRow, name, effect, gpu, program, skipped)
 KG_DEFINE_ITEM(Finding, effect, gpu, program, for_reviewers)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Setup, gpu, program, measured, baseline)
 
-inline void to_json(Json& json, const Planned& planned) {
+// NOLINTBEGIN(misc-use-internal-linkage): the library finds them by their argument
+void to_json(Json& json, const Planned& planned) {
   json = {{"name", planned.name}, {"fate", planned.outcome}, {"gpu", planned.gpu}};
 }
 
-inline void from_json(const Json& json, Planned& planned) {
+void from_json(const Json& json, Planned& planned) {
   planned = {json.at("name"), json.at("fate"), json.at("gpu")};
 }
+// NOLINTEND(misc-use-internal-linkage)
 
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Verdict, benchmarks, rules, tests, findings, steps, setups)
 

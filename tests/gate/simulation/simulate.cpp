@@ -1,4 +1,4 @@
-// simulate BENCHMARKS UNCHANGED_GATES SLOWED_GATES: prints the table of false alarms and power in
+// simulate BENCHMARKS UNCHANGED_GATES SLOWED_GATES: prints the figures of false alarms and power in
 // docs/statistics.md.
 #include <fmt/format.h>
 
