@@ -33,7 +33,7 @@ target_link_libraries(simulate PRIVATE gate_test_support)
 file(GLOB command_tests CONFIGURE_DEPENDS commands/*_test.cpp)
 kernelgate_add_test(commands HOST SOURCES ${command_tests} LIBRARIES gate_test_support)
 add_dependencies(commands_test kernelgate fake_cuda fake_nvidia-ml fake_benchmark fake_gtest)
-compile_as_one_if_asked(unit_test commands_test)
+compile_as_one_if_asked(gate_test_support unit_test commands_test)
 
 if(KERNELGATE_HAS_CUDA)
   file(GLOB kit_tests CONFIGURE_DEPENDS kit/*_test.cpp)
