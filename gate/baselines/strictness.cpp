@@ -11,8 +11,8 @@
 namespace kg::gate {
 
 double uncertainty_us(const Measured& baseline) {
-  constexpr double kStandardErrors =
-      6;  // the critical difference of a large suite, with as many new runs again
+  // The critical difference of a large suite, with as many new runs again.
+  constexpr double kStandardErrors = 6;
   const Estimate runs = estimate(baseline.runs_us);
   // Fewer than three processes say little about their spread, so the error inside a process stands in.
   const double deviation = std::max(runs.deviation, runs.count < 3 ? baseline.error_us : 0);
@@ -26,9 +26,8 @@ bool is_precise(const Measured& measured, const Limits& limits) {
 
 bool has_enough_runs(const Measured& measured, const Limits& limits) {
   const std::vector<double>& runs = measured.runs_us;
-  if (measured.status != RunStatus::timed || !limits.gate_time || runs.size() >= kRunsToDropOutliers)
-    return is_precise(measured, limits);
-  return is_precise(measured, limits) &&
+  if (!is_precise(measured, limits)) return false;
+  return measured.status != RunStatus::timed || !limits.gate_time || runs.size() >= kRunsToDropOutliers ||
          std::ranges::max(runs) - median(runs) <= 2 * tolerance_us(median(runs), limits);
 }
 

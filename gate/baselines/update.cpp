@@ -190,7 +190,9 @@ class Updater {
               Percent{limits.drift_limit});
       verdict.steps.clear();  // a reason alone would not help
       return refuse(Effect::fail, Why::win_back_or_accept_drift);
-    }  // The new commit would hide it from all later pairs.
+    }
+
+    // The new commit would hide it from all later pairs.
     const bool is_far_slower = limits.gate_pairs && !limits.gate_time && row.ratio > kFarMove;
     if ((!is_looser && !is_far_slower) || !request_.reason.empty()) return Effect::pass;
     row.add(Why::needs_a_reason);

@@ -42,7 +42,7 @@ bool may_be_the_card(const Row& row, const Assessment& stored) {
 }
 
 // For a benchmark that is gated by its stored time.
-std::optional<Why> cause_to_confirm(const Row& row, const Assessment& stored) {
+std::optional<Why> cause_for_stored_time(const Row& row, const Assessment& stored) {
   if (row.has(Why::drifted)) return std::nullopt;
   if (row.status == Status::undecided) return Why::paired_as_undecided;
   if (row.status != Status::slower) return std::nullopt;
@@ -51,7 +51,7 @@ std::optional<Why> cause_to_confirm(const Row& row, const Assessment& stored) {
 }
 
 // For one whose stored time depends on the host, and so cannot gate it.
-std::optional<Why> cause_to_pair(const Row& row, const Assessment& stored) {
+std::optional<Why> cause_for_host_bound_time(const Row& row, const Assessment& stored) {
   const bool is_surely_slower = row.low > 1 + std::max(stored.limits(row.name).must_see, row.tolerance);
   // One such process may have a slowdown that the others lack.
   const bool has_a_slow_process = has_a_far_slower_process(row.baseline_runs_us, row.new_runs_us);
@@ -73,7 +73,7 @@ std::map<std::string, Why> find_times_to_pair(const Assessment& stored,
     const bool has_met_the_base = base && base->benchmarks.contains(name) && base->benchmarks.at(name).ratio;
     if (!row.ratio || !limits.gate_pairs || (!limits.gate_time && has_met_the_base)) continue;
     const std::optional<Why> cause =
-        limits.gate_time ? cause_to_confirm(row, stored) : cause_to_pair(row, stored);
+        limits.gate_time ? cause_for_stored_time(row, stored) : cause_for_host_bound_time(row, stored);
     if (cause) causes.emplace(name, *cause);
     if (!limits.gate_time) host_bound.push_back(name);
     host_is_faster = host_is_faster || cause == Why::paired_on_another_host;

@@ -93,7 +93,9 @@ class Counter {
            (is_counted_apart() ||
             std::cmp_equal(values_.size(),
                            std::ranges::count_if(assessment_.sample().runs, has_the_benchmark)));
-  }  // A disturbed process cannot explain a count, so none is left out as an outlier.
+  }
+
+  // A disturbed process cannot explain a count, so none is left out as an outlier.
   [[nodiscard]] Difference difference(const std::vector<double>& values) const {
     return row_.is_a_count ? difference_of_all(values) : difference_of(values, design());
   }

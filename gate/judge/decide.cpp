@@ -1,6 +1,6 @@
 // An assessment says what the numbers show beside one reference. This file says whose fault that is. Each
 // function that returns an Effect is a list of cases, of which the first that applies decides, and adds its
-// reason to the row.Three references can judge :
+// reason to the row. Three references can judge:
 //
 //   the base               the commit that a change is made to, in pairs with it
 //   the baseline           stored times, which is why its assessment is also called `stored`
@@ -201,8 +201,9 @@ class Judge {
     row.reasons.clear();
     return because(Effect::undecided, row, Why::could_not_be_paired,
                    Reasons{{*cause, Factor{row.ratio.value_or(1)}}});
-  }  // A commit that only stands in for one that is gone, as after a squash merge, may hold later changes
-     // too.
+  }
+
+  // A commit that only stands in for one that is gone, as after a squash merge, may hold later changes too.
   [[nodiscard]] bool is_surely_the_baselines_code(const std::string& name, const Assessment& stored) const {
     const Reasons& notices = commit_->sample().notices;
     return std::ranges::count(notices, Why::baselines_commit_is_gone, &Reason::why) == 0 ||

@@ -76,7 +76,7 @@ void assess_tail(Assessed<Row>& row, const Assessment& assessment, const Measure
       assessment.is_paired() ? paired_differences(sample, tail) : readings(sample.runs, tail);
   const double usual = before.counter(kTailCounter);
   if (values.empty() || usual <= 0) return;
-  Design design = assessment.terms().design;
+  const Design& design = assessment.terms().design;
   Difference growth = difference_of(values, design);
   if (!assessment.is_paired()) {
     growth.mean -= std::log(usual);
@@ -168,7 +168,8 @@ void assess_time(Assessed<Row>& row, const Assessment& assessment, const Entry& 
       return;
     }
     reference_us = median(before.measured.runs_us);
-    for (double& change : changes) change -= std::log(reference_us / median(entry.measured.runs_us));
+    const double conversion = std::log(reference_us / median(entry.measured.runs_us));
+    for (double& change : changes) change -= conversion;
     difference = difference_of(changes, design);
     row.tolerance = paired_tolerance_us(reference_us, limits) / reference_us;
   } else {
@@ -198,9 +199,8 @@ void assess_time(Assessed<Row>& row, const Assessment& assessment, const Entry& 
   row.baseline_us = reference_us;
   row.baseline_runs_us = before.measured.runs_us;
   row.ratio = std::exp(difference.mean);
-  row.new_us =
-      reference_us *
-      *row.ratio;  // The bias may only widen it, or it would not hold the change that it stands beside.
+  row.new_us = reference_us * *row.ratio;
+  // The bias may only widen it, or it would not hold the change that it stands beside.
   row.low = std::exp(std::min(result.low, difference.mean - result.half_width));
   row.high = std::exp(std::max(result.high, difference.mean + result.half_width));
   row.margin = std::expm1(result.half_width);

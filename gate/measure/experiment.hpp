@@ -33,9 +33,9 @@ class Experiment : public Runner {
   void prepare(const Request& request, Sample& sample) override;
   void add_run(const Request& request, Sample& sample) override;
   OtherUsers other_users() override { return other_users_of(bench_.card()); }
-  double seconds() override {
-    return seconds_now();
-  }  // The program itself, as it ran that benchmark for that reference.
+  double seconds() override { return seconds_now(); }
+
+  // The program itself, as it ran that benchmark for that reference.
   [[nodiscard]] const ProgramSource& own(Reference reference, const std::string& name) const {
     return arm_for(reference, name).own;
   }
