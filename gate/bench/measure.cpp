@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <chrono>
+#include <cstdlib>
 #include <stdexcept>
 
 #include "bench/context.hpp"
@@ -12,6 +13,7 @@
 #include "kernelgate/cuda/device.hpp"
 #include "model/run.hpp"
 #include "model/statistics.hpp"
+#include "model/trace_log.hpp"
 
 namespace kg::detail {
 namespace {
@@ -79,6 +81,10 @@ Measurement measure(const std::string& name, const WorkloadFactory& factory, std
   factory.with_workload([&](const Workload& workload) {
     result.mode = choose_mode(workload, mode);
     TimedWorkload timed{workload, result.mode};
+    if (std::getenv(gate::kSingleLaunchesVariable) != nullptr) {
+      timed.launch_singly(name);
+      throw Unsupported{"it was launched for a trace or a profile, and not timed"};
+    }
     const auto sample = [&] { return timed.sample(); };
     const auto launch_for_check = [&](const std::string& verified) {
       return timed.launch_for_check(verified);
@@ -90,7 +96,6 @@ Measurement measure(const std::string& name, const WorkloadFactory& factory, std
     add_clocks(result.counters);
     result.counters["measuring_seconds"] = seconds_now() - start;
 
-    timed.launch_for_trace(name);
     if (!takes_turns()) launch_for_check("");
     // Before the checks that launch it on other inputs.
     if (workload.work) result.work = workload.work();

@@ -83,18 +83,18 @@ void TimedWorkload::launch_plainly() {
   rig_.execute(rig_.all(Shade::nan), [&](cudaStream_t stream) { timer_.launch_as_timed(stream); });
 }
 
-void TimedWorkload::launch_for_trace(const std::string& name) {
+void TimedWorkload::launch_singly(const std::string& name) {
+  constexpr int kPasses = 12;
   const char* file = std::getenv(gate::kInjectionVariable);
-  if (file == nullptr || std::getenv(gate::kTraceFolderVariable) == nullptr) return;
-  constexpr int kPasses = 6;
-  const machine::Library tracer{file};
+  std::optional<machine::Library> tracer;
+  if (file != nullptr && std::getenv(gate::kTraceFolderVariable) != nullptr) tracer.emplace(file);
   const std::string range = gate::kKitsRangePrefix + name;
   for (int pass = 0; pass < kPasses; ++pass) {
-    rig_.execute(rig_.all(Shade::nan), [&](cudaStream_t stream) {
-      static_cast<void>(tracer.call("kernelgate_push_range", range.c_str()));
-      workload_.launch(stream);
-      static_cast<void>(tracer.call("kernelgate_pop_range"));
-    });
+    cudaStream_t stream = timer_.prepare_and_wait();
+    if (tracer) static_cast<void>(tracer->call("kernelgate_push_range", range.c_str()));
+    workload_.launch(stream);
+    if (tracer) static_cast<void>(tracer->call("kernelgate_pop_range"));
+    KG_CUDA(cudaDeviceSynchronize());
   }
 }
 

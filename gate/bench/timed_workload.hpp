@@ -14,9 +14,9 @@ class TimedWorkload {
   // Seconds for one launch, on inputs that it has not seen if its buffers allow that.
   double sample() { return sample_on(++newest_draw_); }
 
-  // Under kernelgate's tracer, marks a few single launches as the range of that benchmark. Otherwise it does
-  // nothing.
-  void launch_for_trace(const std::string& name);
+  // A few single launches, prepared as samples are. Under kernelgate's tracer each is a range for that
+  // benchmark.
+  void launch_singly(const std::string& name);
 
   // The part of the check that needs the card alone. Returns the checksum of the results, or "" if they have
   // none. `verified` is that of another process whose results were right, or "".

@@ -54,11 +54,17 @@ void Timer::launch_as_timed(cudaStream_t stream) const {
 void Timer::prepare() {
   if (vary_) vary_(stream_);
   if (reset_) reset_(stream_);
+  if (eviction_data_.size() != 0) detail::evict_l2(eviction_data_.data(), eviction_data_.size(), stream_);
+}
+
+cudaStream_t Timer::prepare_and_wait() {
+  prepare();
+  KG_CUDA(cudaStreamSynchronize(stream_));
+  return stream_;
 }
 
 double Timer::sample_on_device() {
   prepare();
-  if (mode_ == Mode::cold) detail::evict_l2(eviction_data_.data(), eviction_data_.size(), stream_);
   hold_.hold(stream_, std::chrono::seconds{2});
   start_.record(stream_);
   launch_as_timed(stream_);
@@ -76,8 +82,7 @@ double Timer::sample_on_device() {
 }
 
 double Timer::sample_on_host() {
-  prepare();
-  KG_CUDA(cudaStreamSynchronize(stream_));
+  prepare_and_wait();
   const auto start = std::chrono::steady_clock::now();
   launch_as_timed(stream_);
   KG_CUDA(cudaGetLastError());

@@ -13,8 +13,8 @@
 #include "builds/targets.hpp"
 #include "model/text.hpp"
 #include "support/git.hpp"
+#include "support/progress.hpp"
 #include "support/signals.hpp"
-#include "support/system.hpp"
 #include "support/watch.hpp"
 
 namespace kg::gate {
@@ -180,7 +180,7 @@ void BaseBuild::prepare_files(bool interrupted) {
   }
   if (!miss.empty()) {
     was_cached_ = false;
-    progress(fmt::format("building {}, because {}", name(), miss));
+    tell(fmt::format("building {}, because {}", name(), miss));
     cached_.clear();
     record_ = {.key = key_};
     check_out(own_.folders.repository(), commit_, folders_.repository());
@@ -264,6 +264,7 @@ void BaseBuild::compile(const std::string& program) {
   const Command how{.environment = {{"KERNELGATE_COMMIT", commit_}},
                     .inherited = moved_environment(own_.folders, folders_)};
   const auto make = [&](const std::vector<std::string>& targets) {
+    if (!was_cached_) progress("compiling " + name());
     require(watched([&] { return build_targets(suite_, targets, how); }), "building");
   };
   const Program* counterpart = suite_.find_program(program);
@@ -322,7 +323,7 @@ void BaseBuild::require(const Exit& exit, const char* step) const {
   for (const fs::path& file : own_.local.added())
     untracked.push_back(file.lexically_relative(own_.folders.repository()));
   throw Stop{Effect::undecided,
-             fmt::format("While {} {}, cmake {}{}", step, name(), exit.describe(),
+             fmt::format("While {} {}, cmake {}{}", step, name(), exit.describe_errors(),
                          untracked.empty()
                              ? ""
                              : "\nIt was not given these files, which git neither tracks nor ignores: " +

@@ -10,6 +10,7 @@
 #include <thread>
 
 #include "model/text.hpp"
+#include "support/progress.hpp"
 #include "support/signals.hpp"
 #include "support/system.hpp"
 

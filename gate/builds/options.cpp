@@ -11,7 +11,7 @@
 #include "model/text.hpp"
 #include "model/verdict.hpp"
 #include "support/git.hpp"
-#include "support/system.hpp"
+#include "support/progress.hpp"
 
 namespace kg::gate {
 namespace {

@@ -7,7 +7,7 @@
 #include "builds/options.hpp"
 #include "model/text.hpp"
 #include "support/git.hpp"
-#include "support/system.hpp"
+#include "support/progress.hpp"
 #include "support/watch.hpp"
 
 namespace kg::gate {

@@ -9,6 +9,7 @@
 #include "model/text.hpp"
 #include "model/verdict.hpp"
 #include "support/git.hpp"
+#include "support/progress.hpp"
 
 namespace kg::gate {
 namespace {
@@ -55,11 +56,17 @@ fs::path newer_input(const NinjaStep& step, const BuildGraph& graph, const Folde
 
 }  // namespace
 
-Exit build_targets(const Suite& suite, const std::vector<std::string>& targets, Command how) {
+Exit build_targets(const Suite& suite, const std::vector<std::string>& targets, Command how, bool is_shown) {
   how.arguments = {suite.cmake, "--build", suite.build_dir, "--parallel",
                    std::to_string(std::max(1U, std::thread::hardware_concurrency()))};
   for (const std::string& target : targets) how.arguments.insert(how.arguments.end(), {"--target", target});
   how.limit = std::chrono::hours{24};
+  how.on_line = [is_shown](const std::string& line) {
+    pass_on(line, is_shown);
+    // Ninja's "[12/340] " and Make's "[ 4%] ".
+    if (matches("[*/*] *", line) || matches("[*%] *", line))
+      progress_within(line.substr(0, line.find(']') + 1));
+  };
   Exit exit = execute(how);
   // Ninja echoes commands, which may hold a secret, and a failure's last lines go into reports.
   std::string log;

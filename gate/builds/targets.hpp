@@ -7,7 +7,8 @@
 namespace kg::gate {
 
 // `how` has all of the command but its arguments. With no targets it builds the default one.
-Exit build_targets(const Suite& suite, const std::vector<std::string>& targets, Command how);
+Exit build_targets(const Suite& suite, const std::vector<std::string>& targets, Command how,
+                   bool is_shown = false);
 
 // The gated targets and files that the default target leaves out.
 std::vector<std::string> targets_outside_all(const Suite& suite);

@@ -4,6 +4,7 @@ cmake_policy(VERSION 3.25)
 
 set(KERNELGATE_GPU native CACHE STRING "The GPU that the gate expects: a model such as t4 or b200, native for any, or none")
 option(KERNELGATE_ALLOW_NEWER_GPU "Let correctness tests run on a newer GPU than the expected one, through PTX" OFF)
+option(KERNELGATE_LINE_INFO "Compile the project's CUDA files with -lineinfo, so that reports can name source lines" ON)
 
 include("${CMAKE_CURRENT_LIST_DIR}/KernelGateSuite.cmake")
 include("${CMAKE_CURRENT_LIST_DIR}/KernelGateResources.cmake")

@@ -48,7 +48,7 @@ Verdict attribute(const Suite& suite, const Selection& selection, const Base& ba
   verdict.add_finding(Effect::pass, Why::columns_of_attribute);
   for (const Reason& notice : notices) verdict.add_finding(Effect::pass, notice);
   verdict.label(conditions.gpu, "");
-  verdict.merge(judge_each(suite, parts, conditions.gpu, [&](const Part& part) {
+  verdict.merge(judge_each(suite, parts, conditions.gpu, [&](const Part& part, const Interim&) {
     Policy policy = read_policy_in(part.program.baselines);
     policy.rules.clear();
     const Subject subject{part, selection, &bases.of(part.program), nullptr, baselines.at(part.program.name)};

@@ -6,7 +6,7 @@
 #include "history/commit_pairs.hpp"
 #include "model/units.hpp"
 #include "support/git.hpp"
-#include "support/system.hpp"
+#include "support/progress.hpp"
 
 namespace kg::gate::commands {
 namespace {
@@ -39,8 +39,8 @@ class BisectCommand : public Command {
         lines_of(ask_git(folder, {"rev-list", "--first-parent", "--reverse", good + ".." + bad}));
     commits.insert(commits.begin(), require_commit(folder, commits.front() + '^'));
     if (commits.front() != good) {
-      progress(fmt::format("{} lies on a merged branch, so the search starts at {}, where that branch left",
-                           good_, commits.front().substr(0, 10)));
+      tell(fmt::format("{} lies on a merged branch, so the search starts at {}, where that branch left",
+                       good_, commits.front().substr(0, 10)));
     }
     return commits;
   }

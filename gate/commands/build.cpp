@@ -4,7 +4,7 @@
 #include "commands/options.hpp"
 #include "commands/publish.hpp"
 #include "store/suite.hpp"
-#include "support/system.hpp"
+#include "support/progress.hpp"
 
 namespace kg::gate::commands {
 namespace {
@@ -26,7 +26,7 @@ class BuildCommand : public Command {
                                             : run_build_command(suite, program, how);
     if (exit.ok()) return 0;
     print(exit.output.substr(exit.output.rfind('\n') + 1));
-    progress((program.build.empty() ? "pip" : program.build.front()) + ' ' + exit.status);
+    tell((program.build.empty() ? "pip" : program.build.front()) + ' ' + exit.status);
     return 1;
   }
 

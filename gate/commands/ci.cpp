@@ -13,6 +13,7 @@
 #include "store/suite.hpp"
 #include "store/verdicts.hpp"
 #include "support/git.hpp"
+#include "support/progress.hpp"
 #include "support/system.hpp"
 
 namespace kg::gate::commands {
@@ -38,6 +39,7 @@ class CiCommand : public Command {
          project_options(project_),
          {{"--base", &base_, "The commit that judges the change, in place of the baselines", "REVISION"},
           {"--all", &all_, "Also run what the change leaves as it is"},
+          {"--verbose", &verbose_, "Show what CMake, the build and CTest print, and the whole verdict"},
           {"--nightly", &nightly_, "Also run the nightly tier"},
           {.name = "--shard",
            .value = &shard_,
@@ -62,19 +64,17 @@ class CiCommand : public Command {
   }
 
   int run() override {
+    if (verbose_) outputs_.extent = report::Extent::everything;
     return outputs_.deliver(
         [&] {
-          Verdict verdict = verdict_of([&] { return from_.empty() ? gate() : run_pack(); });
-          hide_secrets(verdict, project_.build_dir);
-          verdict.label(project_.gpu, "");  // of a failure before any card was met
-          if (!project_.gpu.empty() && project_.gpu != "native")
-            verdict.runners[project_.gpu] =
-                verdict.gpu(project_.gpu).empty() ? project_.gpu : verdict.gpu(project_.gpu);
+          QuietOutput output{verbose_};
+          Verdict verdict = verdict_of([&] { return from_.empty() ? gate(output) : run_pack(output); });
+          complete(verdict);
           if (const std::optional<RunFiles> files = run_files()) {
             discard_file(files->comparison());
-            write_file(files->summary(), format_verdict(verdict));
-            write_file(files->page(), report::html(verdict));
+            if (from_.empty()) outputs_.page = shown_path(files->page());
           }
+          keep(verdict);
           return verdict;
         },
         {pack_, from_});
@@ -86,7 +86,28 @@ class CiCommand : public Command {
     return RunFiles{Suite{.build_dir = project_.build_dir}};
   }
 
-  Verdict gate() {
+  void complete(Verdict& verdict) const {
+    hide_secrets(verdict, project_.build_dir);
+    verdict.label(project_.gpu, "");  // of a failure before any card was met
+    if (!project_.gpu.empty() && project_.gpu != "native")
+      verdict.runners[project_.gpu] =
+          verdict.gpu(project_.gpu).empty() ? project_.gpu : verdict.gpu(project_.gpu);
+  }
+
+  void keep(const Verdict& verdict) const {
+    const std::optional<RunFiles> files = run_files();
+    if (!files) return;
+    write_file(files->summary(), format_verdict(verdict));
+    write_file(files->page(), report::html(verdict));
+  }
+
+  void leave(Verdict found) {
+    complete(found);
+    keep(unfinished(found));
+    outputs_.leave(std::move(found));
+  }
+
+  Verdict gate(QuietOutput& output) {
     if (!project_.is_named()) project_.build_dir = build_.empty() ? usual_build_dir() : fs::path{build_};
     project_.runs_elsewhere = !pack_.empty();
     if (!pack_.empty()) {
@@ -94,26 +115,36 @@ class CiCommand : public Command {
       discard_file(pack_);  // so that a failure cannot leave an earlier commit's to be run
     }
     project_.configure();
-    if (const std::optional<RunFiles> files = run_files()) files->begin();
+    if (const std::optional<RunFiles> files = run_files()) {
+      files->begin();
+      output.log_to(files->log());
+    }
+    leave({});
     // Before a long build.
     if (!base_.empty()) require_commit(read_suite(project_.build_dir).source_dir, base_);
     project_.build();
 
     const Suite suite = read_suite(project_.build_dir);
     begin_run(suite, base_, all_, getpid());
-    return pack_.empty() ? run_tests(project_, suite, tests_to_run()) : pack_builds(project_, suite, pack_);
+    return pack_.empty() ? run_tests(project_, suite, tests_to_run(output))
+                         : pack_builds(project_, suite, pack_);
   }
 
-  Verdict run_pack() {
+  Verdict run_pack(QuietOutput& output) {
+    progress("unpacking " + from_);
     const Unpacked& unpacked = unpacked_.emplace(from_);
     if (!project_.gpu.empty()) find_cards({.gpu = project_.gpu, .uses_kit = false}, Purpose::correctness);
     if (project_.gpu.empty()) project_.gpu = unpacked.pack().gpu;
     project_.preset = unpacked.pack().preset;
     project_.build_dir = unpacked.build_dir();
-    return run_packed_tests(project_, unpacked, tests_to_run());
+    output.log_to(RunFiles{Suite{.build_dir = project_.build_dir}}.log());
+    return run_packed_tests(project_, unpacked, tests_to_run(output));
   }
 
-  [[nodiscard]] TestsToRun tests_to_run() const { return {nightly_, parse_shard(shard_).value_or(Shard{})}; }
+  [[nodiscard]] TestsToRun tests_to_run(const QuietOutput& output) {
+    return {nightly_, parse_shard(shard_).value_or(Shard{}),
+            [this](Verdict found) { leave(std::move(found)); }, output.progress_file()};
+  }
 
   Project project_;
   std::string build_;
@@ -124,7 +155,8 @@ class CiCommand : public Command {
   std::optional<Unpacked> unpacked_;
   bool all_ = all_is_asked_for();
   bool nightly_ = false;
-  Outputs outputs_{.brief = true};
+  bool verbose_ = false;
+  Outputs outputs_{.extent = report::Extent::one_screen};
 };
 
 }  // namespace

@@ -5,6 +5,7 @@
 #include "commands/gitlab.hpp"
 #include "formats/encoding.hpp"
 #include "support/files.hpp"
+#include "support/progress.hpp"
 #include "support/system.hpp"
 
 namespace kg::gate::commands {
@@ -20,7 +21,7 @@ void comment_on_gitlab(const std::string& body, const std::string& commit) {
   if (member(gitlab.get(request), "sha") == commit) {
     gitlab.keep_note(request, body);
   } else {
-    progress("the merge request has a newer commit, so no note was written");
+    tell("the merge request has a newer commit, so no note was written");
   }
 }
 

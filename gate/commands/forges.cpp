@@ -6,6 +6,7 @@
 #include "formats/json.hpp"
 #include "model/text.hpp"
 #include "support/process.hpp"
+#include "support/progress.hpp"
 #include "support/system.hpp"
 
 namespace kg::gate::commands {
@@ -42,8 +43,7 @@ void comment_on_github(const std::string& body, const std::string& commit) {
   const std::vector<std::string> numbers =
       select_on_github(repository + "/pulls?state=open",
                        fmt::format(".[] | select(.head.sha == {}) | .number", Json(commit).dump()));
-  if (numbers.empty())
-    progress("no open pull request has that commit as its head, so no comment was written");
+  if (numbers.empty()) tell("no open pull request has that commit as its head, so no comment was written");
   // Unlike the REST API's /user, this also answers to a workflow's or an app's token.
   const std::string author = join(lines_of(
       call({"gh", "api", "graphql", "--raw-field", "query={viewer{login}}", "--jq", ".data.viewer.login"})));
@@ -55,7 +55,7 @@ void comment_on_github(const std::string& body, const std::string& commit) {
     print(call({"gh", "api", "--silent", "--method", ours.empty() ? "POST" : "PATCH",
                 ours.empty() ? comments : fmt::format("{}/issues/comments/{}", repository, ours.front()),
                 "--field", "body=@" + file}));
-    progress(fmt::format("{} the comment on pull request {}", ours.empty() ? "wrote" : "updated", number));
+    tell(fmt::format("{} the comment on pull request {}", ours.empty() ? "wrote" : "updated", number));
   }
 }
 

@@ -7,6 +7,7 @@
 #include <tuple>
 
 #include "commands/forges.hpp"
+#include "support/progress.hpp"
 #include "support/system.hpp"
 
 namespace kg::gate::commands {
@@ -48,12 +49,12 @@ void GitLab::keep_note(const std::string& request, const std::string& body) cons
     if (member(member(note, "author"), "id") != account_ || !old_text.starts_with(kCommentMark)) continue;
     if (old_text != text) {
       std::ignore = send("PUT", fmt::format("{}/notes/{}", request, field<std::int64_t>(note, "id")), text);
-      progress("updated the note on " + request);
+      tell("updated the note on " + request);
     }
     return;
   }
   std::ignore = send("POST", request + "/notes", text);
-  progress("wrote the note on " + request);
+  tell("wrote the note on " + request);
 }
 
 std::string GitLab::send(const std::string& method, const std::string& path, const std::string& body) const {

@@ -16,7 +16,7 @@
 #include "support/files.hpp"
 #include "support/git.hpp"
 #include "support/process.hpp"
-#include "support/system.hpp"
+#include "support/progress.hpp"
 
 namespace kg::gate::commands {
 namespace {
@@ -137,7 +137,7 @@ class HistoryCommand : public Command {
     History history = builder.finish();
     if (history.runs.empty() && problems.empty()) throw InputError{branch_, "that branch holds no history"};
     history.problems = std::move(problems);
-    for (const std::string& problem : history.problems) progress(problem);
+    for (const std::string& problem : history.problems) tell(problem);
     for (const Shift& shift : history.shifts) {
       const std::string command = history.bisect_command(shift);
       print(printable(history.describe(shift)) + (command.empty() ? "" : "\n    " + printable(command)) +
@@ -147,7 +147,7 @@ class HistoryCommand : public Command {
                       history.series.size(), count_of(history.runs.size(), "run")));
     const std::string commit_url = commit_url_.empty() ? commit_url_of_origin() : commit_url_;
     if (commit_url.empty() && !html_.empty())
-      progress("the origin gives no address for links to commits; name one with --commit-url");
+      tell("the origin gives no address for links to commits; name one with --commit-url");
     const std::string json = format_history(history, commit_url);
     if (!json_.empty()) write_file(json_, json);
     if (!html_.empty()) write_file(html_, report::history_html(json));

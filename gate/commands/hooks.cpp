@@ -53,10 +53,11 @@ class SummaryCommand : public Command {
     const RunFiles files{suite};
     for (const auto& stale : {files.summary(), files.page(), files.comparison()}) discard_file(stale);
     if (const std::optional<Verdict> verdict = summarise(suite)) {
-      print("\nKernelGate's summary. The full report is " + files.page().string() + "\n\n");
+      print("\nKernelGate's summary:\n\n");
       // ctest has its own exit code, and would add an error of its own to any other.
       static_cast<void>(
-          Outputs{.json = files.summary(), .html = files.page(), .brief = true}.publish(*verdict));
+          Outputs{.json = files.summary(), .html = files.page(), .extent = report::Extent::one_screen}
+              .publish(*verdict));
     }
     return 0;
   }

@@ -7,8 +7,8 @@
 #include "commands/command.hpp"
 #include "commands/out_of_memory.hpp"
 #include "model/text.hpp"
+#include "support/progress.hpp"
 #include "support/signals.hpp"
-#include "support/system.hpp"
 
 namespace kg::gate::commands {
 namespace {
@@ -89,7 +89,7 @@ int run(int argc, char** argv) {
     app.parse(argc, argv);
   } catch (const CLI::ParseError& error) {
     if (argc > 1 && argv[1][0] != '-' && app.get_subcommands().empty()) {
-      progress(std::string{"unknown command "} + argv[1] + "; --help lists them");
+      tell(std::string{"unknown command "} + argv[1] + "; --help lists them");
       return kUsageExitCode;
     }
     std::ostringstream complaint;
@@ -116,7 +116,7 @@ int main(int argc, char** argv) {
     static_cast<void>(std::signal(cancelled.signal, SIG_DFL));
     static_cast<void>(std::raise(cancelled.signal));
   } catch (const std::exception& error) {
-    kg::gate::progress(error.what());
+    kg::gate::tell(error.what());
   }
   return kg::gate::commands::kUsageExitCode;
 }

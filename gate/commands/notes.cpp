@@ -10,7 +10,7 @@
 #include "commands/gitlab.hpp"
 #include "formats/verdict.hpp"
 #include "report/report.hpp"
-#include "support/system.hpp"
+#include "support/progress.hpp"
 
 namespace kg::gate::commands {
 namespace {
@@ -61,7 +61,7 @@ class NotesCommand : public Command {
       try {
         update_note(gitlab, project, field<std::int64_t>(request, "iid"));
       } catch (const InputError& error) {
-        progress(error.what());  // the other merge requests still get their notes
+        tell(error.what());  // the other merge requests still get their notes
         code = exit_code(Effect::invalid);
       }
     }

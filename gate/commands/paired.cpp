@@ -61,7 +61,7 @@ class PairedCommand : public Command {
     return tolerance_.empty() ? std::nullopt : std::optional{parse_fraction(tolerance_)};
   }
 
-  [[nodiscard]] Verdict pair_commands() const {
+  [[nodiscard]] Verdict pair_commands() {
     if (commands_.changed.empty()) throw InputError{"--base-command needs --command"};
     const Policy policy =
         policy_file_.empty() ? Policy{} : parse_policy(read_file(policy_file_), policy_file_);
@@ -71,16 +71,20 @@ class PairedCommand : public Command {
     Conditions conditions = bench.conditions(selection_);
     conditions.tolerance = tolerance;
     const std::vector<Part> parts{{suites.changed.programs.front()}};
-    Verdict verdict = judge_each(suites.changed, parts, conditions.gpu, [&](const Part& part) {
-      return judge_program(bench, {part, selection_, &suites.base}, policy, {Question::build, conditions});
-    });
+    Verdict verdict = judge_each(
+        suites.changed, parts, conditions.gpu,
+        [&](const Part& part, const Interim& interim) {
+          return judge_program(bench, {part, selection_, &suites.base}, policy, {Question::build, conditions},
+                               interim);
+        },
+        job_.interim());
     require_every_pattern(verdict, selection_);
     require_a_ratio(verdict);
     hide_secrets(verdict, "");
     return verdict;
   }
 
-  [[nodiscard]] Verdict pair(const Suite& suite) const {
+  [[nodiscard]] Verdict pair(const Suite& suite) {
     const std::optional<double> tolerance = given_tolerance();
     require_current_build(suite);
     const std::vector<Part> parts = parts_of(suite, selection_);
@@ -94,10 +98,13 @@ class PairedCommand : public Command {
     Conditions conditions = bench.conditions(selection_);
     conditions.tolerance = tolerance;
     conditions.suite_size = count_benchmarks(parts);
-    Verdict verdict = judge_each(suite, parts, conditions.gpu, [&](const Part& part) {
-      return judge_program(bench, {part, selection_, &base}, read_policy_in(part.program.baselines),
-                           {Question::build, conditions});
-    });
+    Verdict verdict = judge_each(
+        suite, parts, conditions.gpu,
+        [&](const Part& part, const Interim& interim) {
+          return judge_program(bench, {part, selection_, &base}, read_policy_in(part.program.baselines),
+                               {Question::build, conditions}, interim);
+        },
+        job_.interim());
     require_every_pattern(verdict, selection_);
     if (selection_.programs.empty() && selection_.patterns.empty()) add_what_is_gone(verdict, base, suite);
     note_differing_options(verdict, base, suite);

@@ -2,7 +2,7 @@
 #include "commands/publish.hpp"
 #include "formats/baseline.hpp"
 #include "support/files.hpp"
-#include "support/system.hpp"
+#include "support/progress.hpp"
 
 namespace kg::gate::commands {
 namespace {
@@ -25,7 +25,7 @@ class ProposeCommand : public Command {
     for (const auto& [path, bytes] : recorded_times()) write_file(baselines_ / path, bytes);
     call({"git", "add", "--", baselines_});
     if (call({"git", "diff", "--cached", "--name-only", "--", baselines_}).empty()) {
-      progress("nothing moved, so there is no pull request to open");
+      tell("nothing moved, so there is no pull request to open");
       return 0;
     }
     const std::vector<std::string> base = lines_of(call({"git", "branch", "--show-current"}));

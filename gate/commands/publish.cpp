@@ -8,6 +8,7 @@
 #include "commands/options.hpp"
 #include "formats/encoding.hpp"
 #include "formats/verdict.hpp"
+#include "plan/parts.hpp"
 #include "plan/summary.hpp"
 #include "report/report.hpp"
 #include "report/sentences.hpp"
@@ -15,6 +16,7 @@
 #include "store/suite.hpp"
 #include "store/verdicts.hpp"
 #include "support/files.hpp"
+#include "support/progress.hpp"
 #include "support/signals.hpp"
 #include "support/system.hpp"
 
@@ -79,13 +81,13 @@ void print(const std::string& text) {
   std::cout << defused(text) << std::flush;
 }
 
-void print(const Verdict& verdict, bool brief) {
+void print(const Verdict& verdict, report::Extent extent, const std::string& page) {
   const bool only_an_error = verdict.effect() == Effect::invalid && verdict.findings.size() == 1 &&
                              verdict.benchmarks.empty() && verdict.tests.empty();
   if (only_an_error) {
-    progress(report::describe(verdict.findings.front().reasons));
+    tell(report::describe(verdict.findings.front().reasons));
   } else {
-    print(report::terminal(verdict, {.colour = wants_colour(), .brief = brief}));
+    print(report::terminal(verdict, {.colour = wants_colour(), .extent = extent, .page = page}));
   }
 }
 
@@ -97,21 +99,43 @@ std::vector<Option> Outputs::options() {
           {"--annotations", &annotations, "Write GitHub annotations", "FILE"}};
 }
 
-int Outputs::deliver(const std::function<Verdict()>& work, const std::vector<std::string>& inputs) const {
+int Outputs::deliver(const std::function<Verdict()>& work, const std::vector<std::string>& inputs) {
   protect_from_overwriting({json, markdown, junit, html, annotations}, inputs);
   for (const auto& [path, format] : files_of(*this)) discard_file(path);
-  return publish(verdict_of(work));
+  try {
+    return publish(verdict_of(work));
+  } catch (const Cancelled&) {
+    const WindingUp winding_up;
+    leave(so_far);
+    print(unfinished(so_far), extent);
+    throw;
+  }
+}
+
+void Outputs::leave(Verdict found) {
+  so_far = std::move(found);
+  const Verdict verdict = unfinished(so_far);
+  for (const auto& [path, format] : files_of(*this)) {
+    // A pipe would get every version.
+    std::error_code absent;
+    if (path.starts_with("/dev/") || fs::is_other(path, absent)) continue;
+    try {
+      write_file(path, format(verdict));
+    } catch (const InputError&) {
+      continue;  // the final report will tell
+    }
+  }
 }
 
 int Outputs::publish(const Verdict& verdict) const {
   throw_if_cancelled();
-  print(verdict, brief);
+  print(verdict, extent, html.empty() ? page : html);
   int code = exit_code(verdict.effect());
   for (const auto& [path, format] : files_of(*this)) {
     try {
       write_file(path, format(verdict));
     } catch (const InputError& error) {
-      progress(error.what());  // the other reports are still worth having
+      tell(error.what());  // the other reports are still worth having
       code = exit_code(Effect::invalid);
     }
   }
@@ -124,7 +148,9 @@ std::vector<Option> SuiteJob::options() {
   return all;
 }
 
-Verdict SuiteJob::judge(const Work& work) const {
+Verdict SuiteJob::judge(const Work& work) {
+  // The summary after CTest gives the one verdict.
+  if (!test_name.empty()) outputs.extent = report::Extent::one_test;
   return verdict_of([&] {
     const Suite suite = read_suite(build, test_name);
     const auto save = [&](Verdict verdict) {
@@ -134,11 +160,31 @@ Verdict SuiteJob::judge(const Work& work) const {
       if (!test_name.empty() && !is_nested_run()) RunFiles{suite}.save(test_name, verdict);
       return verdict;
     };
-    save({.tests = {{{.name = test_name, .effect = Effect::undecided, .reasons = {Why::killed}}}}});
+    const auto save_unfinished = [&](Verdict verdict) {
+      verdict.tests.push_back({{.name = test_name, .effect = Effect::undecided, .reasons = {Why::killed}}});
+      save(std::move(verdict));
+    };
+    save_unfinished({});
+    if (!test_name.empty()) save_interim = save_unfinished;
     Verdict verdict = verdict_of([&] { return work(suite); });
+    save_interim = nullptr;
+    if (std::ranges::any_of(verdict.tests, [](const TestRow& test) { return test.place.starts_with('/'); }))
+      make_places_relative(verdict, suite);
     if (test_name.empty()) add_commit(verdict, suite);  // under CTest the summary does, once for all
     return save(std::move(verdict));
   });
+}
+
+int SuiteJob::deliver(const Work& work) {
+  return outputs.deliver([&] { return judge(work); });
+}
+
+Interim SuiteJob::interim() {
+  return [this](Verdict found) {
+    hide_secrets(found, build);
+    if (save_interim) save_interim(found);
+    outputs.leave(std::move(found));
+  };
 }
 
 }  // namespace kg::gate::commands

@@ -14,6 +14,7 @@
 #include "model/units.hpp"
 #include "store/baselines.hpp"
 #include "store/replace.hpp"
+#include "support/progress.hpp"
 #include "support/system.hpp"
 
 namespace kg::gate::commands {
@@ -51,7 +52,7 @@ void warn_of_drift(const Baseline& baseline, const Policy& policy) {
       names.push_back(name);
   }
   if (names.empty()) return;
-  progress(
+  tell(
       fmt::format("warning: compare will fail {} for drifting past the limit from the best time ({}). Win "
                   "the time back, or "
                   "record with --accept-drift --reason '...'",
@@ -92,7 +93,7 @@ class RecordCommand : public Command {
       }
     }
     if (fewest_runs < kRunsForABaseline) {
-      progress(fmt::format(
+      tell(fmt::format(
           "warning: some times rest on only {}. Record from at least {} processes: fewer than five "
           "hide the spread between them.",
           count_of(fewest_runs, "run"), kRunsForABaseline));

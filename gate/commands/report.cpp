@@ -82,7 +82,7 @@ class ReportCommand : public Command {
   std::vector<std::string> problems_;
   std::vector<std::string> jobs_;
   std::string folder_;
-  Outputs outputs_{.brief = true};
+  Outputs outputs_{.extent = report::Extent::one_screen};
 };
 
 }  // namespace

@@ -7,7 +7,7 @@
 #include "judge/combine.hpp"
 #include "judge/names.hpp"
 #include "support/files.hpp"
-#include "support/system.hpp"
+#include "support/progress.hpp"
 
 namespace kg::gate::commands {
 namespace {
@@ -40,7 +40,7 @@ std::vector<Run> ResultFiles::read(const Policy& policy, const std::optional<Bas
   for (const std::string& file : paths) {
     std::error_code no_path;  // a pipe has none
     if (const fs::path path = fs::canonical(file, no_path); !no_path && !seen.insert(path).second) {
-      progress(fmt::format("warning: {} is given twice, and counts once", file));
+      tell(fmt::format("warning: {} is given twice, and counts once", file));
     } else {
       runs.push_back(parse_run(read_in_pieces(file), file, device));
     }

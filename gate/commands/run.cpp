@@ -12,6 +12,7 @@
 #include "plan/parts.hpp"
 #include "plan/pipeline.hpp"
 #include "store/verdicts.hpp"
+#include "support/progress.hpp"
 #include "support/system.hpp"
 
 namespace kg::gate::commands {
@@ -42,11 +43,12 @@ class Gate {
     return selection_.patterns.empty() && is_unchanged(part) && !is_edited(part);
   }
 
-  Verdict judge(Bench& bench, const Part& part) const {
+  Verdict judge(Bench& bench, const Part& part, bool is_under_ctest, const Interim& interim) const {
     Subject subject{part, selection_, base_ ? &*base_ : nullptr, nullptr,
                     find_baseline(part.program, bench.environment())};
     Evidence evidence{.conditions = bench.conditions(selection_)};
     evidence.conditions.is_nightly = is_nightly_;
+    evidence.conditions.is_under_ctest = is_under_ctest;
     // A program that is the base's own has only an edited baseline to be judged by.
     const std::optional<Baseline>& baseline = subject.stored.baseline;
     const bool has_a_baseline =
@@ -55,7 +57,8 @@ class Gate {
       ask_the_base(evidence, *comparison_, bench, part);
     try {
       if (reads_nothing_that_differs(bench, part)) return unchanged_verdict(part.program.test_name());
-      return judge_program(bench, subject, read_policy_in(part.program.baselines), std::move(evidence));
+      return judge_program(bench, subject, read_policy_in(part.program.baselines), std::move(evidence),
+                           interim);
     } catch (const IsolationError&) {
       if (held_) held_->forget();  // it may have kept what it read
       throw;
@@ -127,7 +130,7 @@ class RunCommand : public Command {
   }
 
  private:
-  [[nodiscard]] Verdict judge(const Suite& suite) const {
+  [[nodiscard]] Verdict judge(const Suite& suite) {
     const bool is_a_test = !job_.test_name.empty();
     if (!is_a_test) require_current_build(suite);  // under CTest, the preflight has
     const std::vector<Part> parts = parts_of(suite, selection_);
@@ -140,11 +143,13 @@ class RunCommand : public Command {
     std::optional<Bench> bench;
     if (!std::ranges::all_of(parts, [&](const Part& part) { return gate.needs_no_run(part); }))
       bench.emplace(suite, parts);
-    verdict.merge(
-        judge_each(suite, parts, bench ? gpu_key(bench->card().identity) : "", [&](const Part& part) {
+    verdict.merge(judge_each(
+        suite, parts, bench ? gpu_key(bench->card().identity) : "",
+        [&](const Part& part, const Interim& interim) {
           return !bench || gate.needs_no_run(part) ? unchanged_verdict(part.program.test_name())
-                                                   : gate.judge(*bench, part);
-        }));
+                                                   : gate.judge(*bench, part, is_a_test, interim);
+        },
+        after(verdict, job_.interim())));
     return verdict;
   }
 

@@ -36,7 +36,7 @@ class TestCommand : public Command {
     if (verdict.outcome() == Outcome::unchanged) return kSkipExitCode;
     // GoogleTest has printed its own failures.
     if (!verdict.findings.empty() || verdict.tests.size() != 1) {
-      const int code = Outputs{}.publish(verdict);
+      const int code = job_.outputs.publish(verdict);
       return verdict.outcome() == Outcome::skipped ? kSkipExitCode : code;
     }
     const TestRow& row = verdict.tests.front();

@@ -10,7 +10,7 @@
 #include "report/report.hpp"
 #include "report/sentences.hpp"
 #include "support/git.hpp"
-#include "support/system.hpp"
+#include "support/progress.hpp"
 
 namespace kg::gate::commands {
 namespace {
@@ -73,7 +73,7 @@ class TraceCommand : public Command {
     write_file(output_, format_traced_run(run));
     print(report::terminal(run) + fmt::format("Wrote {}.\n", output_));
 
-    if (run.lacks_ranges) progress(report::describe({{Why::trace_has_no_range, command_.front()}}));
+    if (run.lacks_ranges) tell(report::describe({{Why::trace_has_no_range, command_.front()}}));
 
     std::set<std::string> problems;
     for (const auto& [name, measured] : run.benchmarks) {

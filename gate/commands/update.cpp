@@ -17,7 +17,7 @@
 #include "store/baselines.hpp"
 #include "store/verdicts.hpp"
 #include "support/process.hpp"
-#include "support/system.hpp"
+#include "support/progress.hpp"
 
 namespace kg::gate::commands {
 namespace {
@@ -109,7 +109,7 @@ class UpdateCommand : public Command {
       return proposal;
     }
 
-    proposal.verdict.merge(judge_each(suite, parts, conditions.gpu, [&](const Part& part) {
+    proposal.verdict.merge(judge_each(suite, parts, conditions.gpu, [&](const Part& part, const Interim&) {
       const auto i = static_cast<std::size_t>(&part - parts.data());
       if (runs[i].empty()) return Verdict{};  // it has only tests
       Names{targets[i].baseline}.apply(runs[i]);

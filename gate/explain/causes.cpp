@@ -14,7 +14,7 @@ namespace kg::gate {
 namespace {
 
 // The causes that belong together, and the time that they lost.
-struct Suspect {
+struct Group {
   double lost_us = 0;
   std::vector<Cause> causes;
 };
@@ -37,7 +37,7 @@ bool time_changed(const Measured& before, const Measured& after, const std::stri
 }
 
 void add_kernel(const Measured& before, const Measured& after, const Kernel& old, const Kernel& now,
-                std::vector<Suspect>& suspects) {
+                std::vector<Group>& groups) {
   std::vector<Cause> causes;
   const auto differ = [&](const char* what, const auto& old_value, const auto& new_value) {
     if (old_value != new_value) {
@@ -60,22 +60,22 @@ void add_kernel(const Measured& before, const Measured& after, const Kernel& old
   if (causes.empty() && !has_changed && !after.spent_us.empty()) return;
   const char* state = has_changed ? "changed" : "unchanged";
   causes.push_back({now.name, "machine code", "", is_known ? state : "unknown", has_changed});
-  suspects.push_back({lost_on(before, after, now.name), causes});
+  groups.push_back({lost_on(before, after, now.name), causes});
 }
 
-void add_kernels(const Measured& before, const Measured& after, std::vector<Suspect>& suspects) {
+void add_kernels(const Measured& before, const Measured& after, std::vector<Group>& groups) {
   const auto is_known = [](const Measured& side) { return !side.kernels.empty() || !side.spent_us.empty(); };
   if (!is_known(before) || !is_known(after)) return;
   const auto add_launches = [&](const std::string& name, int old_count, int new_count) {
-    suspects.push_back({lost_on(before, after, name),
-                        {{name, "launches", std::to_string(old_count), std::to_string(new_count)}}});
+    groups.push_back({lost_on(before, after, name),
+                      {{name, "launches", std::to_string(old_count), std::to_string(new_count)}}});
   };
   for (const Kernel& kernel : after.kernels) {
     const auto old = std::ranges::find(before.kernels, kernel.name, &Kernel::name);
     if (old == before.kernels.end()) {
       add_launches(kernel.name, 0, kernel.launches);
     } else {
-      add_kernel(before, after, *old, kernel, suspects);
+      add_kernel(before, after, *old, kernel, groups);
     }
   }
   for (const Kernel& kernel : before.kernels) {
@@ -91,26 +91,26 @@ std::string describe_change(const CountWords& count, double change) {
                      count.one != nullptr && std::abs(change) == 1 ? count.one : count.many);
 }
 
-void add_counts(const Measured& before, const Measured& after, std::vector<Suspect>& suspects) {
+void add_counts(const Measured& before, const Measured& after, std::vector<Group>& groups) {
   std::set<std::string_view> explained;
   for (const CountWords& count : kCounts) {
     if (!before.counters.contains(count.counter) || !after.counters.contains(count.counter)) continue;
     const double change = after.counter(count.counter) - before.counter(count.counter);
     if (change == 0) continue;
-    suspects.push_back({lost_on(before, after, count.costs), {{.what = describe_change(count, change)}}});
+    groups.push_back({lost_on(before, after, count.costs), {{.what = describe_change(count, change)}}});
     explained.insert(count.costs);
   }
   // Work that is done once in a while weighs less in the mean of more passes.
   if (after.identity.is_traced() && before.counter("passes") != after.counter("passes")) {
-    suspects.push_back({0,
-                        {{.what = "passes",
-                          .before = format_count("", before.counter("passes")),
-                          .after = format_count("", after.counter("passes"))}}});
+    groups.push_back({0,
+                      {{.what = "passes",
+                        .before = format_count("", before.counter("passes")),
+                        .after = format_count("", after.counter("passes"))}}});
   }
   // The same bytes take longer from pageable memory, for example.
   for (const char* part : {kToHost, kToDevice, kOnDevice, kFills}) {
     if (explained.contains(part) || !time_changed(before, after, part)) continue;
-    suspects.push_back(
+    groups.push_back(
         {lost_on(before, after, part),
          {{.what = part, .after = format_change(spent_on(after, part) / spent_on(before, part))}}});
   }
@@ -118,18 +118,36 @@ void add_counts(const Measured& before, const Measured& after, std::vector<Suspe
 
 }  // namespace
 
-std::vector<Cause> compare_work(const Measured& before, const Measured& after) {
-  constexpr std::size_t kMostSuspects = 16;
-  std::vector<Suspect> suspects;
-  add_counts(before, after, suspects);
-  add_kernels(before, after, suspects);
-  std::ranges::stable_sort(suspects, std::greater{}, &Suspect::lost_us);
+std::vector<Cause> compare_work(const Measured& before, const Measured& after, bool with_times) {
+  if (!with_times && !after.spent_us.empty()) {
+    Measured untimed = after;
+    untimed.spent_us = before.spent_us;
+    return compare_work(before, untimed, true);
+  }
+  constexpr std::size_t kMostGroups = 16;
+  std::vector<Group> groups;
+  add_counts(before, after, groups);
+  add_kernels(before, after, groups);
+  // Beside a kernel that differs, those that do not are left out.
+  const auto differs = [](const Group& group) { return group.causes.front().is_a_change; };
+  if (std::ranges::any_of(groups, differs)) std::erase_if(groups, std::not_fn(differs));
+  std::ranges::stable_sort(groups, std::greater{}, &Group::lost_us);
   std::vector<Cause> causes;
-  for (const Suspect& suspect : suspects | std::views::take(kMostSuspects))
-    causes.insert(causes.end(), suspect.causes.begin(), suspect.causes.end());
-  if (suspects.size() > kMostSuspects)
-    causes.push_back({.what = "and " + count_of(suspects.size() - kMostSuspects, "lesser difference")});
+  for (const Group& group : groups | std::views::take(kMostGroups))
+    causes.insert(causes.end(), group.causes.begin(), group.causes.end());
+  if (groups.size() > kMostGroups)
+    causes.push_back({.what = "and " + count_of(groups.size() - kMostGroups, "lesser difference")});
   return causes;
+}
+
+std::vector<std::string> more_counts(const Measured& before, const Measured& after, const std::string& part) {
+  std::vector<std::string> more;
+  for (const CountWords& count : kCounts) {
+    const double change = after.counter(count.counter) - before.counter(count.counter);
+    if (count.costs == part && before.counters.contains(count.counter) && change > 0)
+      more.push_back(describe_change(count, change));
+  }
+  return more;
 }
 
 }  // namespace kg::gate

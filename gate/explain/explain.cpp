@@ -1,26 +1,22 @@
 #include "explain/explain.hpp"
 
-#include <fmt/format.h>
-
-#include <algorithm>
+#include <cstdlib>
 
 #include "explain/causes.hpp"
 #include "judge/combine.hpp"
-#include "measure/experiment.hpp"
-#include "support/system.hpp"
+#include "model/kernel_names.hpp"
 
 namespace kg::gate {
 namespace {
 
-// One benchmark as each side of a comparison measured it.
-std::optional<Pair<Measured>> sides_of(const std::string& name, Reference reference,
-                                       const Evidence& evidence) {
-  const Sample& sample = evidence.sample(reference);
-  std::optional<Measured> before = combine(sample.partners, name);
-  if (reference == Reference::baseline && evidence.baseline && evidence.baseline->benchmarks.contains(name))
-    before = evidence.baseline->benchmarks.at(name).measured;
-  const std::optional<Measured> after = combine(sample.runs, name);
-  return before && after ? std::optional{Pair<Measured>{*before, *after}} : std::nullopt;
+// With no time for each kernel, a launch can be blamed only if nothing else differs.
+std::optional<Explanation> explain_by_launches(const Row& row, const Pair<Measured>& sides,
+                                               const Environment& environment) {
+  const bool is_traced = sides.changed.identity.is_traced();
+  const Loss loss = share_out(row, sides.changed.identity.mode, sides,
+                              is_traced ? Coverage::one_call : Coverage::kernels_only);
+  Explanation explanation = loss.suspect ? explained(loss, suspect_of(loss, environment)) : loss.explanation;
+  return is_traced || !explanation.cause.empty() ? std::optional{std::move(explanation)} : std::nullopt;
 }
 
 void explain_time(Row& row, const Evidence& evidence) {
@@ -32,7 +28,11 @@ void explain_time(Row& row, const Evidence& evidence) {
   if (!row.ratio || !row.gated || (row.status == Status::ok && !may_differ_unseen)) return;
   const std::optional<Pair<Measured>> sides = sides_of(row.name, row.reference, evidence);
   if (!sides) return;
-  if (row.status != Status::ok) row.causes = compare_work(sides->base, sides->changed);
+  const bool is_traced = sides->changed.identity.is_traced();
+  if (row.status != Status::ok) row.causes = compare_work(sides->base, sides->changed, is_traced);
+  if (row.status == Status::slower && row.effect != Effect::pass)
+    row.explanation =
+        explain_by_launches(row, *sides, evidence.sample(row.reference).runs.front().environment);
   for (const auto& [kernel, choice] : sides->changed.autotuned) {
     const auto before = sides->base.autotuned.find(kernel);
     if (before != sides->base.autotuned.end() && before->second != choice)
@@ -45,53 +45,49 @@ void explain_time(Row& row, const Evidence& evidence) {
             Factor{row.ratio.value_or(1) * old_count / new_count});
 }
 
-std::vector<Row*> rows_without_a_cause(Verdict& verdict) {
-  constexpr std::size_t kMostRows = 5;
-  std::vector<Row*> rows;
-  for (Row& row : verdict.benchmarks) {
-    if (row.status == Status::slower && row.effect != Effect::pass &&
-        std::ranges::none_of(row.causes, &Cause::is_a_change))
-      rows.push_back(&row);
-  }
-  std::ranges::sort(rows, std::greater{}, &Row::ratio);
-  rows.resize(std::min(rows.size(), kMostRows));
-  return rows;
+}  // namespace
+
+std::optional<Pair<Measured>> sides_of(const std::string& name, Reference reference,
+                                       const Evidence& evidence) {
+  const Sample& sample = evidence.sample(reference);
+  std::optional<Measured> before = combine(sample.partners, name);
+  if (reference == Reference::baseline && evidence.baseline && evidence.baseline->benchmarks.contains(name))
+    before = evidence.baseline->benchmarks.at(name).measured;
+  const std::optional<Measured> after = combine(sample.runs, name);
+  return before && after ? std::optional{Pair<Measured>{*before, *after}} : std::nullopt;
 }
 
-}  // namespace
+Suspect suspect_of(const Loss& loss, const Environment& environment) {
+  const auto number = [&](const char* key) {
+    return static_cast<int>(std::strtol(value_of(environment, key).c_str(), nullptr, 10));
+  };
+  const Pair<Kernel> kernels = loss.suspect.value_or(Pair<Kernel>{});
+  return {{kernels.base},
+          {kernels.changed},
+          loss.of_one_launch,
+          number("gpu_compute_capability"),
+          number("gpu_sm_count")};
+}
+
+Explanation explained(const Loss& loss, const Suspect& suspect) {
+  Explanation explanation = loss.explanation;
+  explain_kernel(suspect, explanation);
+  const std::string& old = suspect.before.launch.name;
+  const std::string& now = suspect.after.launch.name;
+  if (old == now) return explanation;
+  const std::string predecessor = short_names({old, now}).at(old);
+  explanation.figures.insert(explanation.figures.begin(),
+                             {"launch", "kernel", predecessor, explanation.kernel});
+  if (explanation.cause.empty()) explanation.cause = {{Why::replaces_a_faster_kernel, predecessor}};
+  return explanation;
+}
 
 Verdict explain(Verdict verdict, const Evidence& evidence) {
   for (Row& row : verdict.benchmarks) explain_time(row, evidence);
   for (BudgetRow& row : verdict.budgets) {
     if (row.status != RuleStatus::broken) continue;
     if (const auto sides = sides_of(row.benchmark, row.against, evidence))
-      row.causes = compare_work(sides->base, sides->changed);
-  }
-  return verdict;
-}
-
-Verdict explain_by_tracing(Verdict verdict, const Evidence& evidence, Experiment& experiment) {
-  try {
-    for (Row* row : rows_without_a_cause(verdict)) {
-      const ProgramSource& own = experiment.own(row->reference, row->name);
-      const Measured* timed = evidence.sample(row->reference).runs.front().timed(row->name);
-      if (timed == nullptr || !can_trace_one_call(own.program(), *timed)) continue;
-      const auto trace = [&](const ProgramSource& source, const char* side) {
-        Measured traced = trace_one_call(source, *timed);
-        if (traced.status == RunStatus::unmeasured) throw InputError{side + traced.message};
-        return traced;
-      };
-      progress(fmt::format("{}: tracing {} for the cause", own.program().name, printable(row->name)));
-      const Measured after = trace(own, "");
-      const ProgramSource* other = experiment.counterpart(row->reference, row->name);
-      if (other == nullptr) continue;
-      row->causes = compare_work(trace(*other, "in the other build, "), after);
-      if (row->causes.empty()) row->add(Why::same_work_on_the_gpu);
-    }
-  } catch (const std::runtime_error& error) {
-    // A cause is a help, and the verdict stands without it.
-    verdict.add_finding(Effect::pass,
-                        {Why::could_not_trace_the_cause, evidence.conditions.program, error.what()});
+      row.causes = compare_work(sides->base, sides->changed, true);
   }
   return verdict;
 }

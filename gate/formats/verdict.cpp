@@ -30,8 +30,14 @@ NLOHMANN_JSON_SERIALIZE_ENUM(Outcome, {{Outcome::not_run, "not run"},
                                        {Outcome::checked, "checked"},
                                        {Outcome::skipped, "declared skip"},
                                        {Outcome::unchanged, "unchanged"}})
+NLOHMANN_JSON_SERIALIZE_ENUM(Reference, {{Reference::baseline, "baseline"},
+                                         {Reference::base, "base"},
+                                         {Reference::baselines_commit, "baseline's commit"}})
 // NOLINTEND(modernize-avoid-c-arrays,modernize-type-traits)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Cause, kernel, what, before, after)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Share, part, before_us, after_us)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Figure, group, what, before, after)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Explanation, kernel, place, source, shares, figures)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(AcceptedTime, date, driver, reason, time_us)
 
 // As the library's own macro, but an item also has a "note": its reasons in words.
@@ -53,11 +59,24 @@ KG_DEFINE_ITEM(RuleRow, name, effect, gpu, program, status, benchmark, against, 
                place)
 KG_DEFINE_ITEM(BudgetRow, name, effect, gpu, program, status, benchmark, counter, lower_is_better,
                is_relative, value, bound, reference, causes, place)
-KG_DEFINE_ITEM(TestRow, name, effect, gpu, program, skipped)
 KG_DEFINE_ITEM(Finding, effect, gpu, program, for_reviewers)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Setup, gpu, program, measured, baseline)
 
 // NOLINTBEGIN(misc-use-internal-linkage): the library finds them by their argument
+void to_json(Json& json, const TestRow& test) {
+  json = {{"name", test.name},       {"effect", test.effect},   {"gpu", test.gpu},
+          {"program", test.program}, {"skipped", test.skipped}, {"note", report::describe(test.reasons)}};
+  if (test.is_the_sanitizers) json["sanitizer"] = true;
+  if (!test.place.empty()) json["place"] = test.place;
+}
+
+void from_json(const Json& json, TestRow& test) {
+  test = {{json.at("name"), json.at("effect"), quoting(json.at("note")), json.at("gpu"), json.at("program")},
+          json.at("skipped"),
+          json.value("sanitizer", false),
+          json.value("place", "")};
+}
+
 void to_json(Json& json, const Planned& planned) {
   json = {{"name", planned.name}, {"fate", planned.outcome}, {"gpu", planned.gpu}};
 }
@@ -100,6 +119,11 @@ std::string format_verdict(const Verdict& verdict) {
     Json json = row;
     if (row.ratio) json["interval"] = {row.low, row.high};
     if (row.waived) json["waived"] = true;
+    if (row.reference != Reference::baseline) json["reference"] = row.reference;
+    if (row.explanation) {
+      json["explanation"] = *row.explanation;
+      json["explanation"]["cause"] = report::describe(row.explanation->cause);
+    }
     text += format_json(json, 0);
     text.pop_back();
   }
@@ -117,6 +141,11 @@ Verdict parse_verdict(std::string bytes, const std::string& file) {
       const Json& json = document.at("benchmarks").at(i);
       Row& row = verdict.benchmarks[i];
       row.waived = field<bool>(json, "waived", false);
+      if (json.contains("reference")) row.reference = json.at("reference");
+      if (json.contains("explanation")) {
+        row.explanation.emplace(json.at("explanation").get<Explanation>()).cause =
+            quoting(json.at("explanation").at("cause"));
+      }
       const double ratio = row.ratio.value_or(1);
       std::tie(row.low, row.high) =
           field(json, "interval", std::pair{ratio - row.margin, ratio + row.margin});

@@ -10,6 +10,7 @@
 #include "plan/parts.hpp"
 #include "plan/pipeline.hpp"
 #include "support/git.hpp"
+#include "support/progress.hpp"
 #include "support/system.hpp"
 
 namespace kg::gate {
@@ -58,7 +59,7 @@ CommitPairs::CommitPairs(const Suite& suite, std::vector<std::string> commits, c
   file_ = suite.work_dir() / fmt::format("bisect-{}.json", digest(question));
   if (!std::filesystem::exists(file_)) return;
   notes_ = parse_bisect_notes(read_file(file_), shown_path(file_));
-  progress("going on from " + shown_path(file_));
+  tell("going on from " + shown_path(file_));
 }
 
 const Suite& CommitPairs::build(std::size_t commit, const std::string& program) {
@@ -192,11 +193,10 @@ std::optional<double> CommitPairs::measure(std::size_t base, std::size_t candida
   if (!match_) subset_in(build(base, notes_.program), notes_.program, {.patterns = {notes_.benchmark}});
   try {
     changes.push_back(measure_anew(base, candidate));
-    progress(
-        fmt::format("commit {} of {} ({}), pair {}: {} beside {}", candidate, commits_.size() - 1,
-                    commits_[candidate].substr(0, 10), changes.size(),
-                    changes.back() == kOutOfTime ? "out of time" : format_change(std::exp(changes.back())),
-                    commits_[base].substr(0, 10)));
+    tell(fmt::format("commit {} of {} ({}), pair {}: {} beside {}", candidate, commits_.size() - 1,
+                     commits_[candidate].substr(0, 10), changes.size(),
+                     changes.back() == kOutOfTime ? "out of time" : format_change(std::exp(changes.back())),
+                     commits_[base].substr(0, 10)));
   } catch (const BaseFailed&) {
     throw;
   } catch (const IsolationError&) {
@@ -206,8 +206,8 @@ std::optional<double> CommitPairs::measure(std::size_t base, std::size_t candida
     find_cards(suite_, Purpose::timing);
     if (candidate == commits_.size() - 1) throw;
     notes_.broken[commits_[candidate]] = stop.what();
-    progress(fmt::format("stepping round commit {}, which does not build or run",
-                         commits_[candidate].substr(0, 10)));
+    tell(fmt::format("stepping round commit {}, which does not build or run",
+                     commits_[candidate].substr(0, 10)));
   }
   write_file(file_, format_bisect_notes(notes_));
   return place < changes.size() ? std::optional{changes.back()} : std::nullopt;

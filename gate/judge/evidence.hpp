@@ -27,6 +27,7 @@ struct Conditions {
   std::size_t suite_size = 0;       // benchmarks in all programs, if there are others
   bool card_has_baselines = false;  // for other programs
   bool card_was_shared = false;     // another process was on it at the start
+  bool is_under_ctest = false;
   bool is_nightly = false;
   double time_limit_s = 120;                         // for each sample
   std::function<bool(const std::string&)> selected;  // set if only some benchmarks were asked for

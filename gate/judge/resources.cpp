@@ -9,10 +9,6 @@ namespace kg::gate {
 
 namespace {
 
-int round_up(int value, int step) {
-  return (value + step - 1) / step * step;
-}
-
 std::vector<std::string> describe_changes(const Resources& before, const Resources& after) {
   std::vector<std::string> changes;
   for (const auto& [what, member] : {std::pair{"registers", &Resources::registers},
@@ -49,17 +45,9 @@ KernelResources name_kernels(const std::vector<CompiledKernel>& kernels) {
 }
 
 int resident_warps(const Resources& resources, const std::string& architecture) {
-  // Each quarter of an SM has 16,384 registers, and gives them to a warp 256 at a time.
-  constexpr int kQuarters = 4;
-  constexpr int kRegistersPerQuarter = 16384;
-  const Multiprocessor sm = multiprocessor_of(capability_of(architecture));
-  const int block_warps = round_up(std::max(resources.threads, 1), 32) / 32;
-  const int warps_by_registers =
-      kQuarters * (kRegistersPerQuarter / round_up(32 * std::max(resources.registers, 1), 256));
-  const int block_shared = round_up(std::max(resources.shared_bytes + sm.reserved_shared_bytes, 1),
-                                    sm.reserved_shared_bytes == 0 ? 256 : 128);
-  return block_warps * std::min({sm.blocks, sm.warps / block_warps, warps_by_registers / block_warps,
-                                 sm.shared_kib * 1024 / block_shared});
+  const BlockLimits limits = blocks_that_fit(resources.registers, resources.shared_bytes, resources.threads,
+                                             capability_of(architecture));
+  return (std::max(resources.threads, 1) + 31) / 32 * limits.least();
 }
 
 Reasons resource_regression(const Resources& before, const Resources& after) {

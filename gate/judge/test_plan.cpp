@@ -6,19 +6,14 @@
 #include <array>
 #include <set>
 
+#include "model/tool_output.hpp"
+
 namespace kg::gate {
 namespace {
 
 TestRow row_for(const std::string& name, const CtestResult& outcome) {
-  constexpr std::size_t kTailBytes = 1000;
-  if (outcome.status == TestStatus::failed) {
-    const std::string tail =
-        outcome.output.substr(outcome.output.size() - std::min(outcome.output.size(), kTailBytes));
-    const std::string output = printable(tail, true);
-    return {{name,
-             Effect::fail,
-             {{Why::ctest_says_it_failed, output.substr(0, output.find_last_not_of(" \n") + 1)}}}};
-  }
+  if (outcome.status == TestStatus::failed)
+    return {{name, Effect::fail, {{Why::ctest_says_it_failed, lines_that_matter(outcome.output)}}}};
   if (outcome.status == TestStatus::skipped) return {{name, Effect::pass, {Why::test_is_disabled}}, true};
   return {{name}};
 }

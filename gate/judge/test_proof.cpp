@@ -50,6 +50,19 @@ std::string first_at_each_place(const std::vector<std::string>& failures) {
   return join(shown, "\n");
 }
 
+// GoogleTest starts a line with "/path/file.cpp:12", and the sanitizer has " in /path/file.cu:34".
+std::string first_place_in(const std::string& text) {
+  for (const std::string& line : lines_of(text)) {
+    const std::size_t start = line.starts_with('/') ? 0 : line.find(" in /");
+    const std::size_t colon = line.find(':', start);
+    if (colon == std::string::npos) continue;
+    const std::size_t end = std::min(line.find_first_not_of("0123456789", colon + 1), line.size());
+    const std::size_t first = line.find('/', start);
+    if (end > colon + 1) return line.substr(first, end - first);
+  }
+  return "";
+}
+
 bool has_clean_summary(const TestProcess& process) {
   const char* clean =
       process.sanitizer == "racecheck" ? "RACECHECK SUMMARY: 0 hazards" : "ERROR SUMMARY: 0 errors";
@@ -107,7 +120,12 @@ void note_earlier_attempts(Verdict& verdict, const TestRow& row, const TestProce
 }
 
 TestRow judge_test(const std::string& name, const TestProcess& process) {
-  if (const std::optional<Reason> problem = problem_with(process)) return {{name, Effect::fail, {*problem}}};
+  if (const std::optional<Reason> problem = problem_with(process)) {
+    const bool is_the_sanitizers = sanitizer_found_errors(process);
+    const std::string text =
+        is_the_sanitizers ? sanitizer_findings(process.output) : join(process.cases.failures, "\n");
+    return {{name, Effect::fail, {*problem}}, false, is_the_sanitizers, first_place_in(text)};
+  }
   if (process.cases.completed != 0) return {{name}};
   return {{name, Effect::pass, quoting(join(process.cases.declared_skips, "; "))}, true};
 }

@@ -57,25 +57,45 @@ std::map<std::string_view, std::string_view> sections_of(Elf* elf) {
   return sections;
 }
 
-// A kernel's info section is a list of {format, attribute, 16-bit value}. In format 4 the value is the length
-// of data that follows, and attribute 5 holds the three dimensions of the launch bounds.
-int max_threads_in(std::string_view info) {
+// An info section is a list of {format, attribute, 16-bit value}. In format 4 the value is the length of data
+// that follows. This gives that data for one attribute.
+std::vector<std::string_view> attributes_in(std::string_view info, std::uint8_t attribute) {
   struct Record {
     std::uint8_t format;
     std::uint8_t attribute;
     std::uint16_t value;
   };
+  std::vector<std::string_view> found;
   std::size_t at = 0;
   while (const auto record = read_at<Record>(info, at)) {
     at += sizeof(Record);
     if (record->format != 4) continue;
-    if (const auto size = read_at<std::array<std::uint32_t, 3>>(info, at); size && record->attribute == 5) {
+    if (record->attribute == attribute) found.push_back(info.substr(at, record->value));
+    at += record->value;
+  }
+  return found;
+}
+
+int max_threads_in(std::string_view kernels_info) {
+  constexpr std::uint8_t kLaunchBounds = 5;
+  for (const std::string_view data : attributes_in(kernels_info, kLaunchBounds)) {
+    if (const auto size = read_at<std::array<std::uint32_t, 3>>(data, 0)) {
       const std::uint32_t threads = (*size)[0] * (*size)[1] * (*size)[2];
       return threads <= 1024 ? static_cast<int>(threads) : 0;
     }
-    at += record->value;
   }
   return 0;
+}
+
+// By the index of the function's symbol.
+std::map<std::size_t, int> registers_in(std::string_view images_info) {
+  constexpr std::uint8_t kRegisterCount = 0x2F;
+  std::map<std::size_t, int> registers;
+  for (const std::string_view data : attributes_in(images_info, kRegisterCount)) {
+    if (const auto pair = read_at<std::array<std::uint32_t, 2>>(data, 0))
+      registers[pair->front()] = static_cast<int>(pair->back());
+  }
+  return registers;
 }
 
 // Relocatable code puts "__nv_static_<length>_<file id>_" before a file-local symbol.
@@ -199,14 +219,19 @@ std::vector<KernelCode> kernels_in(std::string_view bytes) {
     const auto variables = variables_of(elf.get(), symbols);
     const auto calls = sections.find(".nv.callgraph");
     const CallGraph graph = calls == sections.end() ? CallGraph{} : call_graph_in(calls->second, symbols);
+    std::map<std::string_view, std::size_t> indices;
+    for (std::size_t i = 0; i < symbols.size(); ++i) indices.emplace(symbols[i].name, i);
+    std::map<std::size_t, int> registers =
+        registers_in(sections.contains(".nv.info") ? sections.at(".nv.info") : "");
     for (const auto& [name, code] : sections) {
       if (!name.starts_with(kText)) continue;
       const std::string symbol{name.substr(kText.size())};
+      const std::size_t index = indices[name.substr(kText.size())];
       const auto info = sections.find(".nv.info." + symbol);
       kernels.push_back({symbol, architecture_of(header),
                          info == sections.end() ? 0 : max_threads_in(info->second), hash_of(code),
                          bytes_declared_in(std::string{without_file_id(symbol)}, variables),
-                         callees_of(symbol, graph)});
+                         callees_of(symbol, graph), index, registers[index]});
     }
   }
   return kernels;

@@ -18,6 +18,8 @@ struct KernelCode {
   int dynamic_shared_bytes = 0;  // from KERNELGATE_DYNAMIC_SHARED_BYTES
   // What it may call, directly or not. A function that ptxas has copied into its own code is not among them.
   std::set<std::string> callees;
+  std::size_t symbol_index = 0;  // in its image, as nvdisasm takes it
+  int registers = 0;
 };
 
 // Compressed code is not seen, and damaged code is passed over.

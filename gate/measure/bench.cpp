@@ -13,6 +13,7 @@
 #include "store/baselines.hpp"
 #include "store/suite.hpp"
 #include "store/verdicts.hpp"
+#include "support/progress.hpp"
 #include "support/system.hpp"
 
 namespace kg::gate {

@@ -5,7 +5,7 @@
 #include <algorithm>
 
 #include "model/units.hpp"
-#include "support/system.hpp"
+#include "support/progress.hpp"
 
 namespace kg::gate {
 namespace {
@@ -78,6 +78,7 @@ void Experiment::add_arm(Reference reference, const std::set<std::string>& scope
   Arm& arm = arms_[reference].emplace_back(bench_.source(build, program, other_build), std::move(sampler));
   arm.scope = scope;
   if (!others_subset) return;
+  arm.others_sources = other_build->source_dir;
   ProgramSource& others = arm.other.emplace(on_the_base([&] { return bench_.source(*other_build, *other); }));
   // The base's pytest program may have only tests.
   if (const Survey* survey = others.placement().survey.get();
@@ -115,6 +116,7 @@ const Suite& Experiment::build_of(const std::string& recorded, Reasons& notices)
 
 void Experiment::add_run(const Request& request, Sample& sample) {
   bench_.give_way();
+  progress_within(fmt::format("run {} of {}", sample.runs.size() + 1, request.runs));
   std::list<Arm>& arms = arms_.at(request.reference);
   if (arms.size() == 1) {
     run(arms.front(), request, sample);
@@ -130,13 +132,16 @@ void Experiment::add_run(const Request& request, Sample& sample) {
   }
 }
 
-OtherUsers Experiment::other_users() {
-  // Ours would count too.
+void Experiment::dismiss() {
   for (auto& [reference, arms] : arms_) {
     for (Arm& arm : arms) {
       if (arm.pairs) arm.pairs->dismiss();
     }
   }
+}
+
+OtherUsers Experiment::other_users() {
+  dismiss();  // ours would count too
   return bench_.other_users();
 }
 
@@ -170,15 +175,16 @@ void Experiment::add_pair_of(Arm& arm, const Request& request, Sample& sample) {
     sample.notices.emplace_back(Why::not_in_slices, arm.own.program().name, Reasons{*obstacle});
 }
 
-const ProgramSource* Experiment::counterpart(Reference reference, const std::string& name) {
+Experiment::Counterpart Experiment::counterpart(Reference reference, const std::string& name) {
   if (reference != Reference::baseline) {
-    const std::optional<ProgramSource>& other = arm_for(reference, name).other;
-    return other ? &*other : nullptr;
+    const Arm& arm = arm_for(reference, name);
+    return {arm.other ? &*arm.other : nullptr, arm.others_sources};
   }
   Reasons unused;
   const Suite& build = build_of(recorded_commit(name), unused);
   const Program* program = build.find_program(subject_.part.program.name);
-  return program == nullptr ? nullptr : &recorded_.emplace(bench_.source(build, *program));
+  return {program == nullptr ? nullptr : &recorded_.emplace(bench_.source(build, *program)),
+          build.source_dir};
 }
 
 }  // namespace kg::gate

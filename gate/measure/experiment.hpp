@@ -39,9 +39,15 @@ class Experiment : public Runner {
   [[nodiscard]] const ProgramSource& own(Reference reference, const std::string& name) const {
     return arm_for(reference, name).own;
   }
-  // The same program in the reference's build, or null. For the baseline that is a build of its commit, which
-  // can throw.
-  const ProgramSource* counterpart(Reference reference, const std::string& name);
+  // The same program in the reference's build. For the baseline that is a build of its commit, which can
+  // throw.
+  struct Counterpart {
+    const ProgramSource* source = nullptr;  // null if that build lacks it
+    std::filesystem::path source_dir;
+  };
+  Counterpart counterpart(Reference reference, const std::string& name);
+  // Ends the processes that wait for a turn.
+  void dismiss();
 
  private:
   // What makes the runs against one other build, or against none.
@@ -56,6 +62,7 @@ class Experiment : public Runner {
     UntimedTraces own_traces{own};
     // These are there if another build has the program.
     std::optional<ProgramSource> other;
+    std::filesystem::path others_sources;
     std::optional<UntimedTraces> others_traces;
     std::optional<SteadiestPairs> pairs;
   };

@@ -21,6 +21,7 @@ class Runner {
 };
 
 // Every run is kept, so a slow kernel cannot pass on one lucky process.
-void gather(Evidence& evidence, const Policy& policy, Runner& runner);
+void gather(Evidence& evidence, const Policy& policy, Runner& runner,
+            const std::function<void()>& after_a_run = nullptr);
 
 }  // namespace kg::gate

@@ -41,6 +41,10 @@ std::optional<Multiprocessor> known_multiprocessor(int capability) {
   }
 }
 
+int round_up(int value, int step) {
+  return (value + step - 1) / step * step;
+}
+
 }  // namespace
 
 std::span<const GpuModel> gpu_models() {
@@ -62,6 +66,20 @@ bool has_known_limits(int capability) {
 
 Multiprocessor multiprocessor_of(int capability) {
   return known_multiprocessor(capability).value_or(kHopper);
+}
+
+BlockLimits blocks_that_fit(int registers, int shared_bytes, int threads, int capability) {
+  // Each quarter of an SM has 16,384 registers, and gives them to a warp 256 at a time.
+  constexpr int kQuarters = 4;
+  constexpr int kRegistersPerQuarter = 16384;
+  const Multiprocessor sm = multiprocessor_of(capability);
+  const int block_warps = round_up(std::max(threads, 1), 32) / 32;
+  const int warps_by_registers =
+      kQuarters * (kRegistersPerQuarter / round_up(32 * std::clamp(registers, 1, 1024), 256));
+  const int block_shared = round_up(std::max(std::min(shared_bytes, 1 << 30) + sm.reserved_shared_bytes, 1),
+                                    sm.reserved_shared_bytes == 0 ? 256 : 128);
+  return {std::min(sm.blocks, sm.warps / block_warps), warps_by_registers / block_warps,
+          sm.shared_kib * 1024 / block_shared};
 }
 
 }  // namespace kg::gate

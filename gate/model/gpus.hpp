@@ -1,6 +1,7 @@
 // What the gate knows of GPUs by name and by compute capability. A card that is not listed works too.
 #pragma once
 
+#include <algorithm>
 #include <span>
 #include <string>
 #include <string_view>
@@ -31,5 +32,16 @@ struct Multiprocessor {
 bool has_known_limits(int capability);
 // An unknown capability gets Hopper's limits.
 Multiprocessor multiprocessor_of(int capability);
+
+// How many blocks of a kernel one SM holds, if only one of its resources counted.
+struct BlockLimits {
+  int by_threads;  // or by the most blocks that it takes
+  int by_registers;
+  int by_shared_memory;
+
+  [[nodiscard]] int least() const { return std::min({by_threads, by_registers, by_shared_memory}); }
+};
+
+BlockLimits blocks_that_fit(int registers, int shared_bytes, int threads, int capability);
 
 }  // namespace kg::gate

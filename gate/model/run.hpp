@@ -50,6 +50,14 @@ struct Kernel {
   bool operator==(const Kernel&) const = default;
 };
 
+// Lets another tool find the same launch in another run.
+struct LaunchInTrace {
+  std::string symbol;
+  std::size_t earlier_launches = 0;  // of that symbol
+
+  bool operator==(const LaunchInTrace&) const = default;
+};
+
 using Counters = std::map<std::string, double>;
 
 // From best to worst. `unmeasured` is no fault of the code: the card was throttled, or a trace has gaps.
@@ -97,7 +105,8 @@ struct Measured {
   std::vector<Kernel> kernels;
   std::map<std::string, std::string> autotuned;  // the configuration that was chosen, by the kernel
   std::map<std::string, double> spent_us;        // by a trace: on each kernel, and on the parts in counts.hpp
-  std::optional<Reason> why_untraced;            // if a budget asked for its counts in vain
+  std::map<std::string, LaunchInTrace> launch_of;  // by a trace: one of each kernel; no file holds it
+  std::optional<Reason> why_untraced;              // if a budget asked for its counts in vain
 
   bool operator==(const Measured&) const = default;
   // Keeps the worst status, with its first message.

@@ -13,7 +13,9 @@ inline constexpr const char* kTraceFolderVariable = "KERNELGATE_TRACE_FOLDER";
 inline constexpr const char* kInjectionVariable = "CUDA_INJECTION64_PATH";
 // The cards that the whole command sees, as CUDA_VISIBLE_DEVICES names them. A process of it may see fewer.
 inline constexpr const char* kTracedCardsVariable = "KERNELGATE_TRACED_CARDS";
-// The kit marks single launches with ranges, whose names are this and the benchmark's.
+// If this is set, the kit and the Python package time nothing. They make a fixed number of single launches,
+// and under the tracer mark each with a range, whose name is the prefix and the benchmark's.
+inline constexpr const char* kSingleLaunchesVariable = "KERNELGATE_SINGLE_LAUNCHES";
 inline constexpr const char* kKitsRangePrefix = "one launch of ";
 inline constexpr const char* kLogExtension = ".log";
 inline constexpr const char* kCodeExtension = ".cubin";

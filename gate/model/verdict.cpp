@@ -20,6 +20,15 @@ void for_each_item(AnyVerdict& verdict, const Visit& visit) {
             verdict.setups, verdict.plan);
 }
 
+// A wrong result comes before a slow one, and the sanitizer's line before the tests that it may explain.
+int urgency_of(const Verdict& verdict) {
+  int urgency = verdict.has(Status::error, Effect::fail) ? 1 : 0;
+  for (const TestRow& test : verdict.tests) {
+    if (test.effect == Effect::fail) urgency = std::max(urgency, test.is_the_sanitizers ? 3 : 2);
+  }
+  return urgency;
+}
+
 }  // namespace
 
 const char* name_of(Status status) {
@@ -144,6 +153,9 @@ void Verdict::label(const std::string& gpu, const std::string& program) {
 void Verdict::merge(Verdict other) {
   // Keep only the advice that matches the merged part's outcome.
   const Effect outcome = other.effect();
+  if (outcome == Effect::fail && urgency_of(other) > urgency_of(*this) &&
+      std::ranges::count(other.steps, outcome, &Step::effect) != 0)
+    std::erase_if(steps, [](const Step& step) { return step.effect == Effect::fail; });
   for (const Step& step : other.steps) {
     if (step.effect == outcome && !step.reasons.empty()) add_step(step.effect, step.reasons.front());
   }

@@ -9,6 +9,7 @@
 #include <string>
 #include <vector>
 
+#include "model/explanation.hpp"
 #include "model/run.hpp"
 
 namespace kg::gate {
@@ -88,6 +89,7 @@ struct Row : Item {
   std::string source;
   Counters counters;
   std::vector<Cause> causes;
+  std::optional<Explanation> explanation;  // of a slowdown that fails
   std::vector<AcceptedTime> history;
   bool gated = true;       // false if the policy only reports its stored time
   bool disturbed = false;  // undecided because of the runner's state
@@ -134,6 +136,8 @@ struct BudgetRow : Item {
 
 struct TestRow : Item {
   bool skipped = false;
+  bool is_the_sanitizers = false;  // it failed because the sanitizer found errors
+  std::string place;               // file:line of what failed
 };
 
 // Its one reason is what was found. With Effect::pass it is a notice.

@@ -10,6 +10,7 @@
 #include "plan/summary.hpp"
 #include "store/verdicts.hpp"
 #include "support/files.hpp"
+#include "support/progress.hpp"
 
 namespace kg::gate {
 namespace {
@@ -35,6 +36,19 @@ void account_for_shard(Verdict& verdict, const Suite& suite, const Shard& shard)
   shard.account_for(verdict, label);
 }
 
+Exit test_with_interims(const Project& project, const Suite& suite, const TestsToRun& tests,
+                        const std::vector<std::string>& options, const Variables& variables) {
+  const auto tell_so_far = [&] {
+    const std::filesystem::path folder = RunFiles{suite}.verdicts();
+    if (std::filesystem::exists(folder)) tests.interim(merge_verdict_files({folder}));
+  };
+  Exit exit;
+  with_interims(tell_so_far, [&](const auto& after_a_test) {
+    exit = project.test(suite, tests.nightly, options, variables, after_a_test);
+  });
+  return exit;
+}
+
 }  // namespace
 
 Verdict run_tests(const Project& project, const Suite& suite, const TestsToRun& tests, Variables variables) {
@@ -49,7 +63,9 @@ Verdict run_tests(const Project& project, const Suite& suite, const TestsToRun& 
   constexpr std::size_t kUsualJobs = 4;
   if (const std::size_t cards = spread_run(suite); cards > 1)
     run_options.insert(run_options.end(), {"--parallel", std::to_string(std::max(cards, kUsualJobs))});
-  const Exit exit = has_tests ? project.test(suite, tests.nightly, run_options, variables) : Exit{.code = 0};
+  variables[kProgressFileVariable] = tests.progress_file;
+  const Exit exit =
+      has_tests ? test_with_interims(project, suite, tests, run_options, variables) : Exit{.code = 0};
 
   Verdict verdict = summarise(suite).value_or(Verdict{});
   if (verdict.plan.empty() && has_tests) {

@@ -1,6 +1,7 @@
 // The CTest run of `kernelgate ci`, and the verdict on it.
 #pragma once
 
+#include "plan/interim.hpp"
 #include "plan/project.hpp"
 #include "plan/shards.hpp"
 
@@ -9,6 +10,8 @@ namespace kg::gate {
 struct TestsToRun {
   bool nightly = false;
   Shard shard;
+  Interim interim = [](const Verdict&) {};
+  std::filesystem::path progress_file;
 };
 
 // The run must have begun. `variables` are further ones for its tests.

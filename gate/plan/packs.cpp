@@ -10,7 +10,7 @@
 #include "plan/summary.hpp"
 #include "store/suite.hpp"
 #include "store/verdicts.hpp"
-#include "support/system.hpp"
+#include "support/progress.hpp"
 
 namespace kg::gate {
 

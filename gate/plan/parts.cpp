@@ -9,7 +9,10 @@
 namespace kg::gate {
 namespace {
 
-// GitHub looks for an annotation's file from the repository's top, which may be above the project.
+constexpr const char* kMatchesNothing = "it matches no benchmark; * stands for any text";
+
+}  // namespace
+
 void make_places_relative(Verdict& verdict, const Suite& suite) {
   namespace fs = std::filesystem;
   const fs::path repository = repository_of(suite);
@@ -20,14 +23,14 @@ void make_places_relative(Verdict& verdict, const Suite& suite) {
     const fs::path relative = fs::relative(suite.source_dir / place, top, no_path);
     if (!relative.empty() && *relative.begin() != "..") place = relative.string();
   };
-  for (Row& row : verdict.benchmarks) shorten(row.source);
+  for (Row& row : verdict.benchmarks) {
+    shorten(row.source);
+    if (row.explanation) shorten(row.explanation->place);
+  }
+  for (TestRow& test : verdict.tests) shorten(test.place);
   for (RuleRow& rule : verdict.rules) shorten(rule.place);
   for (BudgetRow& budget : verdict.budgets) shorten(budget.place);
 }
-
-constexpr const char* kMatchesNothing = "it matches no benchmark; * stands for any text";
-
-}  // namespace
 
 std::vector<Part> parts_of(const Suite& suite, const Selection& selection) {
   std::vector<Part> parts;
@@ -55,12 +58,13 @@ std::size_t count_benchmarks(const std::vector<Part>& parts) {
 }
 
 Verdict judge_each(const Suite& suite, const std::vector<Part>& parts, const std::string& gpu,
-                   const std::function<Verdict(const Part&)>& judge_part) {
+                   const std::function<Verdict(const Part&, const Interim&)>& judge_part,
+                   const Interim& interim) {
   Verdict all;
   for (const Part& part : parts) {
     Verdict verdict;
     try {
-      verdict = judge_part(part);
+      verdict = judge_part(part, after(all, interim));
     } catch (const Stop& stop) {
       stop.add_to(verdict);
     }

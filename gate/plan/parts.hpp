@@ -6,6 +6,7 @@
 #include "measure/sources/source.hpp"
 #include "model/suite.hpp"
 #include "model/verdict.hpp"
+#include "plan/interim.hpp"
 
 namespace kg::gate {
 
@@ -18,9 +19,13 @@ std::size_t count_benchmarks(const std::vector<Part>& parts);
 // Merges the verdicts on all parts. A program that stops is reported, and the others still run. The suite's
 // other programs are in the plan as not run.
 Verdict judge_each(const Suite& suite, const std::vector<Part>& parts, const std::string& gpu,
-                   const std::function<Verdict(const Part&)>& judge_part);
+                   const std::function<Verdict(const Part&, const Interim&)>& judge_part,
+                   const Interim& interim = nullptr);
 
 // Makes it exit 2 if a pattern matched none of its benchmarks.
 void require_every_pattern(Verdict& verdict, const Selection& selection);
+
+// GitHub looks for an annotation's file from the repository's top, which may be above the project.
+void make_places_relative(Verdict& verdict, const Suite& suite);
 
 }  // namespace kg::gate

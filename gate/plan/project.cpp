@@ -3,7 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <iostream>
+#include <boost/algorithm/string/trim.hpp>
 
 #include "builds/ctest.hpp"
 #include "builds/environment.hpp"
@@ -14,6 +14,7 @@
 #include "model/verdict.hpp"
 #include "store/presets.hpp"
 #include "store/suite.hpp"
+#include "support/progress.hpp"
 #include "support/system.hpp"
 
 namespace kg::gate {
@@ -25,7 +26,7 @@ Command shown(std::vector<std::string> arguments, const Variables& variables = {
   return {.arguments = std::move(arguments),
           .environment = variables,
           .limit = std::chrono::hours{24},
-          .on_line = [](const std::string& line) { std::cerr << defused(line) + '\n'; }};
+          .on_line = [](const std::string& line) { pass_on(line); }};
 }
 
 Exit show(std::vector<std::string> arguments, const Variables& variables = {}) {
@@ -34,7 +35,7 @@ Exit show(std::vector<std::string> arguments, const Variables& variables = {}) {
 
 void require(const Exit& exit, const char* what) {
   if (exit.ok()) return;
-  throw Stop{Effect::fail, fmt::format("The project does not {}. cmake {}", what, exit.describe()),
+  throw Stop{Effect::fail, fmt::format("The project does not {}. cmake {}", what, exit.describe_errors()),
              fmt::format("Make it {}.", what)};
 }
 
@@ -56,6 +57,7 @@ std::vector<std::string> tier_filter(bool nightly) {
 }  // namespace
 
 void Project::configure() {
+  progress("configuring");
   // CMake fails without a card to build for, and that would be blamed on the change.
   if (!gpu.empty() && !runs_elsewhere) find_cards({.uses_kit = false}, Purpose::correctness);
   if (!gpu.empty() && has_preset({.arguments = {"cmake"}}, gpu)) preset = gpu;
@@ -97,11 +99,12 @@ void Project::configure() {
 
 void Project::build() const {
   const auto suite = [&] { return read_manifest(build_dir); };
+  progress("building");
   reopen_external_projects(suite());
-  require(build_targets(suite(), {}, shown({})), "build");
+  require(build_targets(suite(), {}, {}, true), "build");
   // The build may have configured it again.
   if (const std::vector<std::string> more = targets_outside_all(suite()); !more.empty())
-    require(build_targets(suite(), more, shown({})), "build");
+    require(build_targets(suite(), more, {}, true), "build");
 }
 
 std::string Project::test_preset(bool nightly) const {
@@ -109,9 +112,16 @@ std::string Project::test_preset(bool nightly) const {
 }
 
 Exit Project::test(const Suite& suite, bool nightly, const std::vector<std::string>& options,
-                   const Variables& variables) const {
+                   const Variables& variables, const std::function<void()>& after_a_test) const {
   Command command = shown({suite.ctest, "--preset", test_preset(nightly)}, variables);
   command.directory = suite.source_dir;
+  command.on_line = [&](const std::string& line) {
+    pass_on(line);
+    if (!matches("*/* Test *#*: *", line)) return;
+    progress_within(boost::trim_copy(line.substr(0, line.find(" Test "))) + " done");
+    if (after_a_test) after_a_test();
+  };
+  progress("testing");
   // The preset may name the folder that a pack was built in.
   if (suite.origin) command.arguments.insert(command.arguments.end(), {"--test-dir", suite.build_dir});
   if (!read_presets(suite.source_dir, test_preset(nightly)).test) {

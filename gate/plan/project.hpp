@@ -21,7 +21,8 @@ struct Project {
   void build() const;
   // The pull-request tier, or with `nightly` everything. `options` are further ones of CTest's.
   [[nodiscard]] Exit test(const Suite& suite, bool nightly, const std::vector<std::string>& options,
-                          const Variables& variables) const;
+                          const Variables& variables,
+                          const std::function<void()>& after_a_test = nullptr) const;
   // What `test` would run.
   [[nodiscard]] std::vector<ListedTest> selected_tests(const Suite& suite, bool nightly,
                                                        const std::vector<std::string>& options) const;

@@ -26,7 +26,7 @@ struct Case {
 
 std::string benchmark_message(const Row& row) {
   const Cells cells = cells_of(row);
-  std::vector<std::string> lines = describe_causes(row.causes);
+  std::vector<std::string> lines = describe_why(row);
   lines.insert(
       lines.begin(),
       {cells.status +
@@ -45,10 +45,14 @@ std::vector<Case> cases_of(const Verdict& verdict) {
     }
   }
   for (const TestRow& test : verdict.tests) {
-    cases.push_back({&test, test.name, describe(test.reasons), "", test.skipped});
+    cases.push_back({&test, test.name, describe(test.reasons), test.place, test.skipped});
   }
   for (const Row* row : by_severity(verdict)) {
-    cases.push_back({row, row->name, benchmark_message(*row), row->source, row->status == Status::skipped});
+    // A file outside the repository cannot be annotated.
+    const bool has_a_line =
+        row->explanation && !row->explanation->place.empty() && !row->explanation->place.starts_with('/');
+    cases.push_back({row, row->name, benchmark_message(*row),
+                     has_a_line ? row->explanation->place : row->source, row->status == Status::skipped});
   }
   for (const RuleRow& rule : verdict.rules) {
     cases.push_back(

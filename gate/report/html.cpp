@@ -7,6 +7,7 @@
 #include <stdexcept>
 
 #include <boost/algorithm/string/replace.hpp>
+#include <ranges>
 #include "model/units.hpp"
 #include "page_assets.hpp"
 #include "report/report.hpp"
@@ -84,11 +85,51 @@ Value sample_plot(const Row& row) {
 
 Value causes_of(const Row& row) {
   List causes;
-  for (const Cause& cause : row.causes) {
-    causes.emplace_back(Object{
-        {"kernel", cause.kernel}, {"what", cause.what}, {"before", cause.before}, {"after", cause.after}});
-  }
+  for (const std::string& line : describe_causes(row.causes)) causes.emplace_back(line);
   return section_of(causes);
+}
+
+Value shares_of(const Explanation& explanation) {
+  constexpr std::size_t kMostShares = 12;
+  double longest_us = 1e-9;
+  for (const Share& share : explanation.shares)
+    longest_us = std::max({longest_us, share.before_us, share.after_us});
+  const auto width = [&](double time) { return coordinate(120 * std::max(time, 0.0) / longest_us); };
+  const auto time = [](double us) { return us > 0 ? format_time(us) : ""; };
+  List shares;
+  for (const Share& share : explanation.shares | std::views::take(kMostShares)) {
+    shares.emplace_back(
+        Object{{"part", share.part},
+               {"before", time(share.before_us)},
+               {"after", time(share.after_us)},
+               {"lost", (share.lost_us() < 0 ? "-" : "+") + format_time(std::abs(share.lost_us()))},
+               {"before_width", width(share.before_us)},
+               {"after_width", width(share.after_us)}});
+  }
+  return section_of(shares);
+}
+
+// A table for each group.
+Value figures_of(const Explanation& explanation) {
+  List groups;
+  for (auto first = explanation.figures.begin(); first != explanation.figures.end();) {
+    List figures;
+    const std::string& group = first->group;
+    for (; first != explanation.figures.end() && first->group == group; ++first)
+      figures.emplace_back(Object{{"what", first->what}, {"before", first->before}, {"after", first->after}});
+    groups.emplace_back(Object{{"group", group}, {"items", figures}});
+  }
+  return groups;
+}
+
+Value explanation_of(const Row& row) {
+  if (!row.explanation) return kAbsent;
+  const Explanation& explanation = *row.explanation;
+  return Object{{"cause", describe_cause(explanation)},
+                {"place", explanation.place.empty() ? Value{kAbsent} : Value{explanation.place}},
+                {"source", explanation.source},
+                {"shares", shares_of(explanation)},
+                {"figures", figures_of(explanation)}};
 }
 
 Value history_of(const Row& row) {
@@ -135,7 +176,12 @@ Value benchmark_of(const Row& row, const Namer& namer, std::size_t rank) {
   benchmark["bandwidth"] = bandwidth_of(row);
   benchmark["sample_plot"] = sample_plot(row);
   benchmark["facts"] = join(facts, " · ");
-  benchmark["causes"] = causes_of(row);
+  benchmark["reference"] = row.reference == Reference::base ? "base" : "baseline";
+  benchmark["explanation"] = explanation_of(row);
+  benchmark["causes"] =
+      row.explanation && !row.explanation->figures.empty() && !row.explanation->cause.empty()
+          ? Value{kAbsent}
+          : causes_of(row);
   benchmark["history"] = history_of(row);
   return benchmark;
 }
@@ -154,11 +200,14 @@ Value problems_of(const Verdict& verdict, const Namer& namer) {
   const auto add = [&](Effect effect, const std::string& text) {
     problems.emplace_back(Object{{"effect", name_of(effect)}, {"text", text}});
   };
+  // A wrong result comes first.
+  for (const TestRow& test : verdict.tests) {
+    if (test.effect != Effect::pass) add(test.effect, namer.name(test) + ": " + describe(test.reasons));
+  }
   for (const Finding* finding : ordered_findings(verdict)) add(finding->effect, namer.text(*finding));
   for (const TestRow& test : verdict.tests) {
-    if (test.effect != Effect::pass || test.skipped) {
-      add(test.effect, namer.name(test) + (test.skipped ? " skipped: " : ": ") + describe(test.reasons));
-    }
+    if (test.effect == Effect::pass && test.skipped)
+      add(test.effect, namer.name(test) + " skipped: " + describe(test.reasons));
   }
   return section_of(problems);
 }
@@ -208,11 +257,12 @@ std::string html(const Verdict& verdict) {
   page["headline"] = headline(verdict);
   page["effect"] = name_of(verdict.effect());
   page["tally"] = tally(verdict);
-  std::vector<std::string> facts = describe_scope(verdict);
+  std::vector<std::string> facts = describe_scope(verdict, true);
   std::ranges::move(describe_setups(verdict), std::back_inserter(facts));
   page["setups"] = join(facts, "\n");
   page["next_step"] = describe(verdict.next_step());
   page["problems"] = problems_of(verdict, namer);
+  page["reference"] = reference_column(verdict);
   page["has_benchmarks"] = !verdict.benchmarks.empty();
   // What a plain lambda returns is read as a template again, braces in names included. A lambda2's is not.
   page["each_benchmark"] = mustache::lambda2{[&](const std::string& section, const mustache::renderer&) {

@@ -108,15 +108,19 @@ class Document {
   std::size_t left_out_ = 0;
 };
 
-constexpr const char* kBenchmarkHeader =
-    "| | benchmark | baseline | now | change | interval | status | details "
-    "|\n|---|---|--:|--:|--:|--:|---|---|\n";
+std::string benchmark_header(const Verdict& verdict) {
+  return fmt::format(
+      "| | benchmark | {} | now | change | interval | status | details "
+      "|\n|---|---|--:|--:|--:|--:|---|---|\n",
+      reference_column(verdict));
+}
+
 constexpr const char* kRuleHeader = "| | rule | ratio | status | details |\n|---|---|---|---|---|\n";
 constexpr const char* kBudgetHeader = "| | budget | measured | status | details |\n|---|---|---|---|---|\n";
 
 std::string benchmark_line(const Row& row, const Namer& namer) {
   const Cells cells = cells_of(row);
-  std::vector<std::string> details = describe_causes(row.causes);
+  std::vector<std::string> details = describe_why(row);
   details.insert(details.begin(), describe(row.reasons));
   std::erase(details, "");
   std::vector<std::string> lines{prose(join(details, "\n")), cells.rates};
@@ -186,25 +190,25 @@ std::string markdown(const Verdict& verdict) {
   Document document{fmt::format("## {} KernelGate: {}\n\nResults: {}.\n\n**Next:** {}\n",
                                 mark(verdict.effect()), headline(verdict), prose(tally(verdict)),
                                 prose(describe(verdict.next_step())))};
-  const auto fold = [&](const char* title, const char* header, const std::vector<std::string>& lines) {
+  const auto fold = [&](const char* title, const std::string& header, const std::vector<std::string>& lines) {
     document.add(fmt::format("<details><summary>{} ({})</summary>\n\n{}", title, lines.size(), header), lines,
                  "\n</details>\n");
   };
   std::vector<std::string> scope;
-  for (const std::string& line : describe_scope(verdict)) scope.push_back("- " + prose(line));
+  for (const std::string& line : describe_scope(verdict, false)) scope.push_back("- " + prose(line));
   document.add("### Tests\n\n", tests.shown);
   document.add("", scope);
   document.add("### For reviewers: changes to the gate itself\n\n", for_reviewers);
   document.add("### Problems\n\n", findings.shown);
   document.add(std::string{"### Rules\n\n"} + kRuleHeader, rules.shown);
   document.add(std::string{"### Budgets\n\n"} + kBudgetHeader, budgets.shown);
-  document.add(std::string{"### Benchmarks\n\n"} + kBenchmarkHeader, benchmarks.shown);
+  document.add("### Benchmarks\n\n" + benchmark_header(verdict), benchmarks.shown);
   document.add("### Notes\n\n", findings.folded);
   fold("Skipped tests", "", tests.folded);
   fold("Other rules", kRuleHeader, rules.folded);
   fold("Other budgets", kBudgetHeader, budgets.folded);
   fold("Setups", "", setups);
-  fold("Unchanged benchmarks", kBenchmarkHeader, benchmarks.folded);
+  fold("Unchanged benchmarks", benchmark_header(verdict), benchmarks.folded);
   return document.text();
 }
 

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstddef>
+#include <cstdint>
 #include <string>
 
 #include "model/calibration.hpp"
@@ -9,9 +10,16 @@
 
 namespace kg::gate::report {
 
+enum class Extent : std::uint8_t {
+  everything,
+  one_screen,
+  one_test  // of a CTest run, so without a verdict of its own
+};
+
 struct TerminalOptions {
   bool colour = false;
-  bool brief = false;  // only what needs attention
+  Extent extent = Extent::everything;
+  std::string page;  // the HTML report, if there is one
 };
 
 std::string terminal(const Verdict& verdict, const TerminalOptions& options);

@@ -68,8 +68,53 @@ const char* sentence_of(Why why) {
       return "this is another card than the baseline's, and nothing says whether the code changed";
     case Why::iterations_changed:
       return "the iteration count went from {} to {}; each iteration changed by {}";
-    case Why::same_work_on_the_gpu: return "a trace of one call shows the same work on the GPU";
     case Why::tuned_differently: return "the autotuner of {} chose ({}) before, and now ({})";
+
+    // Why a benchmark is slower
+    case Why::no_time_to_explain: return "not looked into, for lack of time";
+    case Why::part_takes_longer: return "{0} take {1} longer, for the same bytes";
+    case Why::more_of_a_part: return "{2}, which takes {1}";
+    case Why::idle_for_longer: return "the host leaves the GPU idle for {1} longer between the same calls";
+    case Why::idle_through_calls: return "{2}: the GPU is idle for {1} longer";
+    case Why::more_calls: return "it makes {}";
+    case Why::lost_overlap: return "work that ran side by side now takes turns, for {1} longer";
+    case Why::lost_on_the_host:
+      return "the GPU does the same work in the same time, so the {} are lost on the host";
+    case Why::kernel_is_new: return "it is new, and takes {}";
+    case Why::launched_more_often: return "it is launched {} times, up from {}";
+    case Why::replaces_a_faster_kernel: return "it runs in place of {}, which was faster";
+    case Why::fewer_fit_an_sm: return "{} per SM, down from {}, through {}";
+    case Why::through_registers: return "registers ({} -> {})";
+    case Why::through_shared_memory: return "shared memory ({} -> {} bytes)";
+    case Why::through_its_block_size: return "its block size ({} -> {} threads)";
+    case Why::grid_has_a_tail:
+      return "its last wave leaves SMs idle: {:.0f} blocks make {:.3f} waves, and made {:.3f}";
+    case Why::grid_is_small:
+      return "too few threads to fill the GPU: {:.0f} blocks of {}, where there were {:.0f} of {}";
+    case Why::grid_is_larger: return "the same code has more to do: {:.0f} blocks, up from {:.0f}";
+    case Why::lost_tensor_cores: return "it has lost its Tensor Core instructions";
+    case Why::spills_to_local_memory: return "it now spills to local memory, with {} registers";
+    case Why::spills_more_often: return "it spills more: {:.1f} times as many {}";
+    case Why::computes_in_fp64: return "it now computes in FP64";
+    case Why::divides: return "it now divides, which takes many instructions";
+    case Why::executes_more_of_a_kind: return "it executes {:.1f} times as many {}";
+    case Why::sleeps: return "it now sleeps";
+    case Why::waits_at_a_fence: return "it now waits at a memory fence";
+    case Why::uses_atomics: return "it now uses atomics";
+    case Why::narrower_access: return "{} are narrower, {:.0f} bytes where they were {:.0f}";
+    case Why::lost_unrolling:
+      return "a loop has lost unrolling: its code holds {:.0f} loads and operations, down from {:.0f}";
+    case Why::no_longer_coalesced: return "{} are no longer coalesced, {:.1f} sectors where 1.0 is ideal";
+    case Why::less_coalesced:
+      return "{} are less coalesced, {:.1f} sectors where they took {:.1f} and 1.0 is ideal";
+    case Why::bank_conflicts:
+      return "bank conflicts in shared memory, {:.1f} passes where it took {:.1f} and 1.0 is ideal";
+    case Why::diverges: return "its warps diverge: {:.1f} of 32 threads are active, down from {:.1f}";
+    case Why::more_traffic: return "more traffic: it moves {} to and from memory, up from {}";
+    case Why::more_cache_misses:
+      return "the same accesses miss the caches more: it moves {} to and from memory, up from {}";
+    case Why::more_instructions: return "it executes {} more instructions, above all {}";
+    case Why::stalls_more: return "its warps wait more for {}: {} of their time, up from {}";
 
     // Pairing with the baseline's commit. Each cause has the change from the stored time.
     case Why::beside_the_baselines_commit: return "paired with the baseline's commit, because {}";
@@ -164,6 +209,25 @@ const char* sentence_of(Why why) {
     case Why::baselines_commit_is_gone:
       return "The baseline's commit ({}) is not in this repository. Used {}, which added that recording.";
     case Why::could_not_trace_the_cause: return "{} could not be traced for the cause: {}";
+    case Why::no_disassembler:
+      return "Causes in the machine code need nvdisasm. Install it with the CUDA Toolkit, and put it on "
+             "PATH.";
+    case Why::disassembler_failed: return "The machine code could not be read: nvdisasm {}";
+    case Why::no_profiler:
+      return "Causes such as uncoalesced access need Nsight Compute. Install it, and put ncu on PATH.";
+    case Why::counters_are_forbidden:
+      return "Causes such as uncoalesced access need the GPU's counters, which this user may not read. Load "
+             "the nvidia module with NVreg_RestrictProfilingToAdminUsers=0, or give the container SYS_ADMIN.";
+    case Why::profiler_failed:
+      return "Causes such as uncoalesced access need Nsight Compute, which failed: {}";
+    case Why::no_line_information:
+      return "The slower kernel has no line information. Compile it with -lineinfo, which leaves its machine "
+             "code as it is.";
+    case Why::run_did_not_end: return "The run was stopped before its end. This is what it had found.";
+    case Why::same_error_in: return "The same in {} more: {}";
+    case Why::other_errors_in: return "{} more failed in other ways: {}";
+    case Why::more_in_the_report: return "{} more rows and notes are in the report.";
+    case Why::give_it_more_time: return "Run it again, with time to finish.";
     case Why::not_in_slices:
       return "{} was measured a process at a time, which is noisier than taking turns: {}.";
     case Why::never_waits: return "the tracer found no wait for the GPU at which to pause it";

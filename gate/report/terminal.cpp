@@ -6,6 +6,7 @@
 #include <fmt/color.h>
 #include "model/counts.hpp"
 #include "model/units.hpp"
+#include "report/brief.hpp"
 #include "report/report.hpp"
 #include "report/wording.hpp"
 
@@ -74,11 +75,13 @@ class Table {
 };
 
 std::string benchmark_table(const Verdict& verdict, const Namer& namer, const TerminalOptions& options) {
-  Table table{"<>>><<<", {"benchmark", "baseline", "now", "change", "interval", "status", ""}};
+  Table table{"<>>><<<", {"benchmark", reference_column(verdict), "now", "change", "interval", "status", ""}};
   for (const Row* row : by_severity(verdict)) {
-    if (options.brief && !needs_attention(*row)) continue;
     std::string below = row->reasons.empty() ? "" : indented(describe(row->reasons));
-    for (const std::string& cause : describe_causes(row->causes)) below += indented(cause);
+    std::vector<std::string> lines = describe_why(*row);
+    constexpr std::size_t kMostLinesOnAScreen = 4;
+    if (options.extent == Extent::one_screen) lines.resize(std::min(lines.size(), kMostLinesOnAScreen));
+    for (const std::string& line : lines) below += indented(line);
     const Cells cells = cells_of(*row);
     table.add({namer.name(*row), cells.baseline, cells.now, cells.change, cells.interval, cells.status,
                cells.rates},
@@ -90,7 +93,6 @@ std::string benchmark_table(const Verdict& verdict, const Namer& namer, const Te
 std::string rule_table(const Verdict& verdict, const Namer& namer, const TerminalOptions& options) {
   Table table{"<<<", {"rule", "ratio", "status"}};
   for (const RuleRow& rule : verdict.rules) {
-    if (options.brief && rule.effect == Effect::pass && rule.reasons.empty()) continue;
     table.add({namer.name(rule), describe_ratio(rule), name_of(rule.status)}, rule.effect,
               rule.reasons.empty() ? "" : indented(describe(rule.reasons)));
   }
@@ -101,7 +103,6 @@ std::string budget_table(const Verdict& verdict, const Namer& namer, const Termi
   Table table{"<<<", {"budget", "measured", "status"}};
   for (const BudgetRow& budget : verdict.budgets) {
     const std::string details = describe_details(budget);
-    if (options.brief && budget.effect == Effect::pass && details.empty()) continue;
     table.add({namer.name(budget), describe_amount(budget), name_of(budget.status)}, budget.effect,
               details.empty() ? "" : indented(details));
   }
@@ -109,7 +110,7 @@ std::string budget_table(const Verdict& verdict, const Namer& namer, const Termi
 }
 
 std::string test_lines(const Verdict& verdict, const Namer& namer, bool problems, bool colour) {
-  constexpr std::size_t kLongestNote = 1500;  // the test's own output has the rest
+  constexpr std::size_t kLongestNote = 3000;  // the test's own output has the rest
   std::string text;
   for (const TestRow& test : verdict.tests) {
     if (problems ? test.effect == Effect::pass : !test.skipped || test.effect != Effect::pass) continue;
@@ -135,14 +136,21 @@ std::string finding_lines(const Verdict& verdict, const Namer& namer, bool for_r
 
 std::string terminal(const Verdict& verdict, const TerminalOptions& options) {
   const Namer namer{verdict};
+  const bool is_brief = options.extent == Extent::one_screen;
+  const Verdict cut = is_brief ? brief(verdict) : Verdict{};
+  const Verdict& shown = is_brief ? cut : verdict;
   // A wrong result comes before a slow one.
   std::string text =
-      test_lines(verdict, namer, true, options.colour) + finding_lines(verdict, namer, true, options.colour);
+      test_lines(shown, namer, true, options.colour) + finding_lines(shown, namer, true, options.colour);
   for (const std::string& setup : describe_setups(verdict)) text += printable(setup) + "\n\n";
-  text += benchmark_table(verdict, namer, options) + rule_table(verdict, namer, options) +
-          budget_table(verdict, namer, options) + test_lines(verdict, namer, false, options.colour) +
-          finding_lines(verdict, namer, false, options.colour);
-  for (const std::string& line : describe_scope(verdict)) text += printable(line) + '\n';
+  text += benchmark_table(shown, namer, options) + rule_table(shown, namer, options) +
+          budget_table(shown, namer, options) + test_lines(shown, namer, false, options.colour) +
+          finding_lines(shown, namer, false, options.colour);
+  if (options.extent == Extent::one_test) return defused(text);
+  // A green run has little to tell, and needs no room between its parts.
+  if (is_brief && verdict.effect() == Effect::pass) boost::replace_all(text, "\n\n", "\n");
+  for (const std::string& line : describe_scope(verdict, !is_brief)) text += printable(line) + '\n';
+  if (!options.page.empty()) text += "Report: " + printable(options.page) + '\n';
   return defused(text + fmt::format("{}: {}\nNext: {}\n",
                                     painted(headline(verdict), verdict.effect(), options.colour),
                                     printable(tally(verdict)), printable(describe(verdict.next_step()))));

@@ -11,6 +11,7 @@
 
 #include <array>
 #include "model/counts.hpp"
+#include "model/kernel_names.hpp"
 #include "model/units.hpp"
 
 namespace kg::gate::report {
@@ -80,6 +81,18 @@ std::string describe_what_is_ruled_out(const Verdict& verdict) {
   return join(sentences, " ");
 }
 
+// "" if one part lost nearly all.
+std::string describe_shares(const std::vector<Share>& shares) {
+  double lost_us = 0;
+  for (const Share& share : shares) lost_us += std::max(share.lost_us(), 0.0);
+  std::vector<std::string> parts;
+  for (const Share& share : shares) {
+    if (share.lost_us() >= 0.1 * lost_us && parts.size() < 3)
+      parts.push_back(fmt::format("{} {:.0f}%", share.part, 100 * share.lost_us() / lost_us));
+  }
+  return parts.empty() || shares.front().lost_us() > 0.9 * lost_us ? "" : "of the lost time: " + join(parts);
+}
+
 // To a tenth, and never minus zero.
 double percent_change(double ratio) {
   return std::round(1000 * (ratio - 1)) / 10 + 0.0;
@@ -128,14 +141,16 @@ std::string describe_details(const BudgetRow& budget) {
 }
 
 std::vector<std::string> describe_causes(const std::vector<Cause>& causes) {
-  constexpr std::size_t kLongestName = 160;  // PyTorch's run to thousands
+  std::set<std::string> kernels;
+  for (const Cause& cause : causes) kernels.insert(cause.kernel);
+  const std::map<std::string, std::string> names = short_names(kernels);
   std::vector<std::string> lines;
   const std::string* kernel = nullptr;
   for (const Cause& cause : causes) {
     if (kernel != nullptr && *kernel == cause.kernel) {
       lines.back() += ", ";
     } else {
-      lines.push_back(cause.kernel.empty() ? "" : shortened(cause.kernel, kLongestName) + ": ");
+      lines.push_back(cause.kernel.empty() ? "" : names.at(cause.kernel) + ": ");
     }
     kernel = &cause.kernel;
     lines.back() += cause.what + (cause.before.empty() ? "" : ' ' + cause.before + " ->") +
@@ -144,10 +159,29 @@ std::vector<std::string> describe_causes(const std::vector<Cause>& causes) {
   return lines;
 }
 
+std::string describe_cause(const Explanation& explanation) {
+  return (explanation.kernel.empty() ? "" : explanation.kernel + ": ") +
+         (explanation.cause.empty() ? "no cause found" : describe(explanation.cause));
+}
+
+std::vector<std::string> describe_why(const Row& row) {
+  if (!row.explanation) return describe_causes(row.causes);
+  const Explanation& explanation = *row.explanation;
+  std::vector<std::string> lines{describe_cause(explanation)};
+  if (!explanation.place.empty()) lines.push_back(explanation.place);
+  if (const std::string shares = describe_shares(explanation.shares); !shares.empty())
+    lines.push_back(shares);
+  if (explanation.cause.empty()) std::ranges::move(describe_causes(row.causes), std::back_inserter(lines));
+  return lines;
+}
+
+const char* reference_column(const Verdict& verdict) {
+  return std::ranges::count(verdict.benchmarks, Reference::base, &Row::reference) != 0 ? "base" : "baseline";
+}
+
 std::string headline(const Verdict& verdict) {
-  const std::string scope = verdict.partial() ? " (partial)" : "";
-  if (verdict.effect() == Effect::pass) return "PASS" + scope;
-  return (verdict.effect() == Effect::undecided ? "NO VERDICT" : "FAIL") + scope;
+  if (verdict.effect() == Effect::pass) return verdict.partial() ? "PASS (partial)" : "PASS";
+  return verdict.effect() == Effect::undecided ? "NO VERDICT" : "FAIL";
 }
 
 std::string tally(const Verdict& verdict) {
@@ -177,12 +211,13 @@ std::vector<std::string> describe_setups(const Verdict& verdict) {
   return {lines.begin(), lines.end()};
 }
 
-std::vector<std::string> describe_scope(const Verdict& verdict) {
+std::vector<std::string> describe_scope(const Verdict& verdict, bool names_what_is_unchanged) {
   constexpr std::size_t kLongestList = 600;  // the verdict file has all
   std::vector<std::string> lines;
   if (const std::string line = describe_what_is_ruled_out(verdict); !line.empty()) lines.push_back(line);
   for (const auto& [outcome, words] :
        {std::pair{Outcome::unchanged, "Unchanged, so not run"}, {Outcome::not_run, "Not run"}}) {
+    if (outcome == Outcome::unchanged && !names_what_is_unchanged) continue;
     std::vector<std::string> names;
     for (const Planned& planned : verdict.with_outcome(outcome)) names.push_back(planned.name);
     if (!names.empty()) lines.push_back(fmt::format("{}: {}", words, shortened(join(names), kLongestList)));

@@ -29,6 +29,12 @@ std::string describe_amount(const BudgetRow& budget);
 std::string describe_details(const BudgetRow& budget);
 // "kernel: registers 56 -> 104, machine code changed", one for each kernel.
 std::vector<std::string> describe_causes(const std::vector<Cause>& causes);
+// The lines under a benchmark: its cause and that cause's source line, or else what differs.
+std::vector<std::string> describe_why(const Row& row);
+// "reduce: loads are no longer coalesced, …", or "no cause found".
+std::string describe_cause(const Explanation& explanation);
+// "base" if a base commit judged, and otherwise "baseline".
+const char* reference_column(const Verdict& verdict);
 // "PASS", "FAIL" or "NO VERDICT".
 std::string headline(const Verdict& verdict);
 // "20 benchmarks (1 slower, 19 ok), 3 rules, 41 tests (2 skipped)"
@@ -36,8 +42,8 @@ std::string tally(const Verdict& verdict);
 // One line for each different setup that was measured.
 std::vector<std::string> describe_setups(const Verdict& verdict);
 
-// What slowdown the verdict rules out, and what it does not cover.
-std::vector<std::string> describe_scope(const Verdict& verdict);
+// What slowdown the verdict rules out, and what it does not cover. The tally counts what is unchanged.
+std::vector<std::string> describe_scope(const Verdict& verdict, bool names_what_is_unchanged);
 
 // It does not pass, or passes only with something to say.
 bool needs_attention(const Row& row);

@@ -71,6 +71,9 @@ void hide_secrets(Verdict& verdict, const std::filesystem::path& build_dir) {
     const auto in_item = [&](Item& item) { visit_texts(item.reasons, visit); };
     const auto in = [&](auto&... lists) { (std::ranges::for_each(lists, in_item), ...); };
     in(verdict.benchmarks, verdict.rules, verdict.budgets, verdict.tests, verdict.findings, verdict.steps);
+    for (Row& row : verdict.benchmarks) {
+      if (row.explanation) visit(row.explanation->source);
+    }
   };
   for_each_text([&](const std::string& text) { consider("", text); });
   constexpr std::size_t kShortestSecret = 8;  // a shorter value would be found in ordinary words

@@ -19,8 +19,8 @@ bool is_nested_run() {
 }
 
 void RunFiles::begin() const {
-  for (const fs::path& path :
-       {summary(), page(), verdicts(), comparison(), isolation(), cards(), spread(), nightly_mark()})
+  for (const fs::path& path : {summary(), page(), verdicts(), comparison(), isolation(), cards(), spread(),
+                               nightly_mark(), explaining()})
     fs::remove_all(path);
   write_file(start_mark(), "");
 }

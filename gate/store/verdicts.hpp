@@ -21,6 +21,7 @@ class RunFiles {
   [[nodiscard]] std::filesystem::path verdicts() const { return folder_ / "verdicts"; }
   [[nodiscard]] std::filesystem::path summary() const { return folder_ / "verdict.json"; }
   [[nodiscard]] std::filesystem::path page() const { return folder_ / "report.html"; }
+  [[nodiscard]] std::filesystem::path log() const { return folder_ / "ci.log"; }
   [[nodiscard]] std::filesystem::path verdict_of(const std::string& test) const;
   [[nodiscard]] std::filesystem::path comparison() const { return folder_ / "comparison.json"; }
   [[nodiscard]] std::filesystem::path isolation() const { return folder_ / "isolation.cbor"; }
@@ -29,6 +30,8 @@ class RunFiles {
   [[nodiscard]] std::filesystem::path spread() const { return folder_ / "spread"; }
   // Written by a test with the label nightly, so that the benchmarks after it know their tier.
   [[nodiscard]] std::filesystem::path nightly_mark() const { return folder_ / "nightly"; }
+  // How long the programs so far have taken to explain their slowdowns.
+  [[nodiscard]] std::filesystem::path explaining() const { return folder_ / "explaining"; }
   // Written as a run begins, so that CTest's logs of it can be told from older ones.
   [[nodiscard]] std::filesystem::path start_mark() const { return folder_ / "started"; }
 

@@ -18,6 +18,8 @@
 #include <utility>
 
 #include "model/text.hpp"
+#include "model/tool_output.hpp"
+#include "support/progress.hpp"
 #include "support/signals.hpp"
 #include "support/system.hpp"
 
@@ -144,6 +146,10 @@ std::string Exit::describe() const {
   return tail.empty() ? status : status + ":\n" + tail;
 }
 
+std::string Exit::describe_errors() const {
+  return status + ":\n" + lines_that_matter(output);
+}
+
 Child::Child(const Command& command)
     : limit_(command.limit), on_line_(command.on_line), name_(command.arguments.front()) {
   // If it were ignored, as a parent can arrange, the system would throw the exit status away.
@@ -170,6 +176,7 @@ Exit Child::wait() {
   const auto deadline = start_ + limit_;
   while (!has_ended() && Clock::now() < deadline) {
     throw_if_cancelled();
+    refresh_progress();
     read_output(50ms);
   }
   throw_if_cancelled();

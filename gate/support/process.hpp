@@ -41,6 +41,8 @@ struct Exit {
   [[nodiscard]] bool ok() const { return code == 0; }
   // Its status and its last lines.
   [[nodiscard]] std::string describe() const;
+  // Its status and the errors in a build's long output.
+  [[nodiscard]] std::string describe_errors() const;
 };
 
 // A running command. Whatever it starts ends with this object, or with our process, even if that is killed.

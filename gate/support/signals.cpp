@@ -7,6 +7,7 @@ namespace kg::gate {
 namespace {
 
 volatile std::sig_atomic_t received = 0;
+int winding_up = 0;
 
 void note_signal(int signal) {
   received = signal;
@@ -27,11 +28,19 @@ void handle_signals() {
 }
 
 bool is_cancelled() {
-  return received != 0;
+  return received != 0 && winding_up == 0;
 }
 
 void throw_if_cancelled() {
   if (is_cancelled()) throw Cancelled{received};  // NOLINT(bugprone-std-exception-baseclass): see Cancelled
+}
+
+WindingUp::WindingUp() {
+  ++winding_up;
+}
+
+WindingUp::~WindingUp() {
+  --winding_up;
 }
 
 }  // namespace kg::gate

@@ -16,4 +16,13 @@ bool is_cancelled();
 // Every wait calls this.
 void throw_if_cancelled();
 
+// While there is one, a cancelled command can still read and write its last report.
+class WindingUp {
+ public:
+  WindingUp();
+  ~WindingUp();
+  WindingUp(const WindingUp&) = delete;
+  WindingUp& operator=(const WindingUp&) = delete;
+};
+
 }  // namespace kg::gate

@@ -6,7 +6,6 @@
 #include <sys/utsname.h>
 #include <cstdlib>
 #include <ctime>
-#include <iostream>
 
 #include "model/error.hpp"
 #include "model/text.hpp"
@@ -73,10 +72,6 @@ std::string processor() {
 
 std::string today() {
   return fmt::format("{:%Y-%m-%d}", fmt::gmtime(std::time(nullptr)));
-}
-
-void progress(const std::string& text) {
-  std::cerr << defused("kernelgate: " + printable(text, true)) << '\n';
 }
 
 }  // namespace kg::gate

@@ -32,7 +32,4 @@ std::string processor();
 // YYYY-MM-DD in UTC.
 std::string today();
 
-// A line on standard error.
-void progress(const std::string& text);
-
 }  // namespace kg::gate

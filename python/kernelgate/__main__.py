@@ -107,6 +107,6 @@ def main(options: argparse.Namespace) -> int:
 if __name__ == "__main__":
     options = parse_options()
     code = main(options)
-    if (options.cases or options.survey) and not session.is_traced():
+    if (options.cases or options.survey) and session.SINGLE_LAUNCHES not in os.environ:
         end_quickly(code)
     sys.exit(code)

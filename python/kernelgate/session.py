@@ -21,15 +21,12 @@ from kernelgate.triton_notes import Notes, noting
 MODE = "from Python"
 SKIP_PREFIX = "declared skip: "
 RANGE_PREFIX = "one launch of "
+SINGLE_LAUNCHES = "KERNELGATE_SINGLE_LAUNCHES"
 
 
 def plain(text: str) -> str:
     """Without what UTF-8 cannot hold."""
     return text.encode(errors="replace").decode()
-
-
-def is_traced() -> bool:
-    return "KERNELGATE_TRACE_FOLDER" in os.environ
 
 
 @dataclass
@@ -104,9 +101,10 @@ class Session:
         return once()
 
     def _sample(self, name: str, work: Work) -> list[float]:
-        if is_traced():
-            mark_for_the_tracer(name, work)
         with ExitStack() as resources:
+            if SINGLE_LAUNCHES in os.environ:
+                call_singly(name, work, Device.find(resources))
+                return [time_once(work)]
             if gc.isenabled():
                 gc.disable()
                 resources.callback(gc.enable)
@@ -127,14 +125,19 @@ class Session:
             json.dump({"context": context, "benchmarks": rows}, file)
 
 
-def mark_for_the_tracer(name: str, work: Work) -> None:
-    """Puts a range around single calls, so that a trace can count what one does."""
-    tracer = ctypes.CDLL(os.environ["CUDA_INJECTION64_PATH"])
-    for _ in range(6):
+def call_singly(name: str, work: Work, device: Device | None) -> None:
+    """A few calls, prepared as samples are. Under the tracer each is a range, so that it can count what one does."""
+    tracer = ctypes.CDLL(os.environ["CUDA_INJECTION64_PATH"]) if "KERNELGATE_TRACE_FOLDER" in os.environ else None
+    for _ in range(12):
         work.setup()
-        tracer.kernelgate_push_range((RANGE_PREFIX + name).encode())
+        if device is not None:
+            device.evict_cache()
+            device.synchronize()
+        if tracer is not None:
+            tracer.kernelgate_push_range((RANGE_PREFIX + name).encode())
         work.call()
-        tracer.kernelgate_pop_range()
+        if tracer is not None:
+            tracer.kernelgate_pop_range()
         work.teardown()
 
 

@@ -120,6 +120,8 @@ kg::gate::Exit CommandTest::shell(const std::string& line) const {
                        {"LD_LIBRARY_PATH", path("driver") + ':' + built_path("fake_driver").string()},
                        {"KERNELGATE_LOCK_DIR", folder_.path()},
                        {"KERNELGATE_CACHE", path("cache")},
+                       {"GITHUB_ACTIONS", ""},
+                       {"GITLAB_CI", ""},
                        {"GIT_CONFIG_GLOBAL", "/dev/null"},
                        {"GIT_AUTHOR_NAME", "test"},
                        {"GIT_COMMITTER_NAME", "test"},

@@ -8,6 +8,7 @@
 #include <cstring>
 #include <thread>
 #include "model/verdict.hpp"
+#include "support/progress.hpp"
 #include "support/signals.hpp"
 #include "support/system.hpp"
 

@@ -157,7 +157,9 @@ Command single_call_command(const Program& program, const Placement& placement, 
                             const std::filesystem::path& folder) {
   const std::string& full_name = benchmark.identity.full_name;
   const auto command_of = [&](const std::vector<std::string>& words) {
-    return placed(program, placement, words);
+    Command command = placed(program, placement, words);
+    command.environment[kSingleLaunchesVariable] = "1";
+    return command;
   };
   if (program.speaks_google_benchmark()) {
     return command_of(with_flags(

@@ -14,10 +14,6 @@ namespace {
 
 constexpr double kNanosecondsPerUs = 1000;
 
-std::string symbol_in(const std::string& text) {
-  return text.substr(std::min(text.size(), sizeof(LaunchShape)));
-}
-
 // Work that a kernel launches can add to any other count.
 bool is_the_hosts_doing(Count count) {
   return count == Count::waits || count == Count::allocations || count == Count::pool_allocations ||
@@ -39,12 +35,16 @@ Kernel kernel_in(const std::string& text, const Identify& identify) {
 
 }  // namespace
 
+std::string symbol_in(const std::string& text) {
+  return text.substr(std::min(text.size(), sizeof(LaunchShape)));
+}
+
 void RangeTotals::Pass::holds_memory(std::uint64_t bytes) {
   std::uint64_t& peak = (*this)[Count::peak_device_bytes];
   peak = std::max(peak, bytes);
 }
 
-void RangeTotals::add(const Event& event, Pass& pass) {
+void RangeTotals::add(const Event& event, Pass& pass, std::size_t earlier_launches) {
   const auto add_copy = [&](Count copies, Count bytes, const char* spent_on) {
     ++pass[copies];
     pass[bytes] += event.amount;
@@ -54,7 +54,7 @@ void RangeTotals::add(const Event& event, Pass& pass) {
     case EventKind::kernel: {
       ++pass[Count::launches];
       Launches& launches = launches_[event.amount];
-      ++launches.count;
+      if (launches.count++ == 0) launches.earlier = earlier_launches;
       launches.nanoseconds += event.end - event.start;
       break;
     }
@@ -124,7 +124,10 @@ void RangeTotals::add_kernels(Measured& measured, const Trace& trace, const Iden
     const Kernel kernel = kernel_in(trace.texts.at(text), identify);
     Namesakes& namesakes = by_name[kernel.name];
     const std::string shape = fmt::format("{:>32}{:>16}{}", kernel.grid, kernel.block, trace.texts.at(text));
-    if (shape > namesakes.shape) namesakes = {kernel, shape, namesakes.all};
+    if (shape > namesakes.shape) {
+      namesakes = {kernel, shape, namesakes.all};
+      measured.launch_of[kernel.name] = {symbol_in(trace.texts.at(text)), launches.earlier};
+    }
     namesakes.all.count += launches.count;
     namesakes.all.nanoseconds += launches.nanoseconds;
   }

@@ -8,6 +8,9 @@
 
 namespace kg::gate {
 
+// Of the kernel whose text this is.
+std::string symbol_in(const std::string& text);
+
 class RangeTotals {
  public:
   // One time through the range.
@@ -20,7 +23,8 @@ class RangeTotals {
     void holds_memory(std::uint64_t bytes);
   };
 
-  void add(const Event& event, Pass& pass);
+  // For a kernel, `earlier_launches` counts those of its symbol in the whole trace.
+  void add(const Event& event, Pass& pass, std::size_t earlier_launches);
   void end(Pass& pass);
 
   [[nodiscard]] bool is_empty() const { return passes_ == 0; }
@@ -31,6 +35,7 @@ class RangeTotals {
   struct Launches {
     std::uint64_t count = 0;
     std::uint64_t nanoseconds = 0;
+    std::size_t earlier = 0;  // than the first of them
   };
 
   [[nodiscard]] double for_each_pass(std::uint64_t total) const;

@@ -47,7 +47,10 @@ class Sweep {
         options_(options),
         held_(trace.processes),
         is_one_benchmark_(lacks_ranges(trace, options)) {
-    for (const std::string& text : trace.texts) roles_.push_back(role_of(text, options));
+    for (const std::string& text : trace.texts) {
+      roles_.push_back(role_of(text, options));
+      launches_of_text_.push_back(&launches_[symbol_in(text)]);
+    }
   }
 
   std::map<std::string, Range> run() {
@@ -148,15 +151,18 @@ class Sweep {
       held_.at(event.start) = event.end;
       note_memory(event);
     }
+    const std::size_t earlier = event.kind == EventKind::kernel ? (*launches_of_text_.at(event.amount))++ : 0;
     if (!find_owners(event.thread)) return;
-    for (OpenRange* open : owners_) open->totals->add(event, open->pass);
+    for (OpenRange* open : owners_) open->totals->add(event, open->pass, earlier);
   }
 
   std::optional<unsigned> card_;
   const Trace& trace_;
   const TraceOptions& options_;
-  std::vector<Role> roles_;          // by the number of the name's text
-  std::vector<std::uint64_t> held_;  // device memory, by process
+  std::vector<Role> roles_;                      // by the number of the name's text
+  std::vector<std::uint64_t> held_;              // device memory, by process
+  std::map<std::string, std::size_t> launches_;  // so far, by the symbol
+  std::vector<std::size_t*> launches_of_text_;
   bool is_one_benchmark_;
   std::map<std::string, Range> ranges_;
   std::vector<OpenRange> open_;

@@ -10,6 +10,7 @@
 #include "measure/sources/unawaited_work.hpp"
 #include "model/counts.hpp"
 #include "model/units.hpp"
+#include "support/progress.hpp"
 #include "support/system.hpp"
 
 namespace kg::gate {
@@ -46,38 +47,39 @@ double trace_unawaited_us(const Program& program, const Placement& placement, co
     const Measurements ran = parse_run(read_file(file), file).benchmarks;
     return ran.size() == 1 ? unawaited_us(trace, ran.begin()->second.iterations) : 0;
   } catch (const std::runtime_error& error) {
-    progress(fmt::format("{}: cannot tell whether {} waits for the GPU: {}", program.name,
-                         printable(timed.identity.full_name), error.what()));
+    tell(fmt::format("{}: cannot tell whether {} waits for the GPU: {}", program.name,
+                     printable(timed.identity.full_name), error.what()));
     return 0;
   }
 }
 
-}  // namespace
-
-bool can_trace_one_call(const Program& program, const Measured& timed) {
-  return program.harness != Harness::tracer && (program.harness != Harness::own || !timed.source.empty());
-}
-
-// The kit and the pytest plug-in mark single launches with a range. Any other program is asked for one call,
-// and counted whole.
-Measured trace_one_call(const ProgramSource& source, const Measured& timed) {
+// The kit and the pytest plug-in mark single launches with a range, and a traced program has its own. Any
+// other program is asked for one call, and counted whole.
+TracedCall trace_one_call(const ProgramSource& source, const std::string& name, const Measured& timed,
+                          std::chrono::duration<double> limit) {
+  const Program& program = source.program();
   const bool uses_kit = !timed.source.empty();
-  const TemporaryFolder folder;
-  Measured traced;
+  TracedCall call{.folder = std::make_unique<TemporaryFolder>()};
+  const std::filesystem::path& folder = call.folder->path();
+  Measured& traced = call.measured;
   try {
-    if (!can_trace_one_call(source.program(), timed))
-      throw InputError{"its command cannot be asked for one call"};
-    const Exit exit = execute(under_the_tracer(
-        single_call_command(source.program(), source.placement(), timed, folder.path()), folder.path()));
+    call.command = single_call_command(program, source.placement(), timed, folder);
+    call.command.limit = std::min(call.command.limit, limit);
+    const Exit exit = execute(under_the_tracer(call.command, folder));
     if (!exit.ok()) throw InputError{"under the tracer it " + exit.describe()};
     TraceOptions options{.ignores_ranges = !uses_kit};
     if (uses_kit) options.ranges = {std::string{kKitsRangePrefix} + '*'};
-    const Run run = read_trace(folder.path(), options);
+    const bool has_its_own_ranges = program.harness == Harness::tracer;
+    const Run run = read_trace(folder, has_its_own_ranges ? program.trace : options);
     if (run.benchmarks.empty()) throw InputError{"its KernelGate is too old to mark a launch"};
     // A program may run more than it was asked for.
-    const auto named =
-        run.benchmarks.find(kKitsRangePrefix + source.program().renames.reversed().benchmark(
-                                                   without_run_settings(timed.identity.full_name)));
+    const Renames former = program.renames.reversed();
+    const auto named = run.benchmarks.find(
+        has_its_own_ranges
+            ? former.benchmark(name)
+            : kKitsRangePrefix + former.benchmark(without_run_settings(timed.identity.full_name)));
+    if (named == run.benchmarks.end() && run.benchmarks.size() > 1 && !uses_kit)
+      throw InputError{"its trace has no range of that name"};
     traced = (named == run.benchmarks.end() ? run.benchmarks.begin() : named)->second;
   } catch (const std::runtime_error& error) {
     traced.end_with(RunStatus::unmeasured, error.what());
@@ -85,10 +87,26 @@ Measured trace_one_call(const ProgramSource& source, const Measured& timed) {
   if (traced.status == RunStatus::unmeasured) {
     traced.why_untraced = {Why::could_not_be_traced, traced.message};
     if (sets_its_own_length(timed)) traced.counters.clear();
-  } else if (sets_its_own_length(timed)) {
+  } else if (sets_its_own_length(timed) || !can_trace_one_call(program, timed)) {
     keep_one_launch_of_each_kernel(traced);
   }
-  return traced;
+  return call;
+}
+
+Measured trace_for_the_counts(const ProgramSource& source, const std::string& name, const Measured& timed) {
+  if (can_trace_one_call(source.program(), timed))
+    return trace_one_call(source, name, timed, std::chrono::duration<double>::max()).measured;
+  return {.why_untraced = {{Why::could_not_be_traced, "its command cannot be asked for one call"}}};
+}
+
+}  // namespace
+
+bool can_trace_one_call(const Program& program, const Measured& timed) {
+  return program.harness != Harness::own || !timed.source.empty();
+}
+
+TracedCall trace_for_the_cause(const ProgramSource& source, const std::string& name, const Measured& timed) {
+  return trace_one_call(source, name, timed, std::chrono::minutes{1});
 }
 
 void UntimedTraces::complete(Run& run, const Policy& policy, const std::string& gpu,
@@ -102,7 +120,7 @@ void UntimedTraces::complete(Run& run, const Policy& policy, const std::string& 
     };
     if (std::ranges::any_of(limits.budgets, is_wanting) &&
         (counted_.insert(name).second || to_recount.contains(name))) {
-      const Measured traced = trace_one_call(source_, measured);
+      const Measured traced = trace_for_the_counts(source_, name, measured);
       measured.counters.insert(traced.counters.begin(), traced.counters.end());
       measured.why_untraced = traced.why_untraced;
       measured.spent_us = traced.spent_us;

@@ -7,10 +7,18 @@
 
 namespace kg::gate {
 
+// False for a command that runs all of its benchmarks, and marks none.
 bool can_trace_one_call(const Program& program, const Measured& timed);
 
-// What one call of that benchmark does on the GPU. It is unmeasured if the trace fails.
-Measured trace_one_call(const ProgramSource& source, const Measured& timed);
+// What one call of a benchmark does on the GPU.
+struct TracedCall {
+  Measured measured;                        // unmeasured if the trace failed
+  Command command;                          // makes the same calls again, without the tracer
+  std::unique_ptr<TemporaryFolder> folder;  // has the logs and the machine code
+};
+
+// With a time limit. Of a command that cannot make one call, it gives one launch of each kernel.
+TracedCall trace_for_the_cause(const ProgramSource& source, const std::string& name, const Measured& timed);
 
 class UntimedTraces {
  public:

@@ -12,6 +12,7 @@
 #include "formats/survey.hpp"
 #include "measure/sources/pytest.hpp"
 #include "support/git.hpp"
+#include "support/progress.hpp"
 #include "support/system.hpp"
 
 namespace kg::gate {

@@ -2,10 +2,11 @@
 
 #include <fmt/format.h>
 
-#include "formats/cmake_cache.hpp"
 #include "formats/googletest.hpp"
 #include "model/comparison.hpp"
+#include "store/toolkit.hpp"
 #include "store/verdicts.hpp"
+#include "support/progress.hpp"
 #include "support/system.hpp"
 
 namespace kg::gate {
@@ -19,17 +20,18 @@ Command command_for(const TestRequest& request, const LockedCards& cards, const 
       .environment = cards.variables(),
       .limit = std::chrono::duration<double>{request.timeout_s}};
   // A test may run a gate of its own, which is no part of this run.
-  command.environment.insert({{kBaseVariable, ""}, {kDriver, ""}, {kNestedRun, ""}});
+  command.environment.insert(
+      {{kBaseVariable, ""}, {kDriver, ""}, {kProgressFileVariable, ""}, {kNestedRun, ""}});
   if (request.tool.empty()) return command;
   if (request.sanitizer.empty()) {
     throw Stop{Effect::undecided, "compute-sanitizer was not found.",
                "Install it with the CUDA Toolkit, and put it on PATH."};
   }
   // The tests check API errors themselves, and provoke some. A case may be disabled, or use no CUDA.
-  command.arguments.insert(
-      command.arguments.begin(),
-      {request.sanitizer, "--tool", request.tool, "--error-exitcode", std::to_string(kSanitizerFoundErrors),
-       "--report-api-errors", "no", "--require-cuda-init", "no", "--print-limit", "10"});
+  command.arguments.insert(command.arguments.begin(),
+                           {request.sanitizer, "--tool", request.tool, "--error-exitcode",
+                            std::to_string(kSanitizerFoundErrors), "--report-api-errors", "no",
+                            "--require-cuda-init", "no", "--print-limit", "10", "--strip-paths", "no"});
   // Guard bands and poison would hide what the tools look for.
   command.environment["KERNELGATE_SANITIZER"] = request.tool;
   return command;
@@ -48,20 +50,7 @@ std::vector<std::string> list_cases(const std::string& program, const std::strin
 }
 
 std::string find_sanitizer(const Suite& suite) {
-  namespace fs = std::filesystem;
-  CmakeCache cache = parse_cmake_cache(bytes_if_present(suite.build_dir / "CMakeCache.txt"));
-  std::vector<fs::path> folders{""};
-  for (const std::string& nvcc : {cache["CMAKE_CUDA_COMPILER"].value, setting("CUDACXX")}) {
-    std::error_code missing;
-    if (const fs::path file = fs::canonical(nvcc, missing); !missing) folders.push_back(file.parent_path());
-  }
-  if (!setting("CUDA_HOME").empty()) folders.push_back(fs::path{setting("CUDA_HOME")} / "bin");
-  folders.emplace_back("/usr/local/cuda/bin");
-  for (const fs::path& folder : folders) {
-    const std::string candidate = folder / "compute-sanitizer";
-    if (execute({.arguments = {candidate, "--version"}}).ok()) return candidate;
-  }
-  return "";
+  return find_in_the_toolkit(suite, "compute-sanitizer");
 }
 
 std::string cases_for(const std::string& tool) {

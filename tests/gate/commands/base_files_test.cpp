@@ -140,7 +140,7 @@ TEST_F(BaseFiles, AreCachedUntilWhatShapedTheirBuildChanges) {
   EXPECT_THAT(run("for f in "
                   "../cache/bases/*/tree/${HERE##*/}/project/build/build.ninja; do echo damage >>$f; done; "
                   "FACTOR=1 kernelgate "
-                  "ci --base main --all"),
+                  "ci --base main --all --verbose"),
               exits(0, "has failed, so it is built again"));
 }
 

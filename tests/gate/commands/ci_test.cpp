@@ -1,75 +1,24 @@
 // The tables of outcomes for a pull request in docs/verdicts.md, through `kernelgate ci`.
-#include "gate/commands/runner.hpp"
+#include "gate/commands/pull_request.hpp"
 
 namespace {
 
 using namespace kg::gate;
 using namespace support;
 
-// Two C programs that read no file and each report the time in a header of their own, and a test that is not
-// the gate's.
-class PullRequest : public Project {
- protected:
-  void SetUp() override {
-    write("project/main.c", R"(#include <fcntl.h>
-#include <stdio.h>
-#include <string.h>
-#include HEADER
-int main(int count, char** words) {
-  if (count < 2 || strncmp(words[1], "--benchmark_out=", 16)) return puts(NAME) < 0;
-  return dprintf(creat(words[1] + 16, 0600), "{\"benchmarks\": [{\"name\": \"%s\", \"real_time\": %f, \"time_unit\": \"us\"}]}", NAME, TIME * SCALE) < 0;
-})");
-    set_time("one", "100.0");
-    set_time("two", "100.0");
-    write("project/baselines/policy.json", R"({"paired_tolerance": "1%"})");
-    write("project/README.md", "words");
-    write("project/input.dat", "1");
-    write("project/.gitignore", "build\n");
-    describe_programs();
-    ASSERT_THAT(in_project("git init -q -b main"), exits(0));
-    commit();
-  }
-
-  void describe_programs(const std::string& names = "one two",
-                         const std::string& more = "add_test(NAME plain COMMAND true)") {
-    const std::string rehearsal = read_file(source_path("tests/gate/rehearsal/CMakeLists.txt"));
-    write("project/CMakeLists.txt", rehearsal.substr(0, rehearsal.find("# times.json")) +
-                                        "enable_language(C)\nforeach(name " + names + R"()
-  add_executable(${name} main.c)
-  target_compile_definitions(${name} PRIVATE "HEADER=\"${name}.h\"" SCALE=1)
-  kernelgate_add_benchmark(${name} PROGRAM ${name})
-endforeach()
-)" + more + '\n');
-  }
-  void set_time(const std::string& program, const std::string& time, const std::string& name = "") {
-    write("project/" + program + ".h",
-          fmt::format("#define NAME \"{}\"\n#define TIME {}\n", name.empty() ? program + "/k" : name, time));
-  }
-  void commit() { ASSERT_THAT(in_project("git add -A && git commit -qm next --allow-empty"), exits(0)); }
-  void update(const std::string& options = "") {
-    ASSERT_THAT(
-        in_project("cmake -B build -G Ninja && ninja -C build && kernelgate update --build build --yes " +
-                   options),
-        exits(0));
-  }
-  [[nodiscard]] Exit ci(const std::string& options = "--base main") const {
-    return in_project("kernelgate ci " + options);
-  }
-};
-
 TEST_F(PullRequest, RunsOnlyWhatChangedAndNeedsNoBaseline) {
   write("project/README.md", "more words");
-  EXPECT_THAT(ci(), exits(0, "Unchanged, so not run: perf.one, perf.two"));
+  EXPECT_THAT(verbose(), exits(0, "Unchanged, so not run: perf.one, perf.two"));
   EXPECT_THAT(in_project("kernelgate report build/kernelgate/verdict.json --expect h100"),
               exits(0, "\nPASS: "));
   EXPECT_THAT(ci("--base main --all"),
               AllOf(exits(0, "more than 1% in 2 benchmarks"), exits(0, "To record one: ")));
   set_time("two", "101.5");
-  EXPECT_THAT(ci("--base main --junit j.xml"),
+  EXPECT_THAT(ci("--base main --verbose --junit j.xml"),
               AllOf(exits(1, "+1.5%"), exits(1, "Unchanged, so not run: perf.one\n")));
   EXPECT_THAT(read("project/j.xml"), HasSubstr("<failure"));
   EXPECT_THAT(in_project("KERNELGATE_BASE=main ctest --test-dir build"),
-              AllOf(exits(8, "+1.5%"), exits(8, "so not run: perf.one\n")));
+              AllOf(exits(8, "+1.5%"), exits(8, "1 unchanged")));
   EXPECT_THAT(ci(""), exits(3, "There is no baseline"));
   EXPECT_THAT(ci("--base typo"), exits(2, "no such commit"));
 }
@@ -78,7 +27,7 @@ TEST_F(PullRequest, KnowsWhatChangedBehindALinkAndInAFolderWithASpace) {
   set_time("two", "103.0");
   for (const char* way :
        {"ln -s project link && cd link", "rm -r project/build && mv project 'my project' && cd my*"}) {
-    EXPECT_THAT(shell(std::string{way} + " && kernelgate ci --base main"),
+    EXPECT_THAT(shell(std::string{way} + " && kernelgate ci --base main --verbose"),
                 AllOf(exits(1, "+3.0%"), exits(1, "Unchanged, so not run: perf.one\n")))
         << way;
   }
@@ -91,7 +40,7 @@ add_executable(our::two ALIAS two)
 kernelgate_add_benchmark(two PROGRAM our::two))");
   commit();
   set_time("two", "103.0");
-  EXPECT_THAT(ci(), AllOf(exits(1, "+3.0%"), exits(1, "Unchanged, so not run: perf.one\n")));
+  EXPECT_THAT(verbose(), AllOf(exits(1, "+3.0%"), exits(1, "Unchanged, so not run: perf.one\n")));
 }
 
 TEST_F(PullRequest, GivesTheBaseItsOwnLibrariesWhateverThePathSays) {
@@ -106,8 +55,8 @@ TEST_F(PullRequest, GivesTheBaseItsOwnLibrariesWhateverThePathSays) {
 
 TEST_F(PullRequest, AFlagMakesAProgramRunAndAFileThatNoneCanReadDoesNot) {
   describe_programs("one two", "target_compile_options(one PRIVATE -USCALE -DSCALE=2)");
-  EXPECT_THAT(
-      ci(), AllOf(exits(1, "+100.0%"), exits(1, "so not run: perf.two"), exits(1, "The test plain is gone")));
+  EXPECT_THAT(verbose(), AllOf(exits(1, "+100.0%"), exits(1, "so not run: perf.two"),
+                               exits(1, "The test plain is gone")));
   describe_programs();
   write("project/input.dat", "2");
   EXPECT_THAT(ci(), exits(0, "2 unchanged"));
@@ -131,7 +80,7 @@ TEST_F(PullRequest, WhatArgumentsNameAndResponseFilesHideCounts) {
   with("1");
   commit();
   with("2");
-  EXPECT_THAT(ci().output, HasSubstr("so not run: perf.one\n"));
+  EXPECT_THAT(verbose().output, HasSubstr("so not run: perf.one\n"));
 
   const std::string by_file =
       "set(CMAKE_NINJA_FORCE_RESPONSE_FILE ON)\ntarget_compile_options(one PRIVATE -USCALE -DSCALE=";
@@ -228,12 +177,11 @@ TEST_F(PullRequest, WhatIsNewPassesAndWhatIsGoneNeedsAReason) {
 }
 
 TEST_F(PullRequest, TheCacheIsBoundedAndSurvivesAKillAndTwoJobs) {
-  EXPECT_THAT(
-      in_project(
-          "kernelgate ci --base main 2>log & until grep -q 'configuring commit' log; do sleep 0.01; done; "
-          "kill -KILL $!; rm log; export KERNELGATE_BASE=main; build/bin/kernelgate run & "
-          "build/bin/kernelgate run && wait $!"),
-      exits(0, "2 unchanged"));
+  EXPECT_THAT(in_project("kernelgate ci --base main --verbose 2>log & until grep -q 'configuring commit' "
+                         "log; do sleep 0.01; done; "
+                         "kill -KILL $!; rm log; export KERNELGATE_BASE=main; build/bin/kernelgate run & "
+                         "build/bin/kernelgate run && wait $!"),
+              exits(0, "2 unchanged"));
   EXPECT_EQ(std::distance(fs::directory_iterator{path("cache/bases")}, {}), 1);
   commit();
   EXPECT_THAT(in_project("KERNELGATE_CACHE_BUILDS=1 kernelgate ci --base main"), exits(0));

@@ -32,7 +32,8 @@ TEST_F(Script, ACancelledRunLeavesNoProcessFolderOrEarlierPass) {
             "0.02; done; exit 1"),
         exits(0))
         << signal;
-    EXPECT_FALSE(fs::exists(path("v.json")));
+    EXPECT_EQ(fs::exists(path("v.json")), signal == "TERM");
+    EXPECT_TRUE(signal == "KILL" || parse_verdict(read("v.json"), "").effect() == Effect::undecided);
     EXPECT_TRUE(signal == "KILL" || fs::is_empty(path("tmp")));
   }
 }

@@ -36,7 +36,7 @@ def test_speed(benchmark):
                     cost, result));
   }
   // Python would take an edit within a second for the file that it has compiled.
-  [[nodiscard]] Exit gate(const std::string& command = "ci --base main") const {
+  [[nodiscard]] Exit gate(const std::string& command = "ci --base main --verbose") const {
     return run(
         "export PATH=$BUILD/python/bin:$PATH PYTEST_DISABLE_PLUGIN_AUTOLOAD=1; rm -rf library/__pycache__; "
         "kernelgate " +

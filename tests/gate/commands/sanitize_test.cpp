@@ -27,7 +27,7 @@ endforeach())");
   // `first` is run before the program, with the tool in $tool, its options in $options and the filter in $2.
   void set_tool(const std::string& first) {
     write("tools/compute-sanitizer",
-          "#!/bin/sh\n[ $1 = --version ] && exit\ntool=$2; options=$*; shift 10\n"
+          "#!/bin/sh\n[ $1 = --version ] && exit\ntool=$2; options=$*; shift 12\n"
           "echo $tool ${1##*/} $2 >> $HERE/tools/log\n" +
               first + "\n\"$@\"; echo ERROR SUMMARY: 0 errors; echo RACECHECK SUMMARY: 0 hazards\n");
     fs::permissions(path("tools/compute-sanitizer"), fs::perms::owner_all);
@@ -59,13 +59,13 @@ int main(int count, char** words) {
 
 TEST_F(Sanitize, RunsTwoToolsOnTheProgramsThatChanged) {
   write("project/README.md", "words");
-  EXPECT_THAT(sanitize(), exits(0, "Unchanged, so not run: sanitize.changed"));
+  EXPECT_THAT(sanitize(), exits(0, "1 unchanged"));
   edit("two.c");
   EXPECT_THAT(sanitize(), exits(0, "found 4 runs of the changed programs clean"));
   EXPECT_THAT(read("tools/log"), AllOf(HasSubstr("racecheck two_test --gtest_filter=Fake.Passes"),
                                        HasSubstr("memcheck two_test"), Not(HasSubstr("one_test"))));
   ASSERT_THAT(in_project("git commit -qam edit"), exits(0));
-  EXPECT_THAT(sanitize(), exits(0, "Unchanged, so not run: sanitize.changed"));
+  EXPECT_THAT(sanitize(), exits(0, "1 unchanged"));
   EXPECT_THAT(sanitize("KERNELGATE_BASE=HEAD~1"), exits(0, "found 4 runs"));
 }
 

@@ -69,7 +69,8 @@ TEST_F(WhatRuns, IsEveryProgramThatCanReachWhatChanged) {
       "echo 1 >time.md && echo 'scale = 1;' >scale.ld && commit && echo 2 >time.md && echo 'scale = 2;' "
       ">scale.ld");
   write("project/slow.h", "");
-  EXPECT_THAT(ci(), AllOf(exits(1, "so not run: perf.closed\n"), exits(1, "reads (it calls fopen)")));
+  EXPECT_THAT(ci("--base main --verbose"),
+              AllOf(exits(1, "so not run: perf.closed\n"), exits(1, "reads (it calls fopen)")));
   EXPECT_THAT(slower(), testing::ElementsAre("embeds", "links", "loads", "probes", "reads", "scripted"));
 }
 

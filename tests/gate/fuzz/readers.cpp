@@ -6,6 +6,8 @@
 #include "formats/baseline.hpp"
 #include "formats/cmake_cache.hpp"
 #include "formats/ctest.hpp"
+#include "formats/ncu.hpp"
+#include "formats/nvdisasm.hpp"
 #include "formats/policy.hpp"
 #include "formats/resources.hpp"
 #include "formats/result.hpp"
@@ -13,6 +15,7 @@
 #include "judge/decide.hpp"
 #include "machine/cubin.hpp"
 #include "model/error.hpp"
+#include "model/tool_output.hpp"
 #include "report/report.hpp"
 
 namespace {
@@ -70,9 +73,12 @@ extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size
   const std::string bytes{data, data + size};
   parse_ptxas_log(bytes);
   parse_nvlink_log(bytes);
+  parse_listing(bytes);
+  lines_that_matter(bytes);
   std::istringstream log{bytes};
   parse_test_logs(log, bytes, bytes);
   parse_cmake_cache(bytes);
+  parse_profile(bytes);
   kg::machine::kernels_in(bytes);
   for (const auto read : {as_result, as_baseline, as_policy, as_verdict, as_resources}) {
     try {

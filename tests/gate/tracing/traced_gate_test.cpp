@@ -45,8 +45,7 @@ TEST_F(TracedGate, FailsEachKindOfChangeWithItsCauseAgainstEitherReference) {
       {load + "2.a;" + loop_of("launch softmax 131 32; launch library_kernel 400"),
        "softmax: time +31.0%, grid 256x1x1 -> 2048x1x1, block 256x1x1 -> 32x1x1, machine code unknown\n\n"},
       {load + "3.a;" + loop_of("launch softmax 110; launch library_kernel 450; to_host 64000000"),
-       "64 MB more copied to the host\n    library_kernel: time +12.5%, machine code changed\n    softmax: "
-       "time +10.0%"},
+       "slower\n    1 more copy to the host, 64 MB more copied to the host, which takes 1.281 ms\n"},
       {"malloc 2 64000000;" + same, "128 MB, was 64 MB  broken\n    64 MB more peak device memory"}};
   for (const char* reference : {"", kOnTheBase}) {
     EXPECT_THAT(gate(same + ";", reference), exits(0, "1 benchmark (1 ok), 2 budgets (2 held)"));
@@ -159,7 +158,7 @@ TEST_F(TracedGate, TracesAGoogleBenchmarkProgramForItsCausesAndItsBudgets) {
   record();
   for (const char* reference : {"", kOnTheBase}) {
     EXPECT_THAT(gate(script_of("to_host 640000000; sync; sync"), reference),
-                AllOf(exits(1, "640 MB more copied to the host, 2 more waits\n"),
+                AllOf(exits(1, "640 MB more copied to the host, which takes 12.80 ms\n"),
                       exits(1, "k: time +50.0%, grid 256x1x1 -> 1024x1x1"), exits(1, "1 budget (1 held)")));
     EXPECT_THAT(gate(script_of("launch small 1"), reference), exits(1, "2, was 1"));
     EXPECT_THAT(gate(script_of("") + ";", std::string{"FAKE_CUPTI_HELD=1 "} + reference),

@@ -21,6 +21,7 @@ Verdict verdict_saying(const std::string& text) {
   row.name = row.source = text;
   row.reasons = quoting(text);
   row.causes = {{text, text, text, text}};
+  row.explanation = {quoting(text), text, text, text, {{text, 1, 2}}, {{text, text, text, text}}};
   row.history = {{text, text, text, 100}};
   RuleRow& rule = verdict.rules.emplace_back();
   rule.name = rule.benchmark = rule.against = text;

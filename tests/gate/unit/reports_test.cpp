@@ -48,7 +48,33 @@ TEST(Terminal, AlignsAndEndsWithTheNextStep) {
   EXPECT_THAT(terminal(verdict, {}),
               testing::EndsWith("Next: Fix the slowdown, or accept it: RECORD --reason '...'\n"));
   EXPECT_THAT(terminal(verdict, {.colour = true}), HasSubstr("\x1B[31mFAIL"));
-  EXPECT_THAT(terminal(verdict, {.brief = true}), Not(HasSubstr("long/name")));
+  EXPECT_THAT(terminal(verdict, {.extent = report::Extent::one_screen}), Not(HasSubstr("long/name")));
+}
+
+TEST(Reports, FitOneScreenAndTellAnErrorOnce) {
+  Times times;
+  Times faster;
+  for (int i = 0; i < 100; ++i) faster[std::to_string(i)] = (times[std::to_string(i)] = 100) / 2;
+  Verdict verdict = judged(baseline_of(times), five_runs_of(faster));
+  for (int i = 0; i < 50; ++i) verdict.add_finding(Effect::pass, {Why::quotation, std::to_string(i)});
+  const auto screen = [&] { return terminal(verdict, {.extent = report::Extent::one_screen}); };
+  EXPECT_LE(lines_of(screen()).size(), 12U);
+  EXPECT_THAT(screen(), HasSubstr("145 more rows and notes"));
+
+  const auto failure = [](const std::string& name, const std::string& text, bool is_the_sanitizers) {
+    Verdict part{.tests = {{{name, Effect::fail, quoting(text)}, false, is_the_sanitizers}}};
+    part.add_step(Effect::fail, {Why::quotation, "look at " + name});
+    return part;
+  };
+  verdict = judged(baseline_of({{"a", 100}}), five_runs_of({{"a", 200}}));
+  for (int i = 0; i < 40; ++i)
+    verdict.merge(failure("t" + std::to_string(i), "wrong at " + std::to_string(i), false));
+  EXPECT_EQ(next_step_of(verdict), "look at t0");
+  verdict.merge(failure("race", "a race in k.cu:3", true));
+  EXPECT_THAT(screen(),
+              AllOf(testing::StartsWith("fail: race\n"),
+                    HasSubstr("wrong at 0\n    The same in 39 more: t1, "), HasSubstr("Next: look at race")));
+  EXPECT_LE(lines_of(screen()).size(), 20U);
 }
 
 TEST(Reports, KeepNamesAndReasonsAsText) {

@@ -30,6 +30,8 @@ class Timer {
   double sample();
   // Queues exactly what a sample times.
   void launch_as_timed(cudaStream_t stream) const;
+  // Does what comes before a sample, and waits for it. Returns the stream for the launch.
+  cudaStream_t prepare_and_wait();
 
  private:
   void prepare();
