@@ -86,6 +86,9 @@ Exit configure_like(const Workspace& own, const Folders& other, const Options& m
   const fs::path sources = own.folders.moved(suite.source_dir, other);
   Command command{.inherited = moved_environment(own.folders, other), .limit = std::chrono::hours{24}};
   command.environment = finding_this_package(command.inherited);
+  CmakeCache records = parse_cmake_cache(bytes_if_present(own.folders.build() / "CMakeCache.txt"), true);
+  if (const std::string& architectures = records["KERNELGATE_CUDAARCHS"].value; !architectures.empty())
+    command.environment["CUDAARCHS"] = architectures;
   command.arguments = {suite.cmake, "-S", sources};
   const bool by_preset = !suite.preset.empty() && has_preset(command, suite.preset);
 

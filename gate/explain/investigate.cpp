@@ -23,23 +23,23 @@ class TimeLimit {
  public:
   TimeLimit(const Suite& suite, bool is_shared) {
     if (is_shared) file_ = RunFiles{suite}.explaining();
-    std::istringstream{is_shared ? bytes_if_present(file_) : ""} >> spent_s_ >> longest_s_ >> worst_ratio_;
+    std::istringstream{is_shared ? bytes_if_present(file_) : ""} >> spent_s_ >> trace_s_ >> worst_ratio_;
   }
 
   [[nodiscard]] bool is_zero() const { return limit_s_ == 0; }
-  // The worst row is always looked into.
-  [[nodiscard]] bool allows(const Row& row) const {
-    return row.ratio > worst_ratio_ * kClearlyWorse || spent_s_ + longest_s_ <= limit_s_;
+  // The worst row is looked into whatever that takes.
+  [[nodiscard]] bool is_the_worst(const Row& row) const { return row.ratio > worst_ratio_ * kClearlyWorse; }
+  [[nodiscard]] bool has_time_for_a_trace() const { return spent_s_ + trace_s_ <= limit_s_; }
+  // The two sides' profiles take a little longer than their traces.
+  [[nodiscard]] bool has_time_for_counters() const {
+    return spent_s_ + seconds_now() - start_ + 1.3 * trace_s_ <= limit_s_;
   }
-  [[nodiscard]] bool has_time_for(double seconds) const {
-    return spent_s_ + seconds_now() - start_ + seconds <= limit_s_;
-  }
+  void note_the_traces_end() { trace_s_ = seconds_now() - start_; }
   void begin() { start_ = seconds_now(); }
   void end(const Row& row) {
     spent_s_ += seconds_now() - start_;
-    longest_s_ = std::max(longest_s_, seconds_now() - start_);
     worst_ratio_ = std::max(worst_ratio_, row.ratio.value_or(1));
-    if (!file_.empty()) write_file(file_, fmt::format("{} {} {}", spent_s_, longest_s_, worst_ratio_));
+    if (!file_.empty()) write_file(file_, fmt::format("{} {} {}", spent_s_, trace_s_, worst_ratio_));
   }
 
  private:
@@ -47,7 +47,7 @@ class TimeLimit {
   std::filesystem::path file_;
   double limit_s_ = seconds_setting("KERNELGATE_EXPLAIN_SECONDS", "15").count();
   double spent_s_ = 0;
-  double longest_s_ = 0;
+  double trace_s_ = 0;
   double worst_ratio_ = 0;
   double start_ = 0;
 };
@@ -67,10 +67,9 @@ class Investigation {
     const Experiment::Counterpart other = experiment_.counterpart(row.reference, row.name);
     if (other.source == nullptr) return;
     limit_.begin();
-    const double start = seconds_now();
     const TracedCall changed = trace(own, row.name, timed->changed, "");
     const TracedCall base = trace(*other.source, row.name, timed->changed, "in the other build, ");
-    const double trace_s = seconds_now() - start;
+    limit_.note_the_traces_end();
 
     // The times of a traced program are known better from the runs that judged it.
     const bool is_traced = timed->changed.identity.is_traced();
@@ -82,8 +81,8 @@ class Investigation {
     row.explanation = loss.explanation;
     if (loss.suspect && base.measured.launch_of.contains(loss.suspect->base.name) &&
         changed.measured.launch_of.contains(loss.suspect->changed.name)) {
-      row.explanation = look_inside(loss, {{base, loss.suspect->base}, {changed, loss.suspect->changed}},
-                                    other.source_dir, trace_s);
+      row.explanation = look_inside(row, loss, {{base, loss.suspect->base}, {changed, loss.suspect->changed}},
+                                    other.source_dir);
     }
     limit_.end(row);
   }
@@ -98,8 +97,8 @@ class Investigation {
     return call;
   }
 
-  Explanation look_inside(const Loss& loss, const Pair<TracedKernel>& kernels,
-                          const std::filesystem::path& others_sources, double trace_s) {
+  Explanation look_inside(Row& row, const Loss& loss, const Pair<TracedKernel>& kernels,
+                          const std::filesystem::path& others_sources) {
     Suspect suspect = suspect_of(loss, bench_.environment());
     const std::optional<Pair<Disassembly>> listings = tools_.disassemble(kernels);
     if (!listings) return explained(loss, suspect);
@@ -114,7 +113,10 @@ class Investigation {
       return explained(loss, suspect);
     };
     Explanation explanation = explain_with_code();
-    if (!explanation.cause.empty() && !limit_.has_time_for(trace_s)) return explanation;
+    if (!limit_.has_time_for_counters() && (!explanation.cause.empty() || !limit_.is_the_worst(row))) {
+      if (explanation.cause.empty()) row.add(Why::no_time_for_counters);
+      return explanation;
+    }
     const std::optional<Pair<Profile>> profiles = tools_.profile(kernels, !bench_.card().exclusive);
     if (!profiles) return explanation;
     suspect.before.profile = profiles->base;
@@ -130,15 +132,26 @@ class Investigation {
   ToolkitTools tools_{bench_.suite(), notices_};
 };
 
-}  // namespace
-
-Verdict investigate(Verdict verdict, const Evidence& evidence, Experiment& experiment, const Bench& bench) {
+// The worst first. Benchmarks whose names start alike tend to share a cause, so the worst of each such family
+// comes before the others.
+std::vector<Row*> rows_to_explain(Verdict& verdict) {
   std::vector<Row*> rows;
   for (Row& row : verdict.benchmarks) {
     if (row.status == Status::slower && row.effect != Effect::pass) rows.push_back(&row);
   }
-  if (rows.empty()) return verdict;
   std::ranges::stable_sort(rows, std::greater{}, &Row::ratio);
+  std::map<std::string, std::size_t> counts;
+  std::map<const Row*, std::size_t> turns;
+  for (const Row* row : rows) turns[row] = counts[row->name.substr(0, row->name.find_first_of("/["))]++;
+  std::ranges::stable_sort(rows, {}, [&](const Row* row) { return turns.at(row); });
+  return rows;
+}
+
+}  // namespace
+
+Verdict investigate(Verdict verdict, const Evidence& evidence, Experiment& experiment, const Bench& bench) {
+  const std::vector<Row*> rows = rows_to_explain(verdict);
+  if (rows.empty()) return verdict;
   const bool is_alone = std::ranges::count(verdict.benchmarks, Status::slower, &Row::status) == 1;
   Reasons notices;
   try {
@@ -147,7 +160,7 @@ Verdict investigate(Verdict verdict, const Evidence& evidence, Experiment& exper
     experiment.dismiss();
     Investigation investigation{evidence, experiment, bench, limit};
     for (Row* row : rows) {
-      if (limit.allows(*row)) {
+      if (limit.is_the_worst(*row) || limit.has_time_for_a_trace()) {
         investigation.look_into(*row, is_alone);
         notices = investigation.notices();
       } else if (!row->explanation) {

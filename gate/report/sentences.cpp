@@ -72,6 +72,7 @@ const char* sentence_of(Why why) {
 
     // Why a benchmark is slower
     case Why::no_time_to_explain: return "not looked into, for lack of time";
+    case Why::no_time_for_counters: return "there was no time to read its counters";
     case Why::part_takes_longer: return "{0} take {1} longer, for the same bytes";
     case Why::more_of_a_part: return "{2}, which takes {1}";
     case Why::idle_for_longer: return "the host leaves the GPU idle for {1} longer between the same calls";

@@ -44,7 +44,10 @@ def message_of(report: pytest.TestReport | pytest.CollectReport) -> str:
         return f"it is expected to fail: {report.wasxfail}".removesuffix(": ")
     crash = getattr(report.longrepr, "reprcrash", None)
     if crash is None:
-        return str(report.longrepr)[-LONGEST_MESSAGE:]
+        # A file that does not import. The error is at the end of a long traceback.
+        lines = str(report.longrepr).splitlines()
+        first = next((index for index, line in enumerate(lines) if line.startswith("E ")), 0)
+        return "\n".join(lines[max(first - 2, 0) :])[-LONGEST_MESSAGE:]
     return f"{crash.message[:LONGEST_MESSAGE]}\nat {crash.path}:{crash.lineno}"
 
 

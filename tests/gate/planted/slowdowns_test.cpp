@@ -2,13 +2,11 @@
 #include <fmt/format.h>
 #include <gtest/gtest.h>
 
-#include <cstdlib>
 #include <iostream>
 
-#include "explain/explain.hpp"
-#include "explain/investigate.hpp"
-#include "judge/decide.hpp"
+#include "formats/verdict.hpp"
 #include "report/wording.hpp"
+#include "support/process.hpp"
 #include "support/system.hpp"
 
 namespace {
@@ -16,80 +14,84 @@ namespace {
 using namespace kg::gate;
 
 struct Expected {
-  Why cause;
+  std::string cause;
   std::string source;  // is in the line that it names
 };
 
 const std::map<std::string, Expected> kExpected{
-    {"uncoalesced", {Why::no_longer_coalesced, "here: uncoalesced"}},
-    {"spills", {Why::spills_to_local_memory, "k * kThreads"}},
-    {"occupancy", {Why::fewer_fit_an_sm, "double_one"}},
-    {"fp64", {Why::computes_in_fp64, "here: fp64"}},
-    {"division", {Why::divides, "here: division"}},
-    {"tensor_cores", {Why::lost_tensor_cores, "sum +="}},
-    {"atomics", {Why::executes_more_of_a_kind, "here: atomics"}},
-    {"divergence", {Why::diverges, "++step"}},
-    {"unrolling", {Why::lost_unrolling, "here: unrolling"}},
-    {"tail", {Why::grid_has_a_tail, "decay_all"}},
-    {"traffic", {Why::more_traffic, "here: traffic"}},
-    {"waits", {Why::idle_through_calls, ""}},
-    {"bank_conflicts", {Why::bank_conflicts, "tile[threadIdx.x][y]"}},
-    {"narrower_access", {Why::narrower_access, "load_vector"}},
-    {"sleep", {Why::sleeps, "__nanosleep"}}};
+    {"uncoalesced", {"no longer coalesced", "here: uncoalesced"}},
+    {"spills", {"now spills", "k * kThreads"}},
+    {"occupancy", {"through shared memory", "double_one"}},
+    {"fp64", {"in FP64", "here: fp64"}},
+    {"division", {"now divides", "here: division"}},
+    {"tensor_cores", {"lost its Tensor Core", "sum +="}},
+    {"atomics", {"as many atomics", "here: atomics"}},
+    {"divergence", {"warps diverge", "++step"}},
+    {"unrolling", {"lost unrolling", "here: unrolling"}},
+    {"tail", {"its last wave", "decay_all"}},
+    {"traffic", {"more traffic", "here: traffic"}},
+    {"waits", {"16 more waits", ""}},
+    {"bank_conflicts", {"bank conflicts", "tile[threadIdx.x][y]"}},
+    {"narrower_access", {"loads are narrower", "load_vector"}},
+    {"sleep", {"now sleeps", "__nanosleep"}}};
 
-// How many have the right cause. A wrong one fails the test.
-std::size_t score(const Verdict& verdict, const char* title) {
-  std::size_t right = 0;
-  for (const Row& row : verdict.benchmarks) {
-    std::cout << fmt::format("{:16} {:>9}  {}\n", row.name, report::cells_of(row).change,
-                             join(report::describe_why(row), "  "));
-    if (!row.explanation || row.explanation->cause.empty()) continue;
-    const Expected& expected = kExpected.at(row.name);
-    const bool is_right = row.explanation->cause.front().why == expected.cause &&
-                          row.explanation->source.find(expected.source) != std::string::npos;
-    EXPECT_TRUE(is_right) << row.name;
-    right += is_right ? 1 : 0;
+class PlantedSlowdowns : public testing::Test {
+ protected:
+  // A build folder with just that program.
+  [[nodiscard]] std::string build_of(const char* program) const {
+    const std::filesystem::path build = folder.path() / program;
+    write_file(
+        build / "kernelgate/suite.json",
+        fmt::format(R"({{"format": 1, "gpu": "native", "source_dir": "{}", "ctest": "true", "programs": [
+                 {{"name": "planted", "command": ["{}"], "baselines": "{}", "timeout_s": 120}}]}})",
+                    build.string(), own_program().replace_filename(program).string(),
+                    (build / "baselines").string()));
+    return build;
   }
-  for (const Finding& finding : verdict.findings) std::cout << report::describe(finding.reasons) << '\n';
-  std::cout << fmt::format("{}: {} of {} have the right cause.\n\n", title, right, kExpected.size());
-  return right;
+
+  // Returns how many have the right cause. A wrong one fails the test.
+  std::size_t score(const std::string& path) {
+    const std::string file = folder.path() / "verdict.json";
+    const Exit exit =
+        execute({.arguments = {own_program().replace_filename("kernelgate"), "paired", "--base",
+                               build_of("planted_fast_perf"), "--build", build_of("planted_slow_perf"),
+                               "--tolerance", "0.5%", "--json", file},
+                 .environment = {{"PATH", path},
+                                 {"KERNELGATE_BUDGET_SECONDS", "15"},
+                                 {"KERNELGATE_EXPLAIN_SECONDS", "600"}},
+                 .limit = std::chrono::minutes{15}});
+    EXPECT_EQ(exit.code, 1);
+    std::cout << exit.output;
+    has_counters = exit.output.find("Causes such as uncoalesced access need") == std::string::npos;
+    std::size_t right = 0;
+    for (const Row& row : parse_verdict(read_file(file), file).benchmarks) {
+      if (!row.explanation || row.explanation->cause.empty()) continue;
+      const Expected& expected = kExpected.at(row.name);
+      const bool is_right =
+          report::describe_cause(*row.explanation).find(expected.cause) != std::string::npos &&
+          row.explanation->source.find(expected.source) != std::string::npos;
+      EXPECT_TRUE(is_right) << row.name;
+      right += is_right ? 1 : 0;
+    }
+    std::cout << fmt::format("{} counters, {} of {} have the right cause.\n",
+                             has_counters ? "With" : "Without", right, kExpected.size());
+    return right;
+  }
+
+  TemporaryFolder folder;
+  bool has_counters = false;
+};
+
+TEST_F(PlantedSlowdowns, GetTheRightCauseOrNone) {
+  const std::size_t right = score(setting("PATH"));
+  EXPECT_GE(right, has_counters ? 12 : 7);
 }
 
-TEST(PlantedSlowdowns, GetTheRightCauseOrNone) {
-  const TemporaryFolder folder;
-  const auto suite_of = [&](const char* program) {
-    return Suite{.build_dir = folder.path(),
-                 .source_dir = SOURCE_DIR,
-                 .programs = {{.name = "planted",
-                               .command = {own_program().replace_filename(program)},
-                               .baselines = folder.path() / "baselines",
-                               .timeout_s = 120}}};
-  };
-  const Suite base = suite_of("planted_fast_perf");
-  const Suite changed = suite_of("planted_slow_perf");
-  Bench bench{changed};
-  Evidence evidence{Question::build, bench.conditions({})};
-  evidence.conditions.tolerance = 0.005;
-  evidence.conditions.time_limit_s = 20;
-  const Subject subject{{changed.programs.front()}, {}, &base};
-  const Policy policy;
-  Experiment experiment{bench, subject, policy, evidence.conditions};
-  gather(evidence, policy, experiment);
-  const Verdict verdict = explain(decide(evidence, policy), evidence);
-
-  setenv("KERNELGATE_EXPLAIN_SECONDS", "600", 1);
-  const Verdict counted = investigate(verdict, evidence, experiment, bench);
-  const bool has_counters = std::ranges::none_of(counted.findings, [](const Finding& finding) {
-    return finding.has(Why::no_profiler) || finding.has(Why::counters_are_forbidden) ||
-           finding.has(Why::profiler_failed);
-  });
-  EXPECT_GE(score(counted, has_counters ? "With counters" : "Without counters"), has_counters ? 12 : 7);
-  if (!has_counters) return;
-
+TEST_F(PlantedSlowdowns, GetNoWrongCauseWhereCountersAreForbidden) {
   write_file(folder.path() / "ncu", "#!/bin/sh\necho ==ERROR== ERR_NVGPUCTRPERM");
   std::filesystem::permissions(folder.path() / "ncu", std::filesystem::perms::owner_all);
-  setenv("PATH", (folder.path().string() + ':' + setting("PATH")).c_str(), 1);
-  EXPECT_GE(score(investigate(verdict, evidence, experiment, bench), "Without counters"), 7);
+  EXPECT_GE(score(folder.path().string() + ':' + setting("PATH")), 7);
+  EXPECT_FALSE(has_counters);
 }
 
 }  // namespace
