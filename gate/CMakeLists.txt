@@ -11,7 +11,7 @@ include(cmake/Libraries.cmake)
 function(add_part name)
   add_library(kernelgate_${name} STATIC ${ARGN})
   add_library(KernelGate::${name} ALIAS kernelgate_${name})
-  set_target_properties(kernelgate_${name} PROPERTIES EXPORT_NAME ${name} POSITION_INDEPENDENT_CODE ON)
+  set_target_properties(kernelgate_${name} PROPERTIES EXPORT_NAME ${name} POSITION_INDEPENDENT_CODE ON KERNELGATE_IS_THE_KIT ON)
   target_include_directories(kernelgate_${name} PRIVATE "${CMAKE_CURRENT_SOURCE_DIR}")
   target_link_libraries(kernelgate_${name} PRIVATE fmt::fmt $<BUILD_INTERFACE:nlohmann_json::nlohmann_json>
                                                    $<BUILD_INTERFACE:Boost::headers>)
@@ -51,7 +51,7 @@ add_layer(judge model FOLDERS stats)
 add_layer(store formats support)
 add_layer(builds store judge machine)
 add_layer(measure builds)
-add_layer(plan measure FOLDERS baselines explain history)
+add_layer(plan measure FOLDERS baselines explain history race)
 
 set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS report/page.html report/page.css report/page.js
              report/history.html report/history.js)
@@ -88,17 +88,24 @@ inline constexpr std::pair<std::string_view, std::string_view> kStarterFiles[] =
 @starter_files@};
 ]])
 
-# What `kernelgate trace` has the driver load into any program. That program may bring an older libstdc++.
-add_library(kernelgate_trace MODULE trace/cards.cpp trace/cupti.cpp trace/log.cpp trace/nvtx.cpp trace/torch_cache.cpp
-                                    trace/turns.cpp)
+# What the driver loads into any program, which may bring an older libstdc++.
+function(add_injection name)
+  add_library(kernelgate_${name} MODULE ${ARGN})
+  set_target_properties(kernelgate_${name} PROPERTIES LIBRARY_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/lib/kernelgate")
+  target_include_directories(kernelgate_${name} PRIVATE "${CMAKE_CURRENT_SOURCE_DIR}")
+  target_link_libraries(kernelgate_${name} PRIVATE Boost::headers Threads::Threads ${CMAKE_DL_LIBS})
+  target_link_options(kernelgate_${name} PRIVATE -static-libstdc++ -static-libgcc LINKER:-z,nodelete
+                      "LINKER:--version-script=${CMAKE_CURRENT_SOURCE_DIR}/trace/exports.map")
+endfunction()
+add_injection(trace trace/cards.cpp trace/cupti.cpp trace/log.cpp trace/nvtx.cpp trace/torch_cache.cpp trace/turns.cpp)
+add_injection(race trace/race/injection.cpp trace/race/kernels.cpp trace/race/run.cpp trace/race/streams.cpp)
+compile_as_one_if_asked(kernelgate_race)
+configure_file(trace/race/patch.cu "${PROJECT_BINARY_DIR}/lib/kernelgate/race/patch.cu" COPYONLY)
+configure_file(model/delays.hpp "${PROJECT_BINARY_DIR}/lib/kernelgate/race/model/delays.hpp" COPYONLY)
 add_library(kernelgate_clock MODULE trace/clock.cpp)
 target_link_libraries(kernelgate_clock PRIVATE ${CMAKE_DL_LIBS})
 target_link_options(kernelgate_clock PRIVATE -static-libstdc++ -static-libgcc LINKER:--exclude-libs,ALL)
-set_target_properties(kernelgate_trace kernelgate_clock PROPERTIES LIBRARY_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/lib/kernelgate")
-target_include_directories(kernelgate_trace PRIVATE "${CMAKE_CURRENT_SOURCE_DIR}")
-target_link_libraries(kernelgate_trace PRIVATE Boost::headers Threads::Threads ${CMAKE_DL_LIBS})
-target_link_options(kernelgate_trace PRIVATE -static-libstdc++ -static-libgcc LINKER:-z,nodelete
-                    "LINKER:--version-script=${CMAKE_CURRENT_SOURCE_DIR}/trace/exports.map")
+set_target_properties(kernelgate_clock PROPERTIES LIBRARY_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/lib/kernelgate")
 configure_file(trace/sitecustomize.py "${PROJECT_BINARY_DIR}/lib/kernelgate/python/sitecustomize.py" COPYONLY)
 file(GLOB python_package CONFIGURE_DEPENDS "${PROJECT_SOURCE_DIR}/python/kernelgate/*.py")
 foreach(file IN LISTS python_package)
@@ -109,7 +116,7 @@ endforeach()
 file(GLOB command_sources CONFIGURE_DEPENDS commands/*.cpp)
 add_executable(kernelgate ${command_sources})
 add_executable(KernelGate::kernelgate ALIAS kernelgate)
-add_dependencies(kernelgate kernelgate_trace kernelgate_clock)
+add_dependencies(kernelgate kernelgate_trace kernelgate_race kernelgate_clock)
 compile_as_one_if_asked(kernelgate)
 # The commands only join the layers up, and full optimisation would double their time to compile.
 target_compile_options(kernelgate PRIVATE $<$<CONFIG:Release>:-Og>)
@@ -135,7 +142,7 @@ if(KERNELGATE_HAS_CUDA)
   file(GLOB check_sources CONFIGURE_DEPENDS check/*.cpp check/*.cu)
   list(FILTER check_sources EXCLUDE REGEX "/gtest_[a-z]+.cpp$")
   add_part(check ${check_sources})
-  target_link_libraries(kernelgate_check PUBLIC kernelgate_cuda PRIVATE Threads::Threads)
+  target_link_libraries(kernelgate_check PUBLIC kernelgate_cuda PRIVATE Threads::Threads ${CMAKE_DL_LIBS})
   compile_as_one_if_asked(kernelgate_cuda kernelgate_check)
 
   add_part(test check/gtest_printer.cpp check/gtest_support.cpp)

@@ -35,8 +35,14 @@ std::string gate_of(const std::string& test, const Suite& suite) {
   if (test.starts_with(kStart) && suite.find_program(test.substr(kStart.size())) != nullptr)
     return test.substr(kStart.size());
   const bool is_a_gate = test == "resources" || (test == "audit" && !suite.programs.empty()) ||
-                         (test == "sanitize.changed" && !suite.sanitized.empty());
+                         ((test == "sanitize.changed" || test == "race.changed") &&
+                          (!suite.sanitized.empty() || !suite.sanitized_patterns.empty()));
   return is_a_gate ? test : "";
+}
+
+bool names_for_the_sanitizer(const Suite& suite, const std::string& test) {
+  return std::ranges::any_of(suite.sanitized_patterns,
+                             [&](const std::string& pattern) { return matches(pattern, test); });
 }
 
 Overrides marked(Overrides variables, const Folders& folders) {
@@ -131,6 +137,8 @@ bool ChangeReview::review_suite() {
     kept.insert(test.name);
     const auto old = listed_before.find(test.name);
     if (old == listed_before.end()) continue;
+    if (names_for_the_sanitizer(*base_, test.name) && !names_for_the_sanitizer(suite, test.name))
+      report({test.name}, {Why::no_longer_sanitized, test.name});
     has_new_labels = has_new_labels || old->second->labels != test.labels;
     if (const std::string gate = gate_of(test.name, suite);
         !gate.empty() && old->second->reading != test.reading)

@@ -47,6 +47,7 @@ double underflow_error(ElementType type, const Tolerance& tolerance) {
   double relative = 0;
   if (const auto* near = std::get_if<Near>(&tolerance)) relative = near->relative;
   if (const auto* scaled = std::get_if<Scaled>(&tolerance)) relative = scaled->factor;
+  if (const auto* norm = std::get_if<RelativeL2>(&tolerance)) relative = norm->limit;
   if (const auto* sum = std::get_if<SumBound>(&tolerance)) {
     relative = static_cast<double>(sum->roundings) * sum->roundoff;
   }
@@ -87,6 +88,11 @@ void validate(ElementType type, const Tolerance& tolerance) {
                       sum->roundings));
     }
   }
+  if (const auto* norm = std::get_if<RelativeL2>(&tolerance)) {
+    usable = is_usable(norm->limit);
+    if (norm->limit >= 1)
+      throw std::invalid_argument("a relative error of 1 or more would pass a result of zeros");
+  }
   if (!usable) {
     throw std::invalid_argument("a tolerance must be finite and not negative: " + describe(tolerance));
   }
@@ -111,6 +117,13 @@ Agreement agreement(ElementType type, std::uint64_t actual, const Expected& expe
   }
   // A reference beyond the range of FP8 saturates.
   if (is_fp8(type) && actual == wanted) return kAgrees;
+  if (std::holds_alternative<RelativeL2>(tolerance)) {
+    if (is_infinite(type, actual) || std::isinf(expected.value))
+      return actual == wanted ? kAgrees : kIncomparable;
+    const double excused = leniency.range_ends && !is_integer(type) ? underflow_error(type, tolerance) : 0;
+    const double error = std::max(std::abs(decode(type, actual) - expected.value) - excused, 0.0);
+    return std::isfinite(error) ? Agreement{true, error, 0} : kIncomparable;
+  }
   if (leniency.range_ends && !by_steps && !is_integer(type)) {
     return actual == wanted ? kAgrees : agreement_at_range_ends(type, actual, expected, tolerance);
   }
@@ -142,6 +155,9 @@ std::string describe(const Tolerance& tolerance) {
   }
   if (const auto* scaled = std::get_if<Scaled>(&tolerance)) {
     return fmt::format("within {:g} * scale", scaled->factor);
+  }
+  if (const auto* norm = std::get_if<RelativeL2>(&tolerance)) {
+    return fmt::format("within a relative L2 error of {:g}", norm->limit);
   }
   return "bitwise";
 }

@@ -24,6 +24,7 @@ struct Leniency {
   bool range_ends = false;
 };
 
+// Under kg::RelativeL2 any finite error is ok, and the caller adds them up.
 Agreement agreement(ElementType type, std::uint64_t actual, const Expected& expected,
                     const Tolerance& tolerance, Leniency leniency);
 

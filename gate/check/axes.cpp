@@ -25,6 +25,14 @@ std::string size_name(const Shape& shape) {
   return fmt::format("{}x{}", shape.rows, shape.columns);
 }
 
+std::string size_name(const Volume& volume) {
+  return fmt::format("{}x{}x{}", volume.layers, volume.rows, volume.columns);
+}
+
+std::string size_name(const Product& product) {
+  return fmt::format("{}x{}x{}", product.m, product.n, product.k);
+}
+
 template <class Size>
 Axis<Size> axis_of(const std::vector<Size>& tested, const std::vector<Size>& timed) {
   Axis<Size> axis;
@@ -50,6 +58,14 @@ Axis<std::size_t> sizes(const std::vector<std::size_t>& tested, const std::vecto
 }
 
 Axis<Shape> shapes(const std::vector<Shape>& tested, const std::vector<Shape>& timed) {
+  return axis_of(tested, timed);
+}
+
+Axis<Volume> volumes(const std::vector<Volume>& tested, const std::vector<Volume>& timed) {
+  return axis_of(tested, timed);
+}
+
+Axis<Product> products(const std::vector<Product>& tested, const std::vector<Product>& timed) {
   return axis_of(tested, timed);
 }
 

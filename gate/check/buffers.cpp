@@ -1,5 +1,6 @@
 #include "kernelgate/check/buffers.hpp"
 
+#include "check/allocations.hpp"
 #include "check/guarded_memory.hpp"
 #include "kernelgate/cuda/device.hpp"
 
@@ -12,20 +13,28 @@ void wait_for(const GuardedMemory& memory) {
   KG_CUDA(cudaDeviceSynchronize());
 }
 
+template <class... Arguments>
+std::unique_ptr<GuardedMemory> guarded(const Arguments&... arguments) {
+  const OwnAllocations own;
+  return std::make_unique<GuardedMemory>(arguments...);
+}
+
 }  // namespace
 
 Buffer::Buffer(Role role, ElementType type, std::size_t count, const Layout& layout)
     : Buffer(role, type, count, layout, nullptr) {}
 
 Buffer::Buffer(Role role, ElementType type, std::size_t count, const Layout& layout, const Uniform& values)
-    : count_(count),
-      memory_(std::make_unique<GuardedMemory>(this, role, type, count, layout, values, nullptr)) {}
+    : count_(count), memory_(guarded(this, role, type, count, layout, values, nullptr)) {}
 
 Buffer::Buffer(Role role, ElementType type, std::size_t count, const Layout& layout, const void* values)
-    : count_(count),
-      memory_(std::make_unique<GuardedMemory>(this, role, type, count, layout, std::nullopt, values)) {}
+    : count_(count), memory_(guarded(this, role, type, count, layout, std::nullopt, values)) {}
 
 Buffer::~Buffer() = default;
+
+std::size_t Buffer::pitch() const {
+  return memory_->pitch();
+}
 
 Check Buffer::intact() const {
   wait_for(*memory_);

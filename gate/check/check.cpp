@@ -53,6 +53,7 @@ const char* name_of(Fault fault) {
     case Fault::access_past_end: return "stray access past the end";
     case Fault::low_precision: return "lower precision than declared";
     case Fault::cached_result: return "cached result";
+    case Fault::leak: return "leak";
   }
   return "unknown fault";
 }

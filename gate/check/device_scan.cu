@@ -18,26 +18,31 @@ __device__ std::size_t first_index() {
 }
 
 template <class Word>
-__global__ void __launch_bounds__(kThreads) fill_kernel(Word* data, std::size_t count, Pattern pattern) {
-  for (std::size_t i = first_index(); i < count; i += std::size_t{gridDim.x} * kThreads) {
-    data[i] = static_cast<Word>(pattern.at(i));
+__device__ Word& lane_of(const Region& region, std::size_t i) {
+  return static_cast<Word*>(
+      region.data)[region.row == 0 ? i : i / region.row * region.pitch + i % region.row];
+}
+
+template <class Word>
+__global__ void __launch_bounds__(kThreads) fill_kernel(Region region, Pattern pattern) {
+  for (std::size_t i = first_index(); i < region.count; i += std::size_t{gridDim.x} * kThreads) {
+    lane_of<Word>(region, i) = static_cast<Word>(pattern.at(i));
   }
 }
 
 template <class Word>
 __global__ void __launch_bounds__(kThreads)
-    mask_kernel(Word* data, std::size_t count, std::uint64_t kept, std::uint64_t set) {
-  for (std::size_t i = first_index(); i < count; i += std::size_t{gridDim.x} * kThreads) {
-    data[i] = static_cast<Word>((data[i] & kept) | set);
+    mask_kernel(Region region, std::uint64_t kept, std::uint64_t set) {
+  for (std::size_t i = first_index(); i < region.count; i += std::size_t{gridDim.x} * kThreads) {
+    lane_of<Word>(region, i) = static_cast<Word>((lane_of<Word>(region, i) & kept) | set);
   }
 }
 
 template <class Word>
-__global__ void __launch_bounds__(kThreads)
-    scan_kernel(const Word* data, std::size_t count, Pattern pattern, Scan* total) {
+__global__ void __launch_bounds__(kThreads) scan_kernel(Region region, Pattern pattern, Scan* total) {
   Scan mine;
-  for (std::size_t i = first_index(); i < count; i += std::size_t{gridDim.x} * kThreads) {
-    const std::uint64_t bits = data[i];
+  for (std::size_t i = first_index(); i < region.count; i += std::size_t{gridDim.x} * kThreads) {
+    const std::uint64_t bits = lane_of<Word>(region, i);
     if (bits == pattern.at(i)) {
       if (mine.first_matching == Scan::kNone) mine.first_matching = i;
     } else {
@@ -73,30 +78,27 @@ void with_word_of(ElementType type, const Body& body) {
 
 }  // namespace
 
-void fill(void* data, std::size_t count, const Pattern& pattern, cudaStream_t stream) {
-  if (count == 0) return;
+void fill(const Region& region, const Pattern& pattern, cudaStream_t stream) {
+  if (region.count == 0) return;
   with_word_of(pattern.type, [&](auto word) {
-    fill_kernel<<<blocks_for(count), kThreads, 0, stream>>>(static_cast<decltype(word)*>(data), count,
-                                                            pattern);
+    fill_kernel<decltype(word)><<<blocks_for(region.count), kThreads, 0, stream>>>(region, pattern);
   });
 }
 
-void mask_lanes(void* data, std::size_t count, ElementType type, std::uint64_t kept, std::uint64_t set,
+void mask_lanes(const Region& region, ElementType type, std::uint64_t kept, std::uint64_t set,
                 cudaStream_t stream) {
-  if (count == 0) return;
+  if (region.count == 0) return;
   with_word_of(type, [&](auto word) {
-    mask_kernel<<<blocks_for(count), kThreads, 0, stream>>>(static_cast<decltype(word)*>(data), count, kept,
-                                                            set);
+    mask_kernel<decltype(word)><<<blocks_for(region.count), kThreads, 0, stream>>>(region, kept, set);
   });
 }
 
-Scan scan(const void* data, std::size_t count, const Pattern& pattern, Scan* slot) {
+Scan scan(const Region& region, const Pattern& pattern, Scan* slot) {
   Scan result;
-  if (count == 0) return result;
+  if (region.count == 0) return result;
   KG_CUDA(cudaMemcpy(slot, &result, sizeof result, cudaMemcpyHostToDevice));
   with_word_of(pattern.type, [&](auto word) {
-    scan_kernel<<<blocks_for(count), kThreads>>>(static_cast<const decltype(word)*>(data), count, pattern,
-                                                 slot);
+    scan_kernel<decltype(word)><<<blocks_for(region.count), kThreads>>>(region, pattern, slot);
   });
   KG_CUDA(cudaMemcpy(&result, slot, sizeof result, cudaMemcpyDeviceToHost));
   return result;

@@ -18,14 +18,23 @@ struct Scan {
   unsigned long long fingerprint = 0;  // of the differing elements and their places
 };
 
-void fill(void* data, std::size_t count, const Pattern& pattern, cudaStream_t stream);
+// Lanes in device memory: `count` of them, in rows of `row` that start `pitch` apart. With no row, they
+// adjoin.
+struct Region {
+  void* data = nullptr;
+  std::size_t count = 0;
+  std::size_t row = 0;
+  std::size_t pitch = 0;
+};
+
+void fill(const Region& region, const Pattern& pattern, cudaStream_t stream);
 
 // Keeps those bits of each lane that `kept` has, and then sets those of `set`.
-void mask_lanes(void* data, std::size_t count, ElementType type, std::uint64_t kept, std::uint64_t set,
+void mask_lanes(const Region& region, ElementType type, std::uint64_t kept, std::uint64_t set,
                 cudaStream_t stream);
 
 // Compares memory with a pattern, and waits for the answer. `slot` is device memory to work in.
-Scan scan(const void* data, std::size_t count, const Pattern& pattern, Scan* slot);
+Scan scan(const Region& region, const Pattern& pattern, Scan* slot);
 
 // Shared memory keeps its contents from one kernel to the next. This leaves `word` in that of every SM.
 void fill_shared_memory(std::uint32_t word, cudaStream_t stream);

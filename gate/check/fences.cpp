@@ -20,6 +20,11 @@ constexpr std::size_t kLeastPieceBytes = kPaddingBytes / 4;
 // As cudaMalloc's, which textures rely on.
 constexpr std::size_t kAllocationAlignment = 512;
 
+constexpr const char* kKeptAddress =
+    "stray accesses beyond the guard bands of some buffers, because they are on another card, or launch() "
+    "uses "
+    "an address that was kept from earlier";
+
 std::size_t round_up(std::size_t bytes, std::size_t unit) {
   return (bytes + unit - 1) / unit * unit;
 }
@@ -30,18 +35,6 @@ bool is_explained(const Check& check) {
                                Fault::read_before_start, Fault::read_past_end,      Fault::nothing_checked};
   return std::ranges::any_of(kCauses, [&](Fault fault) { return check.has(fault); });
 }
-
-// Keeps a buffer at another place until the end of the scope.
-class Visit {
- public:
-  Visit(GuardedMemory& buffer, std::byte* place) : buffer_(buffer) { buffer_.visit(place); }
-  ~Visit() { buffer_.visit(nullptr); }
-  Visit(const Visit&) = delete;
-  Visit& operator=(const Visit&) = delete;
-
- private:
-  GuardedMemory& buffer_;
-};
 
 }  // namespace
 
@@ -67,7 +60,7 @@ Fences::Fences(const Workload& workload) {
     build(buffers, granule);
   } catch (const std::runtime_error& error) {
     take_down();
-    notice(fmt::format("only the guard bands look for stray accesses: {}", error.what()));
+    not_checked(fmt::format("stray accesses beyond the guard bands, because {}", error.what()));
     return;
   }
   std::byte* place = middle_->begin;
@@ -129,10 +122,7 @@ Check Fences::check(Rig& rig) {
 Check Fences::against_each_fence(Rig& rig) const {
   for (GuardedMemory* buffer : rig.buffers()) {
     if (!buffer->can_visit()) {
-      notice(
-          "only the guard bands look for stray accesses around buffers on another card, and around those "
-          "whose "
-          "device() was called outside launch()");
+      not_checked(kKeptAddress);
     } else if (middle_) {
       for (const Side side : {Side::back, Side::front}) {
         Check check = against(side, *buffer, rig);
@@ -150,9 +140,12 @@ Check Fences::against(Side side, GuardedMemory& buffer, Rig& rig) const {
   // A workload that kept an address from its first launch goes on using the usual place.
   buffer.arm({}, nullptr);
   KG_CUDA(cudaStreamSynchronize(nullptr));
+  const std::uint64_t at_home = buffer.fingerprint_with_guards();
   const Visit visit{buffer, side == Side::front ? front_ + gap : back_ - gap - buffer.bytes()};
   try {
     rig.execute(rig.all(Shade::nan));
+    if (buffer.is_known_by_an_old_address() || buffer.fingerprint_with_guards() != at_home)
+      not_checked(kKeptAddress);
     return Check::pass();
   } catch (const std::exception& error) {
     // A library may have put the fault in its own words.
@@ -170,8 +163,10 @@ Check Fences::against(Side side, GuardedMemory& buffer, Rig& rig) const {
                       where));
     }
     if (!broken.ok()) return broken.within("with unmapped memory right " + where);
-    notice(fmt::format("not checked with unmapped memory {}, because the launch refused: {}", where,
-                       error.what()));
+    not_checked(
+        fmt::format("stray accesses beyond some guard bands, because the launch refused a buffer beside "
+                    "unmapped memory: {}",
+                    error.what()));
     return Check::pass();
   }
 }

@@ -5,6 +5,7 @@
 #include <utility>
 
 #include "check/gtest_printer.hpp"
+#include "check/rig.hpp"
 #include "check/sampling.hpp"
 #include "kernelgate/test.hpp"
 
@@ -53,6 +54,16 @@ class FaultMatcher : public ::testing::MatcherInterface<const Check&> {
   std::string words_;
 };
 
+// Such as of a plan that a workload makes and never destroys.
+Check leaks_of(const Case& one) {
+  return detail::check_for_leaks("each workload that is made, launched and destroyed", [&] {
+    one.factory.with_workload([](const Workload& workload) {
+      detail::Rig rig{workload, detail::Purpose::test};
+      rig.execute(rig.all(detail::Shade::nan));
+    });
+  });
+}
+
 class SizesTest : public GpuTest {
  public:
   explicit SizesTest(std::vector<Case> cases) : cases_(std::move(cases)) {}
@@ -62,8 +73,12 @@ class SizesTest : public GpuTest {
     std::string lacking;
     for (const Case& one : cases_) {
       try {
+        const std::size_t before = detail::allocated_bytes();
         one.factory.with_workload(
             [&](const Workload& workload) { EXPECT_THAT(check_all(workload), IsCorrect()) << one.name; });
+        if (!HasFailure() && detail::allocated_bytes() > before) {
+          EXPECT_THAT(leaks_of(one), IsCorrect()) << one.name;
+        }
       } catch (const Unsupported& unsupported) {
         lacking = unsupported.what();
       }
@@ -97,6 +112,8 @@ void GpuTest::SetUp() {
   }
   set_current_activity(current_test_name());
   KG_CUDA(cudaFree(nullptr));
+  // From here on, since a workload's constructor may allocate too.
+  static const detail::AllocationWatch watch;
 }
 
 void GpuTest::TearDown() {

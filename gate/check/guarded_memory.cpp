@@ -35,6 +35,16 @@ Pattern generator(ElementType type, const Uniform& values, std::size_t number) {
   return {type, true, random_bits(mix(seed()), sequence), values.low, values.high};
 }
 
+std::size_t pitch_of(const Layout& layout, std::size_t count) {
+  if (layout.pitch == 0 || count == 0) return layout.pitch == 0 ? layout.columns : layout.pitch;
+  if (layout.columns == 0 || layout.pitch < layout.columns || count % layout.columns != 0 ||
+      layout.pitch > SIZE_MAX / (count / layout.columns)) {
+    throw std::invalid_argument(fmt::format("{} elements do not make rows of {} columns at a pitch of {}",
+                                            count, layout.columns, layout.pitch));
+  }
+  return layout.pitch;
+}
+
 std::shared_ptr<std::byte> allocate(std::size_t count, std::size_t margin_lanes, ElementType type) {
   if (count > (SIZE_MAX / type.bytes - margin_lanes) / type.lanes) {
     throw std::length_error(fmt::format("{} elements are too many", count));
@@ -45,6 +55,11 @@ std::shared_ptr<std::byte> allocate(std::size_t count, std::size_t margin_lanes,
 }
 
 }  // namespace
+
+std::function<std::size_t(Role, ElementType)>& extra_offset() {
+  thread_local std::function<std::size_t(Role, ElementType)> ask;
+  return ask;
+}
 
 std::size_t& buffers_built() {
   thread_local std::size_t count = 0;
@@ -59,12 +74,14 @@ GuardedMemory::GuardedMemory(const void* owner, Role role, ElementType type, std
       type_(type),
       count_(count),
       columns_(layout.columns),
+      pitch_(pitch_of(layout, count)),
       number_(live_buffers().empty() ? 0 : buffers_built()),
       name_(display_name(role, type, count, layout, number_)),
       device_(current_device()),
       back_lanes_(under_sanitizer() ? 0 : kGuardBytes / type.bytes),
-      front_lanes_(back_lanes_ + layout.offset * type.lanes),
-      allocation_(allocate(count, front_lanes_ + back_lanes_, type)) {
+      front_lanes_(back_lanes_ +
+                   (layout.offset + (extra_offset() ? extra_offset()(role, type) : 0)) * type.lanes),
+      allocation_(allocate(count + padding_count(), front_lanes_ + back_lanes_, type)) {
   if (generated) {
     sweep_ = generated->sweep;
     generated_ = ordinary_ = generator(type, *generated, number_);
@@ -104,6 +121,7 @@ std::vector<GuardedMemory*> GuardedMemory::candidates_for(const Workload& worklo
 std::byte* GuardedMemory::give_address() {
   // Relaxed, since wall-clock benchmarks time this.
   address_given_.store(true, std::memory_order_relaxed);
+  if (visited_ != nullptr) asked_on_its_visit_.store(true, std::memory_order_relaxed);
   if (!AddressLoan::is_open()) address_kept_.store(true, std::memory_order_relaxed);
   return body();
 }
@@ -129,6 +147,26 @@ void GuardedMemory::queue(cudaStream_t stream, const Launch& work) const {
   KG_CUDA(cudaStreamSynchronize(nullptr));
 }
 
+Region GuardedMemory::elements_at(std::byte* place) const {
+  return {place, lanes(), has_padding() ? columns_ * type_.lanes : 0, pitch_ * type_.lanes};
+}
+
+Region GuardedMemory::padding_at(std::byte* place) const {
+  if (!has_padding()) return {};
+  return {place + columns_ * type_.size(), padding_count() * type_.lanes, (pitch_ - columns_) * type_.lanes,
+          pitch_ * type_.lanes};
+}
+
+void GuardedMemory::copy_in(const void* source, cudaStream_t stream) const {
+  if (!has_padding()) {
+    KG_CUDA(cudaMemcpyAsync(body(), source, bytes(), cudaMemcpyDefault, stream));
+    return;
+  }
+  const std::size_t row_bytes = columns_ * type_.size();
+  KG_CUDA(cudaMemcpy2DAsync(body(), pitch_ * type_.size(), source, row_bytes, row_bytes, count_ / columns_,
+                            cudaMemcpyDefault, stream));
+}
+
 Pattern GuardedMemory::body_poison() const {
   return poison(type_, shades_.body, role_ == Role::output ? kOutputMark : kScratchMark);
 }
@@ -141,12 +179,12 @@ Pattern GuardedMemory::ordinary_draw(std::uint64_t draw) const {
 
 void GuardedMemory::arm(const BufferShades& shades, cudaStream_t stream) {
   shades_ = shades;
-  if (visited_ == nullptr) {
-    queue(stream, [&](cudaStream_t on) {
-      fill(allocation_.get(), front_lanes_, guard(shades.front), on);
-      fill(back_guard(), back_lanes_, guard(shades.back), on);
-    });
-  }
+  queue(stream, [&](cudaStream_t on) {
+    fill(padding_at(body()), guard(shades.back), on);
+    if (visited_ != nullptr) return;
+    fill(front_guard(), guard(shades.front), on);
+    fill(back_guard(), guard(shades.back), on);
+  });
   if (is_poisoned()) {
     spoil(stream);
   } else {
@@ -156,22 +194,20 @@ void GuardedMemory::arm(const BufferShades& shades, cudaStream_t stream) {
 
 void GuardedMemory::refill(cudaStream_t stream) {
   queue(stream, [&](cudaStream_t on) {
-    if (generated_) fill(body(), lanes(), *generated_, on);
-    if (!listed_.empty()) {
-      KG_CUDA(
-          cudaMemcpyAsync(body(), listed_on_device_.data(), listed_.size(), cudaMemcpyDeviceToDevice, on));
-    }
+    if (generated_) fill(elements(), *generated_, on);
+    if (!listed_.empty()) copy_in(listed_on_device_.data(), on);
   });
 }
 
 void GuardedMemory::spoil(cudaStream_t stream) {
   if (under_sanitizer()) return;
   if (is_poisoned() || !is_integer(type_)) {
-    queue(stream, [&](cudaStream_t on) { fill(body(), lanes(), body_poison(), on); });
+    queue(stream, [&](cudaStream_t on) { fill(elements(), body_poison(), on); });
   } else if (generated_) {
-    queue(stream, [&](cudaStream_t on) { fill(body(), lanes(), ordinary_draw(~std::uint64_t{0}), on); });
+    queue(stream, [&](cudaStream_t on) { fill(elements(), ordinary_draw(~std::uint64_t{0}), on); });
   } else {
-    refill(stream);  // of listed integers and structs, no other values are known to be safe
+    // Listed integers and structs may be indices or counts, for which zero is the safest wrong value.
+    queue(stream, [&](cudaStream_t on) { fill(elements(), {.type = type_, .random = false, .key = 0}, on); });
   }
 }
 
@@ -181,21 +217,27 @@ Check GuardedMemory::intact() const {
 }
 
 Check GuardedMemory::guards_intact() const {
-  const Scan front = scan(allocation_.get(), front_lanes_, guard(shades_.front), scan_slot_.data());
-  const Scan back = scan(back_guard(), back_lanes_, guard(shades_.back), scan_slot_.data());
-  const auto elements = [&](std::size_t lanes) { return (lanes + type_.lanes - 1) / type_.lanes; };
+  const Scan front = scan(front_guard(), guard(shades_.front), scan_slot_.data());
+  const Scan back = scan(back_guard(), guard(shades_.back), scan_slot_.data());
+  const Scan padding = scan(padding_at(home()), guard(shades_.back), scan_slot_.data());
+  const auto whole = [&](std::size_t lanes) { return (lanes + type_.lanes - 1) / type_.lanes; };
   Check check = Check::pass();
   if (front.differing != 0) {
-    check &=
-        Check::fail(Fault::write_before_start,
-                    fmt::format("{}: underrun by {} elements ({} written)", name_,
-                                elements(front_lanes_ - front.first_differing), elements(front.differing)));
+    check &= Check::fail(Fault::write_before_start,
+                         fmt::format("{}: underrun by {} elements ({} written)", name_,
+                                     whole(front_lanes_ - front.first_differing), whole(front.differing)));
   }
   if (back.differing != 0) {
     check &= Check::fail(Fault::write_past_end,
                          fmt::format("{}: overrun by {}{} elements ({} written); check the index guard",
                                      name_, back.last_differing + 1 == back_lanes_ ? "at least " : "",
-                                     elements(back.last_differing + 1), elements(back.differing)));
+                                     whole(back.last_differing + 1), whole(back.differing)));
+  }
+  if (padding.differing != 0) {
+    check &= Check::fail(
+        Fault::write_past_end,
+        fmt::format("{}: {} elements of padding were written, the first after row {}; check the pitch", name_,
+                    whole(padding.differing), padding.first_differing / type_.lanes / (pitch_ - columns_)));
   }
   return check;
 }
@@ -203,7 +245,7 @@ Check GuardedMemory::guards_intact() const {
 Check GuardedMemory::input_unchanged() const {
   Scan changes;
   if (generated_) {
-    changes = scan(body(), lanes(), *generated_, scan_slot_.data());
+    changes = scan(elements_at(home()), *generated_, scan_slot_.data());
   } else {
     std::vector<std::byte> now(listed_.size());
     read(0, count_, now.data());
@@ -221,17 +263,17 @@ Check GuardedMemory::input_unchanged() const {
 
 Scan GuardedMemory::scan_for_poison() const {
   const DeviceScope scope{device_};
-  return scan(body(), lanes(), body_poison(), scan_slot_.data());
+  return scan(elements_at(home()), body_poison(), scan_slot_.data());
 }
 
 std::uint64_t GuardedMemory::fingerprint_with_guards() const {
   const DeviceScope scope{device_};
-  return scan(allocation_.get(), front_lanes_ + lanes() + back_lanes_, body_poison(), scan_slot_.data())
+  return scan({allocation_.get(), bytes_with_guards() / type_.bytes}, body_poison(), scan_slot_.data())
       .fingerprint;
 }
 
 std::vector<std::byte> GuardedMemory::save() const {
-  std::vector<std::byte> saved(bytes());
+  std::vector<std::byte> saved(count_ * type_.size());
   read(0, count_, saved.data());
   return saved;
 }
@@ -239,7 +281,7 @@ std::vector<std::byte> GuardedMemory::save() const {
 void GuardedMemory::restore(const std::vector<std::byte>& saved) const {
   if (saved.empty()) return;
   const DeviceScope scope{device_};
-  KG_CUDA(cudaMemcpy(body(), saved.data(), saved.size(), cudaMemcpyHostToDevice));
+  copy_in(saved.data(), nullptr);
   KG_CUDA(cudaStreamSynchronize(nullptr));
 }
 
@@ -248,8 +290,21 @@ void GuardedMemory::read(std::size_t first, std::size_t count, void* destination
     throw std::out_of_range(fmt::format("{} has no {} elements from [{}]", name_, count, first));
   }
   if (count == 0) return;
-  KG_CUDA(
-      cudaMemcpy(destination, body() + first * type_.size(), count * type_.size(), cudaMemcpyDeviceToHost));
+  const std::size_t size = type_.size();
+  if (!has_padding()) {
+    KG_CUDA(cudaMemcpy(destination, home() + first * size, count * size, cudaMemcpyDeviceToHost));
+    return;
+  }
+  // The rest of one row, then whole rows, then the start of one more.
+  for (std::size_t done = 0; done < count;) {
+    const std::size_t column = (first + done) % columns_;
+    const std::size_t width = std::min(columns_ - column, count - done);
+    const std::size_t rows = width == columns_ ? (count - done) / columns_ : 1;
+    KG_CUDA(cudaMemcpy2D(static_cast<std::byte*>(destination) + done * size, width * size,
+                         home() + ((first + done) / columns_ * pitch_ + column) * size, pitch_ * size,
+                         width * size, rows, cudaMemcpyDeviceToHost));
+    done += rows * width;
+  }
 }
 
 Array GuardedMemory::as_array(std::size_t samples) const {

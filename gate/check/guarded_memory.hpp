@@ -71,8 +71,13 @@ class GuardedMemory {
   // Moves it for good, contents and all, to memory with room for bytes_with_guards().
   void move_to(std::shared_ptr<std::byte> allocation);
   // Puts the elements at `place`, with neither guards nor contents, until a call with null. Meanwhile it can
-  // be armed and launched on, but not inspected.
-  void visit(std::byte* place) { visited_ = place; }
+  // be armed and launched on. What is read or inspected is still its usual place.
+  void visit(std::byte* place) {
+    visited_ = place;
+    asked_on_its_visit_ = false;
+  }
+  // Whether someone who once asked for its address has not asked again since the visit began.
+  [[nodiscard]] bool is_known_by_an_old_address() const { return address_given_ && !asked_on_its_visit_; }
 
   // Queues fresh guard bands, and poison or the initial values between them.
   void arm(const BufferShades& shades, cudaStream_t stream);
@@ -98,14 +103,17 @@ class GuardedMemory {
 
   [[nodiscard]] Array as_array(std::size_t samples) const;
   [[nodiscard]] std::uint64_t initial_bits(std::size_t index, unsigned lane) const;
-  [[nodiscard]] std::byte* body() const {
-    return visited_ != nullptr ? visited_ : allocation_.get() + offset_bytes();
-  }
+  [[nodiscard]] std::byte* body() const { return visited_ != nullptr ? visited_ : home(); }
   [[nodiscard]] std::size_t offset_bytes() const { return front_lanes_ * type_.bytes; }
   [[nodiscard]] std::size_t bytes_with_guards() const {
-    return (front_lanes_ + lanes() + back_lanes_) * type_.bytes;
+    return (front_lanes_ + back_lanes_) * type_.bytes + bytes();
   }
-  [[nodiscard]] std::size_t bytes() const { return count_ * type_.size(); }
+  // With the padding of its rows.
+  [[nodiscard]] std::size_t bytes() const { return (count_ + padding_count()) * type_.size(); }
+  [[nodiscard]] std::size_t count() const { return count_; }
+  [[nodiscard]] std::size_t pitch() const { return pitch_; }
+  [[nodiscard]] bool has_padding() const { return padding_count() != 0; }
+  [[nodiscard]] Region elements() const { return elements_at(body()); }
   [[nodiscard]] ElementType type() const { return type_; }
   [[nodiscard]] Role role() const { return role_; }
   [[nodiscard]] bool is_result() const { return role_ == Role::output || role_ == Role::in_out; }
@@ -115,7 +123,16 @@ class GuardedMemory {
 
  private:
   [[nodiscard]] std::size_t lanes() const { return count_ * type_.lanes; }
-  [[nodiscard]] std::byte* back_guard() const { return body() + bytes(); }
+  [[nodiscard]] std::size_t padding_count() const {
+    return pitch_ == columns_ || count_ == 0 ? 0 : count_ / columns_ * (pitch_ - columns_);
+  }
+  [[nodiscard]] std::byte* home() const { return allocation_.get() + offset_bytes(); }
+  [[nodiscard]] Region front_guard() const { return {allocation_.get(), front_lanes_}; }
+  [[nodiscard]] Region back_guard() const { return {home() + bytes(), back_lanes_}; }
+  [[nodiscard]] Region elements_at(std::byte* place) const;
+  [[nodiscard]] Region padding_at(std::byte* place) const;
+  // Queues a copy of all elements, from where they adjoin.
+  void copy_in(const void* source, cudaStream_t stream) const;
   [[nodiscard]] Pattern guard(Shade shade) const { return poison(type_, shade, guard_mark(number_)); }
   [[nodiscard]] Pattern body_poison() const;
   [[nodiscard]] Pattern ordinary_draw(std::uint64_t draw) const;
@@ -128,10 +145,12 @@ class GuardedMemory {
   mutable std::atomic<bool> touched_ = false;
   std::atomic<bool> address_given_ = false;
   std::atomic<bool> address_kept_ = false;
+  std::atomic<bool> asked_on_its_visit_ = false;
   Role role_;
   ElementType type_;
   std::size_t count_;
   std::size_t columns_;
+  std::size_t pitch_;
   std::size_t number_;
   std::string name_;
   int device_;
@@ -146,6 +165,21 @@ class GuardedMemory {
   std::optional<Pattern> generated_;
   std::vector<std::byte> listed_;
   DeviceBuffer<std::byte> listed_on_device_;
+};
+
+// If set, each buffer that this thread builds asks it for further elements of offset.
+std::function<std::size_t(Role, ElementType)>& extra_offset();
+
+// Keeps a buffer at another place until the end of the scope.
+class Visit {
+ public:
+  Visit(GuardedMemory& buffer, std::byte* place) : buffer_(buffer) { buffer_.visit(place); }
+  ~Visit() { buffer_.visit(nullptr); }
+  Visit(const Visit&) = delete;
+  Visit& operator=(const Visit&) = delete;
+
+ private:
+  GuardedMemory& buffer_;
 };
 
 // How many buffers this thread has built since it last had none. It decides their generated values.

@@ -63,6 +63,22 @@ std::string describe_place(const Mismatches& found, const Array& array) {
   return fmt::format("between {} and {}", first, found.last);
 }
 
+Check report_norms(const Mismatches& found, const Array& array, double limit) {
+  const long double error = std::sqrt(found.squared_error);
+  const long double reference = std::sqrt(found.squared_reference);
+  if (error <= limit * reference) return Check::pass();
+  Mismatch furthest = found.furthest;
+  furthest.agreement.error = HUGE_VAL;  // no one element has an allowance to show
+  const std::string sampled = found.checked < array.count ? fmt::format(" in a sample of {} ({})",
+                                                                        found.checked, sample_seed_setting())
+                                                          : "";
+  return Check::fail(
+      Fault::wrong_value,
+      fmt::format("{}: the relative L2 error is {:.3g}{}, and at most {:g} is allowed\n  worst: {}",
+                  array.name, static_cast<double>(error / reference), sampled, limit,
+                  describe_element(furthest, array)));
+}
+
 }  // namespace
 
 void Mismatches::add(const Mismatch& mismatch, bool is_unwritten, bool is_nan) {
@@ -74,7 +90,16 @@ void Mismatches::add(const Mismatch& mismatch, bool is_unwritten, bool is_nan) {
          .worst = mismatch});
 }
 
+void Mismatches::add_to_norms(const Mismatch& lane) {
+  squared_error += static_cast<long double>(lane.agreement.error) * lane.agreement.error;
+  squared_reference += static_cast<long double>(lane.expected.value) * lane.expected.value;
+  if (lane.agreement.error > furthest.agreement.error) furthest = lane;
+}
+
 void Mismatches::merge(const Mismatches& later) {
+  squared_error += later.squared_error;
+  squared_reference += later.squared_reference;
+  if (later.furthest.agreement.error > furthest.agreement.error) furthest = later.furthest;
   checked += later.checked;
   largest = std::max(largest, later.largest);
   if (later.wrong == 0) return;
@@ -88,7 +113,10 @@ void Mismatches::merge(const Mismatches& later) {
 }
 
 Check report(const Mismatches& mismatches, const Array& array, const Tolerance& tolerance) {
-  if (mismatches.wrong == 0) return Check::pass();
+  if (mismatches.wrong == 0) {
+    const auto* norm = std::get_if<RelativeL2>(&tolerance);
+    return norm == nullptr ? Check::pass() : report_norms(mismatches, array, norm->limit);
+  }
   std::string pattern = describe_place(mismatches, array);
   if (mismatches.unwritten != 0) pattern += fmt::format("; {} never written", mismatches.unwritten);
   if (mismatches.nans != 0) pattern += fmt::format("; {} NaN", mismatches.nans);

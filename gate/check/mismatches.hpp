@@ -26,8 +26,13 @@ struct Mismatches {
   double largest = 0;      // the largest finite magnitude in the reference
   Mismatch first;
   Mismatch worst;
+  // For kg::RelativeL2. The square of a double may need the wider type.
+  long double squared_error = 0;
+  long double squared_reference = 0;
+  Mismatch furthest;
 
   void add(const Mismatch& mismatch, bool is_unwritten, bool is_nan);
+  void add_to_norms(const Mismatch& lane);
   // `later` covers higher indices.
   void merge(const Mismatches& later);
 };

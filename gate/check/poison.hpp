@@ -6,6 +6,7 @@
 #include <cstdlib>
 
 #include "check/numbers.hpp"
+#include "model/delays.hpp"
 
 namespace kg::detail {
 
@@ -38,6 +39,11 @@ inline Pattern poison(ElementType type, Shade shade, unsigned mark) {
 // compute-sanitizer does the same job more exactly, and guard bands and poison would blind it.
 inline bool under_sanitizer() {
   return std::getenv("KERNELGATE_SANITIZER") != nullptr;
+}
+
+// The test's plain run makes the slow checks. Here, many launches in little time matter more.
+inline bool under_delays() {
+  return std::getenv(gate::kRaceFolderVariable) != nullptr;
 }
 
 }  // namespace kg::detail

@@ -25,10 +25,14 @@ Check find_stray_reads(Rig& rig, Shade failing) {
       return [i, member](Shades& shades) -> Shade& { return shades.buffers[i].*member; };
     };
     vary(part(&BufferShades::front), Fault::read_before_start, "the guard band before " + buffer.name());
-    vary(part(&BufferShades::back), Fault::read_past_end, "the guard band after " + buffer.name());
+    vary(part(&BufferShades::back), Fault::read_past_end,
+         (buffer.has_padding() ? "the padding of, or the guard band after, " : "the guard band after ") +
+             buffer.name());
     if (buffer.is_poisoned()) vary(part(&BufferShades::body), Fault::read_unwritten, buffer.name());
   }
   vary([](Shades& shades) -> Shade& { return shades.shared; }, Fault::read_unwritten_shared, "shared memory");
+  vary([](Shades& shades) -> Shade& { return shades.allocated; }, Fault::read_unwritten,
+       "memory that the launch allocates");
   return found;
 }
 
@@ -51,14 +55,17 @@ Check same_results_each_run(Rig& rig, Shade shade, int runs) {
 }
 
 Check run_under_each_poison(Rig& rig) {
+  std::optional<std::size_t> after_the_first;
   for (const Shade shade : {Shade::nan, Shade::huge, Shade::huge_negative}) {
     rig.execute(rig.all(shade));
     Check check = rig.inspect();
     if (under_sanitizer()) return check;
     if (check.has(Fault::wrong_value)) return check & find_stray_reads(rig, shade);
     if (!check.ok()) return check;
+    if (!after_the_first) after_the_first = allocated_bytes();
   }
-  return Check::pass();
+  if (allocated_bytes() <= after_the_first) return Check::pass();
+  return check_for_leaks("each launch", [&] { rig.execute(rig.all(Shade::nan)); });
 }
 
 }  // namespace kg::detail

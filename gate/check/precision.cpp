@@ -37,9 +37,9 @@ class Probe {
           "ComputesIn must be double, float, __half or __nv_bfloat16, and some result no narrower than it");
     }
     if (inputs_.empty()) {
-      notice(
-          "only the results' own bits are held to ComputesIn, since no input that wide is declared with "
-          "kg::AnyFinite or the like");
+      not_checked(
+          "whether the inputs' low bits reach the results, because no input as wide as ComputesIn is "
+          "declared with kg::AnyFinite or the like");
     }
     rig_.execute(rig_.all(Shade::nan));
     Check check = Check::pass();
@@ -60,7 +60,7 @@ class Probe {
   // From the middle, where no edge or padding lies.
   static std::vector<std::uint64_t> some_lanes(const GuardedMemory& buffer) {
     const ElementType type = buffer.type();
-    const std::size_t all = buffer.bytes() / type.size();
+    const std::size_t all = buffer.count();
     const std::size_t count = std::min<std::size_t>(all, 1U << 14U);
     std::vector<std::byte> bytes(count * type.size());
     buffer.read((all - count) / 2, count, bytes.data());
@@ -87,7 +87,7 @@ class Probe {
   std::vector<std::uint64_t> results_with(GuardedMemory& input, std::uint64_t added_bit) {
     const ElementType type = input.type();
     rig_.execute(rig_.all(Shade::nan), [&](cudaStream_t stream) {
-      mask_lanes(input.body(), input.bytes() / type.bytes, type, ~(bit_at(type, 2) - 1), added_bit, stream);
+      mask_lanes(input.elements(), type, ~(bit_at(type, 2) - 1), added_bit, stream);
       rig_.workload().launch(stream);
     });
     std::vector<std::uint64_t> lanes;
@@ -112,7 +112,7 @@ class Probe {
     // A narrower type further on still flips a rounding now and then.
     constexpr std::size_t kRarely = 8;
     // A sum's one result has too few to count, but all of a long input adds to it.
-    const bool is_telling = by_a_high_bit >= 4 * kRarely || input.bytes() / input.type().bytes >= kLongInput;
+    const bool is_telling = by_a_high_bit >= 4 * kRarely || input.elements().count >= kLongInput;
     return expect(
         !is_telling || by_a_low_bit * kRarely >= by_a_high_bit,
         fmt::format("bit 4 of {} moves {} results, but bit {} only {}, though {} has {} bits; it is rounded "

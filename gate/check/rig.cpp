@@ -5,6 +5,7 @@
 #include <thread>
 
 #include "check/comparison_rules.hpp"
+#include "check/notice.hpp"
 #include "check/ownership.hpp"
 #include "kernelgate/cuda/hold.hpp"
 
@@ -13,10 +14,13 @@ namespace kg::detail {
 using namespace std::chrono_literals;
 
 Rig::Rig(const Workload& workload, Purpose purpose)
-    : workload_(workload), purpose_(purpose), buffers_(buffers_of(workload, purpose == Purpose::test)) {}
+    : watch_(purpose == Purpose::test ? std::make_unique<AllocationWatch>() : nullptr),
+      workload_(workload),
+      purpose_(purpose),
+      buffers_(buffers_of(workload, purpose == Purpose::test)) {}
 
 Shades Rig::all(Shade shade) const {
-  return {std::vector<BufferShades>(buffers_.size(), {shade, shade, shade}), shade};
+  return {std::vector<BufferShades>(buffers_.size(), {shade, shade, shade}), shade, shade};
 }
 
 bool Rig::changes_its_inputs() const {
@@ -38,6 +42,7 @@ void Rig::draw_inputs(std::uint64_t draw, cudaStream_t stream) {
 }
 
 void Rig::arm(const Shades& shades) {
+  poison_allocations_with(shades.allocated);
   for (std::size_t i = 0; i < buffers_.size(); ++i) buffers_[i]->arm(shades.buffers[i], stream_.get());
   if (workload_.reset) workload_.reset(stream_.get());
 }
@@ -65,17 +70,29 @@ void Rig::execute(const Shades& shades, const Launch& launch) {
 }
 
 void Rig::execute_with_late_inputs(const Launch& launch) {
-  for (GuardedMemory* buffer : buffers_) buffer->spoil(stream_.get());
-  // Loading a kernel can wait for the device, which behind the hold would let the inputs arrive in time.
-  poison_shared_memory(all(Shade::nan));
-  stream_.synchronize();
-  StreamHold hold;
   // A workload that waits on the host sits out the whole limit, and code on the default stream often waits.
-  hold.hold(stream_.get(), workload_.waits_on_host || workload_.on_default_stream ? 20ms : 500ms);
-  arm(all(Shade::nan));
+  const bool may_wait = workload_.waits_on_host || workload_.on_default_stream;
+  StreamHold hold;
+  // On a busy machine the hold can run out before the launch, and the inputs would then be in time.
+  for (std::chrono::milliseconds limit = may_wait ? 20ms : 500ms;; limit *= 4) {
+    for (GuardedMemory* buffer : buffers_) buffer->spoil(stream_.get());
+    // Loading a kernel can wait for the device, which behind the hold would let the inputs arrive in time.
+    poison_shared_memory(all(Shade::nan));
+    stream_.synchronize();
+    hold.hold(stream_.get(), limit);
+    arm(all(Shade::nan));
+    if (!hold.timed_out()) break;
+    if (limit >= 80ms) {
+      not_checked("work on the wrong stream, because the inputs could not be held back until the launch");
+      break;
+    }
+  }
   poison_shared_memory(all(Shade::nan));
   launch(stream_.get());
   check_cuda(cudaGetLastError(), "a launch in the workload", __FILE__, __LINE__);
+  if (!may_wait && hold.timed_out())
+    not_checked(
+        "work on the wrong stream after launch() had waited for the device, which let the inputs arrive");
   // Give stray work time to run: exactly on the default streams, roughly on streams of the workload's own.
   if (!workload_.on_default_stream) {
     KG_CUDA(cudaStreamSynchronize(cudaStreamLegacy));

@@ -5,6 +5,7 @@
 #include <functional>
 #include <vector>
 
+#include "check/allocations.hpp"
 #include "check/guarded_memory.hpp"
 #include "kernelgate/check/workload.hpp"
 
@@ -13,6 +14,7 @@ namespace kg::detail {
 struct Shades {
   std::vector<BufferShades> buffers;
   Shade shared;
+  Shade allocated;  // of memory that the launch allocates
 };
 
 // A benchmark samples large results, where a test compares every element.
@@ -52,6 +54,7 @@ class Rig {
   void finish_launch() const;
 
   AddressLoan loan_;
+  std::unique_ptr<AllocationWatch> watch_;  // of a test
   const Workload& workload_;
   Purpose purpose_;
   std::vector<GuardedMemory*> buffers_;

@@ -39,7 +39,7 @@ Check after_a_plain_run(const Workload& workload, const Step& variation) {
 
 Check after_the_fences(const Workload& workload, const Step& rest) {
   // The sanitizer sees everything in one run, and the other checks would only repeat it, slowly.
-  if (detail::under_sanitizer()) return run(workload);
+  if (detail::under_sanitizer() || detail::under_delays()) return run(workload);
   return catching_cuda_errors([&] {
     detail::Fences fences{workload};
     Rig rig{workload, Purpose::test};
@@ -138,6 +138,12 @@ Check check_precision(const Workload& workload) {
 }
 
 Check check_all(const Workload& workload) {
+  if (detail::under_delays() && !workload.any_order) {
+    return in_a_rig(workload, [](Rig& rig) {
+      const Check check = detail::run_under_each_poison(rig);
+      return check.ok() ? repeatedly(rig, kDeterminismRuns) : check;
+    });
+  }
   return after_the_fences(workload, in_every_other_way);
 }
 

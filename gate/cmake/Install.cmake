@@ -4,7 +4,8 @@ set(package_dir "${CMAKE_INSTALL_LIBDIR}/cmake/KernelGate")
 # Libraries outside the system's folders, such as a conda prefix's, are still found once it is installed.
 set_target_properties(kernelgate PROPERTIES INSTALL_RPATH_USE_LINK_PATH ON)
 install(TARGETS kernelgate EXPORT KernelGateTargets RUNTIME_DEPENDENCY_SET libraries)
-install(TARGETS kernelgate_trace kernelgate_clock DESTINATION lib/kernelgate) # where the program looks for them
+install(TARGETS kernelgate_trace kernelgate_race kernelgate_clock DESTINATION lib/kernelgate) # where the program looks for them
+install(DIRECTORY "${PROJECT_BINARY_DIR}/lib/kernelgate/race" DESTINATION lib/kernelgate)
 install(FILES trace/sitecustomize.py DESTINATION lib/kernelgate/python)
 install(FILES ${python_package} DESTINATION lib/kernelgate/packages/kernelgate)
 if(SKBUILD)

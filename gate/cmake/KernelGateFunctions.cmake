@@ -1,4 +1,4 @@
-# kernelgate_add_test, _benchmark, _pytest, _trace and _resources. See docs/package.md.
+# kernelgate_add_test, _benchmark, _pytest, _trace and _resources, and kernelgate_sanitize. See docs/package.md.
 include_guard(GLOBAL)
 cmake_policy(VERSION 3.25)
 
@@ -72,11 +72,15 @@ function(kernelgate_add_test name)
 
   _kernelgate_json_strings(program "$<TARGET_FILE:${name}_test>")
   set(sanitize false)
+  set(lacks_sanitize false)
   if(arg_SANITIZE AND "correctness" IN_LIST labels)
     set(sanitize true)
     set_property(GLOBAL PROPERTY KERNELGATE_SANITIZES ON)
+  elseif("correctness" IN_LIST labels)
+    set(lacks_sanitize true)
   endif()
-  _kernelgate_append_json(TESTS "{\"target\": \"${name}_test\", \"program\": ${program}, \"sanitize\": ${sanitize}}")
+  _kernelgate_append_json(TESTS "{\"target\": \"${name}_test\", \"program\": ${program}, \"sanitize\": ${sanitize}, \
+\"lacks_sanitize\": ${lacks_sanitize}}")
 
   # Tests are listed when ctest starts, so the machine that builds needs no driver.
   set(script "${CMAKE_CURRENT_BINARY_DIR}/${name}_tests.cmake")
@@ -87,6 +91,23 @@ kernelgate_discover(NAME ${name} PROGRAM [==[$<TARGET_FILE:${name}_test>]==] LAB
   HOST ${arg_HOST} SANITIZE ${arg_SANITIZE} TIMEOUT ${arg_TIMEOUT})
 ")
   set_property(DIRECTORY APPEND PROPERTY TEST_INCLUDE_FILES "${script}")
+endfunction()
+
+function(kernelgate_sanitize)
+  cmake_parse_arguments(PARSE_ARGV 0 arg "" "" TESTS)
+  _kernelgate_reject_unknown(kernelgate_sanitize)
+  if(NOT DEFINED arg_TESTS)
+    message(FATAL_ERROR "kernelgate_sanitize: give TESTS, and their names. * stands for any text.")
+  endif()
+  _kernelgate_start_suite()
+  if(KERNELGATE_GPU STREQUAL "none")
+    return()
+  endif()
+  set_property(GLOBAL PROPERTY KERNELGATE_NEEDS_GPU ON)
+  foreach(pattern IN LISTS arg_TESTS)
+    _kernelgate_json_strings(pattern "${pattern}")
+    _kernelgate_append_json(SANITIZED_TESTS "${pattern}")
+  endforeach()
 endfunction()
 
 # The target that `name` is or stands for, or "".

@@ -172,16 +172,28 @@ function(_kernelgate_add_line_info)
     get_directory_property(flags DIRECTORY "${folder}" DEFINITION CMAKE_CUDA_FLAGS)
     get_directory_property(more_flags DIRECTORY "${folder}" DEFINITION CMAKE_CUDA_FLAGS_${type})
     get_property(options TARGET ${target} PROPERTY COMPILE_OPTIONS)
-    if(NOT kind MATCHES "^(UTILITY|INTERFACE_LIBRARY)$"
+    get_property(is_the_kit TARGET ${target} PROPERTY KERNELGATE_IS_THE_KIT)
+    if(NOT kind MATCHES "^(UTILITY|INTERFACE_LIBRARY)$" AND NOT is_the_kit
        AND NOT " ${flags} ${more_flags} ${options} " MATCHES "[ ;:](-G|--device-debug)[ ;>]")
       target_compile_options(${target} PRIVATE $<$<COMPILE_LANG_AND_ID:CUDA,NVIDIA>:-lineinfo>)
     endif()
   endforeach()
 endfunction()
 
+# Called from _kernelgate_finish_suite, whose variables it reads.
+function(_kernelgate_add_sanitizing_test name labels)
+  add_test(NAME ${name} COMMAND "${gate}" sanitize ${ARGN} --build "${CMAKE_BINARY_DIR}" --name ${name})
+  # It starts first, so that it runs beside the other tests.
+  set_tests_properties(${name} PROPERTIES LABELS "${labels}" COST 1000 SKIP_RETURN_CODE 77 FIXTURES_REQUIRED kernelgate_gpu)
+  # A project's own test may not bear a copy of itself running beside it.
+  if(SANITIZED_TESTS)
+    set_tests_properties(${name} PROPERTIES COST 0 RUN_SERIAL ON)
+  endif()
+endfunction()
+
 # Runs once, at the end of the top directory.
 function(_kernelgate_finish_suite)
-  foreach(part PROGRAMS PERF_TESTS TESTS OBJECTS PATHS RESOURCE_BASELINES NEEDS_GPU SANITIZES USES_KIT TOOLKIT FLAGS)
+  foreach(part PROGRAMS PERF_TESTS TESTS OBJECTS PATHS RESOURCE_BASELINES NEEDS_GPU SANITIZES SANITIZED_TESTS USES_KIT TOOLKIT FLAGS)
     get_property(${part} GLOBAL PROPERTY KERNELGATE_${part})
   endforeach()
   foreach(path IN LISTS PATHS)
@@ -225,6 +237,7 @@ function(_kernelgate_finish_suite)
   \"preset\": ${preset},
   \"given\": \"${given}\",
   \"tests\": [${TESTS}],
+  \"sanitized_tests\": [${SANITIZED_TESTS}],
   \"programs\": [${PROGRAMS}],
   \"definitions\": {${definitions}},
   \"resource_baselines\": ${resource_baselines},
@@ -243,11 +256,13 @@ function(_kernelgate_finish_suite)
     add_test(NAME nightly COMMAND "${CMAKE_COMMAND}" -E touch "${CMAKE_BINARY_DIR}/kernelgate/nightly")
     set_tests_properties(nightly PROPERTIES LABELS nightly)
   endif()
-  if(SANITIZES)
-    add_test(NAME sanitize.changed COMMAND "${gate}" sanitize --build "${CMAKE_BINARY_DIR}" --name sanitize.changed)
-    # It starts first, so that it runs beside the other tests.
-    set_tests_properties(sanitize.changed PROPERTIES LABELS sanitize COST 1000 SKIP_RETURN_CODE 77
-                                                     FIXTURES_REQUIRED kernelgate_gpu)
+  if(SANITIZES OR SANITIZED_TESTS)
+    _kernelgate_add_sanitizing_test(sanitize.changed sanitize)
+    _kernelgate_add_sanitizing_test(race.changed race --delays)
+    _kernelgate_add_sanitizing_test(race.nightly "nightly;delays" --delays --nightly)
+  endif()
+  if(SANITIZED_TESTS)
+    _kernelgate_add_sanitizing_test(sanitize.nightly "nightly;sanitizer" --nightly)
   endif()
   if(NEEDS_GPU)
     add_test(NAME preflight COMMAND "${gate}" preflight --build "${CMAKE_BINARY_DIR}" --name preflight)

@@ -49,6 +49,7 @@ std::unique_ptr<Command> propose_command();
 std::unique_ptr<Command> history_command();
 std::unique_ptr<Command> bisect_command();
 std::unique_ptr<Command> trace_command();
+std::unique_ptr<Command> race_command();
 std::unique_ptr<Command> record_command();
 std::unique_ptr<Command> compare_command();
 std::unique_ptr<Command> report_command();

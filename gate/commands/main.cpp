@@ -57,7 +57,7 @@ std::vector<Group> command_groups() {
       {"Start here", {init_command, ci_command, update_command, doctor_command}},
       {"Tools",
        {run_command, paired_command, attribute_command, bisect_command, history_command, trace_command,
-        record_command, compare_command, calibrate_command, rename_command, resources_command,
+        race_command, record_command, compare_command, calibrate_command, rename_command, resources_command,
         audit_command}},
       {"For CI workflows", {report_command, review_command, comment_command, notes_command, propose_command}},
       // For the build, for CTest, and for kernelgate itself.

@@ -69,7 +69,11 @@ class TestCommand : public Command {
       print(process.output);
     }
     Verdict verdict{.tests = {judge_test(job_.test_name.empty() ? filter_ : job_.test_name, process)}};
-    note_earlier_attempts(verdict, verdict.tests.front(), process);
+    const TestRow& row = verdict.tests.front();
+    note_earlier_attempts(verdict, row, process);
+    for (const std::string& what : process.unchecked) verdict.add_unchecked(row.name, {Why::quotation, what});
+    if (suite.unsanitized.contains(program_) && !row.skipped)
+      verdict.add_unchecked(row.name, Why::not_sanitized);
     verdict.add_step(Effect::fail, {Why::rerun_one_test, shell_word(program_), shell_word(filter)});
     if (!cards.empty()) verdict.label(label_for(cards.front(), suite), "");
     return verdict;

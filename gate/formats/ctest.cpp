@@ -1,6 +1,7 @@
 #include "formats/ctest.hpp"
 
 #include <fmt/format.h>
+#include <boost/algorithm/string/replace.hpp>
 
 #include <algorithm>
 
@@ -38,11 +39,18 @@ std::vector<ListedTest> parse_test_list(std::string bytes) {
   for (const Json& test : member(document, "tests")) {
     ListedTest& listed = tests.emplace_back();
     listed.name = field<std::string>(test, "name");
+    listed.command = field<std::vector<std::string>>(test, "command", {});
     for (const Json& property : member(test, "properties")) {
       const auto name = field<std::string>(property, "name");
       if (name.starts_with("ENVIRONMENT")) listed.environment += member(property, "value").dump();
-      if (name == "WILL_FAIL" || name == "SKIP_RETURN_CODE" || name.ends_with("_REGULAR_EXPRESSION"))
-        listed.reading += property.dump();
+      const bool is_a_reading =
+          name == "WILL_FAIL" || name == "SKIP_RETURN_CODE" || name.ends_with("_REGULAR_EXPRESSION");
+      if (is_a_reading) listed.reading += property.dump();
+      if (is_a_reading || name.starts_with("ENVIRONMENT") || name == "WORKING_DIRECTORY") {
+        // A single value is a list of one.
+        for (const Json& value : member(property, "value"))
+          listed.settings[name].push_back(value.is_string() ? value.get<std::string>() : value.dump());
+      }
       if (name == "DISABLED") listed.disabled = field<bool>(property, "value");
       if (name == "DEPENDS") listed.depends = field<std::vector<std::string>>(property, "value");
       if (name == "RESOURCE_GROUPS") listed.has_resource_groups = true;
@@ -81,6 +89,20 @@ CtestResults parse_test_logs(std::istream& log, const std::string& failed, const
   mark(outcomes, failed, TestStatus::failed);
   mark(outcomes, disabled, TestStatus::skipped);
   return outcomes;
+}
+
+std::string format_test(const ListedTest& test) {
+  std::string text = "add_test(" + cmake_argument(test.name);
+  for (const std::string& word : test.command) text += ' ' + cmake_argument(word);
+  text += ")\n";
+  for (auto [name, values] : test.settings) {
+    for (std::string& value : values) {
+      if (name != "WORKING_DIRECTORY") boost::replace_all(value, ";", "\\;");
+    }
+    text += fmt::format("set_tests_properties({} PROPERTIES {} {})\n", cmake_argument(test.name), name,
+                        cmake_argument(join(values, ";")));
+  }
+  return text;
 }
 
 std::string cmake_argument(const std::string& text) {

@@ -16,4 +16,7 @@ CtestResults parse_test_logs(std::istream& log, const std::string& failed, const
 // One argument in CMake's language, whatever the text holds.
 std::string cmake_argument(const std::string& text);
 
+// As a CTestTestfile.cmake has it, with its command and its settings.
+std::string format_test(const ListedTest& test);
+
 }  // namespace kg::gate

@@ -37,16 +37,15 @@ Measured measured_in(double value, const std::string& unit) {
     return {.runs_us = {value * *microseconds}};
   const std::size_t slash = unit.rfind('/');
   const std::string capitals = boost::to_upper_copy(unit);
-  std::optional<double> period_us =
-      slash == std::string::npos ? std::nullopt : microseconds_in(unit.substr(slash + 1));
+  double period_us = slash == std::string::npos ? 0 : microseconds_in(unit.substr(slash + 1)).value_or(0);
   if (capitals.ends_with("FLOPS") || capitals == "TOPS" || capitals == "FPS") period_us = 1e6;
-  if (!period_us) {
+  if (period_us == 0) {
     throw InputError{fmt::format(R"(the unit "{}" is unknown; use ns, us, ms or s, or a rate such as GB/s)",
                                  shortened(unit, 40))};
   }
   // A rate is judged as the time for one of what it counts, such as one GB.
   return {
-      .runs_us = {*period_us / value}, .identity = {.mode = kRateTime + unit}, .counters = {{"rate", value}}};
+      .runs_us = {period_us / value}, .identity = {.mode = kRateTime + unit}, .counters = {{"rate", value}}};
 }
 
 void add_result(NamedBenchmarks& benchmarks, const std::string& name, double value, const std::string& unit) {

@@ -69,7 +69,9 @@ Suite parse_suite(std::string bytes, const std::string& file) {
       const auto target = field<std::string>(test, "target");
       suite.test_programs[target] = field<std::string>(test, "program");
       if (field<bool>(test, "sanitize", false)) suite.sanitized.push_back(target);
+      if (field<bool>(test, "lacks_sanitize", false)) suite.unsanitized.insert(suite.test_programs[target]);
     }
+    suite.sanitized_patterns = field<Strings>(json, "sanitized_tests", {});
     return suite;
   });
 }

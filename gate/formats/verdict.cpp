@@ -59,6 +59,7 @@ KG_DEFINE_ITEM(RuleRow, name, effect, gpu, program, status, benchmark, against, 
                place)
 KG_DEFINE_ITEM(BudgetRow, name, effect, gpu, program, status, benchmark, counter, lower_is_better,
                is_relative, value, bound, reference, causes, place)
+KG_DEFINE_ITEM(Unchecked, name, gpu)
 KG_DEFINE_ITEM(Finding, effect, gpu, program, for_reviewers)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Setup, gpu, program, measured, baseline)
 
@@ -96,21 +97,22 @@ constexpr int kVerdictFormat = 2;
 }  // namespace
 
 std::string format_verdict(const Verdict& verdict) {
-  const Json others{{"format", kVerdictFormat},
-                    {"kind", "verdict"},
-                    {"verdict", name_of(verdict.effect())},
-                    {"exit_code", exit_code(verdict.effect())},
-                    {"next", report::describe(verdict.next_step())},
-                    {"partial", verdict.partial()},
-                    {"rules", verdict.rules},
-                    {"budgets", verdict.budgets},
-                    {"tests", verdict.tests},
-                    {"findings", verdict.findings},
-                    {"steps", verdict.steps},
-                    {"setups", verdict.setups},
-                    {"plan", verdict.accounts()},
-                    {"runners", verdict.runners},
-                    {"commits", verdict.commits}};
+  Json others{{"format", kVerdictFormat},
+              {"kind", "verdict"},
+              {"verdict", name_of(verdict.effect())},
+              {"exit_code", exit_code(verdict.effect())},
+              {"next", report::describe(verdict.next_step())},
+              {"partial", verdict.partial()},
+              {"rules", verdict.rules},
+              {"budgets", verdict.budgets},
+              {"tests", verdict.tests},
+              {"findings", verdict.findings},
+              {"steps", verdict.steps},
+              {"setups", verdict.setups},
+              {"plan", verdict.accounts()},
+              {"runners", verdict.runners},
+              {"commits", verdict.commits}};
+  if (!verdict.unchecked.empty()) others["unchecked"] = verdict.unchecked;
   const std::string rest = format_json(others, 2);
   // A row at a time, because a tree of them all takes several times the memory of the text.
   std::string text = "{\n  \"benchmarks\": [";
@@ -151,6 +153,7 @@ Verdict parse_verdict(std::string bytes, const std::string& file) {
           field(json, "interval", std::pair{ratio - row.margin, ratio + row.margin});
     }
     if (document.at("format") > 1) verdict.budgets = field<std::vector<BudgetRow>>(document, "budgets");
+    verdict.unchecked = field<std::vector<Unchecked>>(document, "unchecked", {});
     verdict.commits = field<std::set<std::string>>(document, "commits", {});
     verdict.runners = field<std::map<std::string, std::string>>(document, "runners", {});
     verdict.plan = field<std::vector<Planned>>(document, "plan", {});

@@ -90,7 +90,7 @@ std::optional<Reason> problem_with(const TestProcess& process) {
   if (!cases.undeclared_skips.empty()) return Reason{Why::undeclared_skips, cases.undeclared_skips};
   // After a skip in a global environment, GoogleTest reports tests that never started as passed.
   if (occurrences(process.output, "[ RUN      ]") < cases.started ||
-      (cases.started == 0 && cases.declared_skips.empty()))
+      (process.is_googletest && cases.started == 0 && cases.declared_skips.empty()))
     return Reason{Why::no_case_ran, process.status};
   if (!process.sanitizer.empty() && !has_clean_summary(process))
     return Reason{Why::no_clean_summary, process.status};
@@ -101,9 +101,11 @@ std::optional<Reason> problem_with(const TestProcess& process) {
 
 bool sanitizer_found_errors(const TestProcess& process) {
   const auto says = [&](const char* words) { return process.output.find(words) != std::string::npos; };
-  const bool found_some_in_time =
-      process.timed_out && (says("========= Invalid ") || says("========= Error: Race reported"));
-  return !process.sanitizer.empty() && (process.exit_code == kSanitizerFoundErrors || found_some_in_time);
+  // A process that fails keeps its own exit code.
+  const bool has_no_verdict = process.timed_out || (!process.is_googletest && process.exit_code != 0);
+  const bool found_some =
+      has_no_verdict && (says("========= Invalid ") || says("========= Error: Race reported"));
+  return !process.sanitizer.empty() && (process.exit_code == kSanitizerFoundErrors || found_some);
 }
 
 bool needs_another_attempt(const TestProcess& process) {
@@ -126,7 +128,7 @@ TestRow judge_test(const std::string& name, const TestProcess& process) {
         is_the_sanitizers ? sanitizer_findings(process.output) : join(process.cases.failures, "\n");
     return {{name, Effect::fail, {*problem}}, false, is_the_sanitizers, first_place_in(text)};
   }
-  if (process.cases.completed != 0) return {{name}};
+  if (process.cases.completed != 0 || !process.is_googletest) return {{name}};
   return {{name, Effect::pass, quoting(join(process.cases.declared_skips, "; "))}, true};
 }
 

@@ -19,6 +19,8 @@ struct TestProcess {
   std::string sanitizer;  // the tool that it ran under, if any
   bool timed_out = false;
   int attempt = 1;
+  bool is_googletest = true;           // of any other, only the exit code is known
+  std::vector<std::string> unchecked;  // what the kit could not check
 };
 
 // Also of a process that was stopped before the sanitizer's summary.

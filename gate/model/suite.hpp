@@ -5,6 +5,7 @@
 #include <filesystem>
 #include <map>
 #include <optional>
+#include <set>
 #include <string>
 #include <vector>
 #include "model/pack.hpp"
@@ -71,6 +72,8 @@ struct Suite {
   std::vector<std::string> given;                    // the cache variables that CMake's command line has set
   std::map<std::string, std::string> test_programs;  // their files, by their targets
   std::vector<std::string> sanitized;  // the targets of those that pull requests run under the sanitizer
+  std::vector<std::string> sanitized_patterns;  // of other tests that they run so
+  std::set<std::string> unsanitized;  // the files of the other programs that pull requests run on a GPU
   std::vector<Program> programs;
   std::filesystem::path resource_baselines;
   std::vector<std::string> objects;

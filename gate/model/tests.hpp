@@ -9,6 +9,9 @@
 
 namespace kg::gate {
 
+// Names a file in which the kit lists the checks that it could not make, one to a line.
+inline constexpr const char* kUncheckedFileVariable = "KERNELGATE_UNCHECKED_FILE";
+
 // What one process of a GoogleTest program did.
 struct TestCases {
   std::size_t started = 0;
@@ -26,6 +29,9 @@ struct ListedTest {
   bool disabled = false;
   std::vector<std::string> depends;
   bool has_resource_groups = false;
+  std::vector<std::string> command;
+  // The properties that say how it runs and whether it passed, each as a list.
+  std::map<std::string, std::vector<std::string>> settings;
 };
 
 enum class TestStatus : std::uint8_t {

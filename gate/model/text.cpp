@@ -79,6 +79,12 @@ std::string shell_word(const std::string& word) {
   return '\'' + boost::replace_all_copy(word, "'", R"('\'')") + '\'';
 }
 
+std::string shell_line(const std::vector<std::string>& words) {
+  std::string line;
+  for (const std::string& word : words) line += (line.empty() ? "" : " ") + shell_word(word);
+  return line;
+}
+
 std::string digest(std::string_view bytes) {
   boost::crc_optimal<64, 0x42F0E1EBA9EA3693, ~0ULL, ~0ULL, true, true> crc;
   crc.process_bytes(bytes.data(), bytes.size());

@@ -23,6 +23,7 @@ std::string shortened(std::string text, std::size_t bytes);
 std::string defused(std::string text);
 // Quoted for a shell, if it needs that.
 std::string shell_word(const std::string& word);
+std::string shell_line(const std::vector<std::string>& words);
 
 // Sixteen hex digits that stand for the bytes, the same in every release.
 std::string digest(std::string_view bytes);

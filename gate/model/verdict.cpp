@@ -17,7 +17,7 @@ template <class AnyVerdict, class Visit>
 void for_each_item(AnyVerdict& verdict, const Visit& visit) {
   const auto visit_all = [&](auto&... lists) { (std::ranges::for_each(lists, visit), ...); };
   visit_all(verdict.benchmarks, verdict.rules, verdict.budgets, verdict.tests, verdict.findings,
-            verdict.setups, verdict.plan);
+            verdict.unchecked, verdict.setups, verdict.plan);
 }
 
 // A wrong result comes before a slow one, and the sanitizer's line before the tests that it may explain.
@@ -163,6 +163,7 @@ void Verdict::merge(Verdict other) {
   append(rules, other.rules);
   append(budgets, other.budgets);
   append(tests, other.tests);
+  append(unchecked, other.unchecked);
   append(setups, other.setups);
   append(plan, other.plan);
   commits.merge(other.commits);

@@ -145,6 +145,9 @@ struct Finding : Item {
   bool for_reviewers = false;  // shown first, whatever its effect
 };
 
+// A check that could not be made. Its name is the test's, and its one reason says which check and why.
+struct Unchecked : Item {};
+
 // Its one reason says what to do about the items of this effect.
 using Step = Item;
 
@@ -168,6 +171,7 @@ struct Verdict {
   std::vector<BudgetRow> budgets;
   std::vector<TestRow> tests;
   std::vector<Finding> findings;
+  std::vector<Unchecked> unchecked;
   std::vector<Step> steps;
   std::vector<Setup> setups;
   std::set<std::string> commits;  // of the sources that it is about
@@ -187,6 +191,9 @@ struct Verdict {
   [[nodiscard]] Reasons next_step() const;
 
   Finding& add_finding(Effect effect, const Reason& what, const std::optional<Reason>& step = std::nullopt);
+  void add_unchecked(const std::string& test, const Reason& what) {
+    unchecked.push_back({{.name = test, .reasons = {what}}});
+  }
   // Only the first for each effect counts.
   void add_step(Effect effect, const Reason& step);
   // The first GPU that an item names, apart from `other_than`; "" if there is none.

@@ -368,16 +368,63 @@ const char* sentence_of(Why why) {
              "out before more could tell whether the sanitizer caused it.";
     case Why::sanitizer_not_installed: return "compute-sanitizer is not installed";
     case Why::sanitizer_lacks_the_card: return "compute-sanitizer does not support this card";
-    case Why::no_case_ended_in_time: return "no case ended within the time limit";
+    case Why::no_case_ended_in_time: return "no case ran to its end under the sanitizer";
     case Why::sanitizer_was_clean:
       return "The sanitizer found {} of the changed programs clean. initcheck and synccheck are left for the "
              "night.";
-    case Why::sanitizer_ran_out_of_time:
-      return "The sanitizer found {} of the changed programs clean. Its {:g} s left these for the night, "
-             "with initcheck and synccheck: {}.";
+    case Why::sanitizer_left_for_the_night:
+      return "memcheck or racecheck, for lack of time in the sanitizer's {:g} s";
+    case Why::sanitizer_because: return "memcheck and racecheck, because {}";
+    case Why::fails_under_the_sanitizer: return "{}, because the test fails under it with nothing found";
+    case Why::hazard_in_a_library:
+      return "racecheck, because it first finds hazards in kernels without line information";
+    case Why::left_out_of_racecheck: return "racecheck, because the name says MemcheckOnly";
+    case Why::left_out_of_delays: return "races, because the name says NoDelays";
+    case Why::not_sanitized: return "races and the sanitizer, because the program lacks SANITIZE";
     case Why::rerun_under_the_sanitizer:
       return "Fix what failed under the sanitizer. To see it again: KERNELGATE_SANITIZER={0} "
-             "compute-sanitizer --tool {0} {1} --gtest_filter={2}";
+             "compute-sanitizer --tool {0} {1}";
+
+    // Races
+    case Why::delays_need_nvcc: return "nvcc is not installed, and the delays must be compiled for the card";
+    case Why::patch_does_not_compile: return "nvcc could not compile the delays. It {}";
+    case Why::cannot_be_patched: return "Compute Sanitizer cannot patch this test on this card: {}";
+    case Why::races_because: return "races, because {}";
+    case Why::some_races_because: return "races in some kernels, because {}";
+    case Why::races_within_unpatched: return "races inside kernels without line information: {}";
+    case Why::no_time_for_races: return "races, for lack of time in {:g} s";
+    case Why::no_time_for_all_schedules: return "some schedules of delays, for lack of time in {:g} s";
+    case Why::fails_by_itself: return "it fails without delays";
+    case Why::runs_differ: return "it launches other code in each run, so no delay met its kernel";
+    case Why::no_run_was_delayed: return "no test ran under delays";
+    case Why::nothing_to_delay:
+      return "It passed, but launched no kernel and queued no copy, so nothing could be delayed.";
+    case Why::sites_not_reached: return "It reaches none of these sites, so the code may have changed: {}";
+    case Why::name_a_test_with_kernels:
+      return "Give a command that launches kernels, and leave out --site after an edit.";
+    case Why::race_found: return "It passes without delays. {}\n{}";
+    case Why::race_between_warps: return "It fails when some warps of {} are late at\n{}";
+    case Why::race_between_lanes:
+      return "It fails when this load of {} overtakes another lane's store, as it may without "
+             "__syncwarp:\n{}";
+    case Why::race_between_streams:
+      return "It fails when {} is late on its stream, so something does not wait for that.";
+    case Why::race_without_a_site: return "It fails when its kernels are slowed, at no one site: {}";
+    case Why::replay_the_race: return "Fix the race. To see it again: {}";
+    case Why::failure_not_repeated:
+      return "It failed under delays, but too seldom to tell whether they are the cause:\n{}";
+    case Why::search_for_longer: return "Search for longer: {}";
+    case Why::fails_without_delays: return "It fails without any delay:\n{}";
+    case Why::make_it_pass_first: return "Make it pass by itself first: {}";
+    case Why::hangs_under_delays: return "It ran far longer than delays can explain, and was stopped.";
+    case Why::look_for_a_deadlock: return "Look for a wait that never ends when some warps are late.";
+    case Why::fails_only_in_company:
+      return "{} failed only beside other runs, so it went on one run at a time.";
+    case Why::passed_under_delays: return "{} passed under delays on streams and in {}: {}.";
+    case Why::passed_under_stream_delays: return "{} passed under delays on streams.";
+    case Why::passed_at_those_sites: return "{} passed under delays at {}.";
+    case Why::sanitizer_library_not_installed:
+      return "compute-sanitizer and its libsanitizer-public.so are not installed";
 
     // Kernels' resources
     case Why::kernel_on_architecture: return "{} on {}: {}";

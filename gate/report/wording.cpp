@@ -93,6 +93,33 @@ std::string describe_shares(const std::vector<Share>& shares) {
   return parts.empty() || shares.front().lost_us() > 0.9 * lost_us ? "" : "of the lost time: " + join(parts);
 }
 
+// A line for each kind of check, with the tests that lack it.
+std::vector<std::string> describe_unchecked(const Verdict& verdict, bool is_whole) {
+  constexpr std::size_t kMostLinesInBrief = 4;
+  std::vector<std::string> kinds;
+  std::map<std::string, std::vector<std::string>> tests;
+  for (const Item& item : verdict.unchecked) {
+    const auto [place, is_new] = tests.try_emplace(describe(item.reasons));
+    if (is_new) kinds.push_back(place->first);
+    if (std::ranges::count(place->second, item.name) == 0) place->second.push_back(item.name);
+  }
+  std::vector<std::string> lines;
+  for (const std::string& kind : kinds) {
+    if (!is_whole && lines.size() + 1 == kMostLinesInBrief && kinds.size() > kMostLinesInBrief) {
+      lines.push_back(fmt::format("Not checked: {} more, which the HTML and JSON reports list.",
+                                  kinds.size() - lines.size()));
+      break;
+    }
+    std::vector<std::string> names = tests.at(kind);
+    const std::size_t others = is_whole || names.size() <= 3 ? 0 : names.size() - 2;
+    names.resize(names.size() - others);
+    lines.push_back(fmt::format("Not checked in {}{}: {}.", join(names),
+                                others == 0 ? "" : fmt::format(" and {} more", others),
+                                is_whole ? kind : shortened(kind, 300)));
+  }
+  return lines;
+}
+
 // To a tenth, and never minus zero.
 double percent_change(double ratio) {
   return std::round(1000 * (ratio - 1)) / 10 + 0.0;
@@ -211,17 +238,18 @@ std::vector<std::string> describe_setups(const Verdict& verdict) {
   return {lines.begin(), lines.end()};
 }
 
-std::vector<std::string> describe_scope(const Verdict& verdict, bool names_what_is_unchanged) {
+std::vector<std::string> describe_scope(const Verdict& verdict, bool is_whole) {
   constexpr std::size_t kLongestList = 600;  // the verdict file has all
   std::vector<std::string> lines;
   if (const std::string line = describe_what_is_ruled_out(verdict); !line.empty()) lines.push_back(line);
   for (const auto& [outcome, words] :
        {std::pair{Outcome::unchanged, "Unchanged, so not run"}, {Outcome::not_run, "Not run"}}) {
-    if (outcome == Outcome::unchanged && !names_what_is_unchanged) continue;
+    if (outcome == Outcome::unchanged && !is_whole) continue;
     std::vector<std::string> names;
     for (const Planned& planned : verdict.with_outcome(outcome)) names.push_back(planned.name);
     if (!names.empty()) lines.push_back(fmt::format("{}: {}", words, shortened(join(names), kLongestList)));
   }
+  std::ranges::move(describe_unchecked(verdict, is_whole), std::back_inserter(lines));
   return lines;
 }
 

@@ -42,8 +42,9 @@ std::string tally(const Verdict& verdict);
 // One line for each different setup that was measured.
 std::vector<std::string> describe_setups(const Verdict& verdict);
 
-// What slowdown the verdict rules out, and what it does not cover. The tally counts what is unchanged.
-std::vector<std::string> describe_scope(const Verdict& verdict, bool names_what_is_unchanged);
+// What slowdown the verdict rules out, and what it does not cover. Unless it `is_whole`, long lists are
+// counted.
+std::vector<std::string> describe_scope(const Verdict& verdict, bool is_whole);
 
 // It does not pass, or passes only with something to say.
 bool needs_attention(const Row& row);

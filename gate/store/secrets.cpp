@@ -70,7 +70,8 @@ void hide_secrets(Verdict& verdict, const std::filesystem::path& build_dir) {
   const auto for_each_text = [&](const TextVisitor& visit) {
     const auto in_item = [&](Item& item) { visit_texts(item.reasons, visit); };
     const auto in = [&](auto&... lists) { (std::ranges::for_each(lists, in_item), ...); };
-    in(verdict.benchmarks, verdict.rules, verdict.budgets, verdict.tests, verdict.findings, verdict.steps);
+    in(verdict.benchmarks, verdict.rules, verdict.budgets, verdict.tests, verdict.findings, verdict.unchecked,
+       verdict.steps);
     for (Row& row : verdict.benchmarks) {
       if (row.explanation) visit(row.explanation->source);
     }

@@ -19,6 +19,11 @@ fs::path manifest_in(const fs::path& build_dir) {
   return Suite{.build_dir = build_dir}.manifest();
 }
 
+std::string as_seen_from(const fs::path& folder, const fs::path& path) {
+  const fs::path relative = path.lexically_relative(folder);
+  return shell_word(relative.empty() || *relative.begin() == ".." ? path.string() : relative.string());
+}
+
 }  // namespace
 
 fs::path default_build_dir() {
@@ -68,16 +73,16 @@ std::string describe_commit(const Suite& suite) {
   return suite.origin ? suite.origin->commit : describe_commit(suite.source_dir);
 }
 
+std::string program_for_a_shell(const fs::path& folder) {
+  return is_on_the_path() ? "kernelgate" : as_seen_from(folder, own_program());
+}
+
 std::string command_line(const Suite& suite, const std::string& command) {
-  // CTest runs in the build folder, but people read its output in the source folder.
-  const auto from_source = [&](const fs::path& path) {
-    const fs::path relative = path.lexically_relative(suite.source_dir);
-    return shell_word(relative.empty() || *relative.begin() == ".." ? path.string() : relative.string());
-  };
   // A pack's folder is gone by the time that this is read.
   const bool is_own_build = suite.origin || own_program().parent_path().parent_path() == suite.build_dir;
-  return fmt::format("{} {}{}", is_on_the_path() ? "kernelgate" : from_source(own_program()), command,
-                     is_own_build ? "" : " --build " + from_source(suite.build_dir));
+  // CTest runs in the build folder, but people read its output in the source folder.
+  return fmt::format("{} {}{}", program_for_a_shell(suite.source_dir), command,
+                     is_own_build ? "" : " --build " + as_seen_from(suite.source_dir, suite.build_dir));
 }
 
 }  // namespace kg::gate

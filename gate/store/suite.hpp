@@ -25,4 +25,7 @@ inline std::string update_line(const Suite& suite) {
   return command_line(suite, "update") + " --yes";
 }
 
+// The word that starts this program in that folder.
+std::string program_for_a_shell(const std::filesystem::path& folder);
+
 }  // namespace kg::gate

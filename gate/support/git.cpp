@@ -113,7 +113,7 @@ std::string merge_base(const fs::path& repository, const std::string& commit) {
   return found.empty() ? commit : found;
 }
 
-std::vector<std::string> files_changed_since(const fs::path& repository, const std::string& commit) {
+std::string diff_with_work_tree(const fs::path& repository, std::vector<std::string> arguments) {
   // git diff rewrites the index, so it gets a copy.
   const TemporaryFolder folder;
   const fs::path index = repository / try_git(repository, {"rev-parse", "--git-path", "index"});
@@ -122,9 +122,13 @@ std::vector<std::string> files_changed_since(const fs::path& repository, const s
     fs::copy_file(index, copy);
     fs::last_write_time(copy, fs::last_write_time(index));  // by which git knows what it must read again
   }
-  std::string names = ask_git(
-      repository, {"diff", "--name-only", "--no-renames", "--ignore-submodules=none", "-z", commit, "--"},
-      {{"GIT_INDEX_FILE", copy}});
+  arguments.insert(arguments.begin(), {"-c", "core.quotePath=false", "diff", "--no-renames"});
+  return ask_git(repository, arguments, {{"GIT_INDEX_FILE", copy}});
+}
+
+std::vector<std::string> files_changed_since(const fs::path& repository, const std::string& commit) {
+  std::string names =
+      diff_with_work_tree(repository, {"--name-only", "--ignore-submodules=none", "-z", commit, "--"});
   names += ask_git(repository, {"ls-files", "--others", "--exclude-standard", "-z"});
   return lines_of(names, '\0');
 }

@@ -42,6 +42,8 @@ std::map<std::string, std::string> json_files_at(const std::filesystem::path& fo
 // cannot tell.
 std::string merge_base(const std::filesystem::path& repository, const std::string& commit);
 
+// What git diff prints with these arguments.
+std::string diff_with_work_tree(const std::filesystem::path& repository, std::vector<std::string> arguments);
 // The files of the work tree that differ from a commit, new and deleted ones too, from the repository's top.
 std::vector<std::string> files_changed_since(const std::filesystem::path& repository,
                                              const std::string& commit);

@@ -24,8 +24,9 @@ def parse_options() -> argparse.Namespace:
     parser = argparse.ArgumentParser(usage=__doc__)
     parser.add_argument("--out", metavar="FILE", default="", help="the result file")
     parser.add_argument("-m", dest="is_module", action="store_true", help="run a module, such as pytest")
-    # kernelgate_add_pytest uses these four.
+    # kernelgate_add_pytest uses these five.
     parser.add_argument("--survey", type=Path, help=argparse.SUPPRESS)  # gets each case, and what was read
+    parser.add_argument("--once", action="store_true", help=argparse.SUPPRESS)  # nothing is timed
     parser.add_argument("--checkout", type=Path, help=argparse.SUPPRESS)  # the user's
     parser.add_argument("--cases", type=Path, help=argparse.SUPPRESS)  # the only ones to run
     parser.add_argument("--packages", type=Path, help=argparse.SUPPRESS)  # what INSTALL has installed
@@ -90,7 +91,7 @@ def end_quickly(code: int) -> None:
 def main(options: argparse.Namespace) -> int:
     if options.packages:
         use_packages(options.packages)
-    active = session.current = session.Session(options.out, is_survey=options.survey is not None)
+    active = session.current = session.Session(options.out, is_survey=options.once or bool(options.survey))
     triton_hooks.install(active)
     if options.survey:
         return survey(options, active)
@@ -101,7 +102,7 @@ def main(options: argparse.Namespace) -> int:
         run_script(options)
     active.write()
     # The result file tells of the failed cases, and a file may make benchmarks without any test.
-    return 0 if options.cases and code in (1, 5) else code
+    return 0 if (options.cases and code == 1) or ((options.cases or options.once) and code == 5) else code
 
 
 if __name__ == "__main__":

@@ -16,13 +16,16 @@ constexpr const char* kAutotuning = "autotuning";
 constexpr const char* kCupyCache = "cupy";
 constexpr const char* kTorchExtensions = "torch_extensions";
 
-Words command_with(const Program& program, Words options, const fs::path& folder) {
+Words command_with(const Program& program, Words options, const fs::path& folder = {}) {
   options.insert(options.begin(), {program.command.front(), "-m", "kernelgate"});
   if (!program.packages.empty()) options.insert(options.end(), {"--packages", program.packages});
+  options.insert(options.end(), {"-m", "pytest"});
   // Several of these processes run at once.
-  options.insert(options.end(),
-                 {"-m", "pytest", "--basetemp=" + (folder / "tests").string(), "-o",
-                  "cache_dir=" + (folder / "cache").string(), "--continue-on-collection-errors"});
+  if (!folder.empty()) {
+    options.insert(options.end(),
+                   {"--basetemp=" + (folder / "tests").string(), "-o",
+                    "cache_dir=" + (folder / "cache").string(), "--continue-on-collection-errors"});
+  }
   options.insert(options.end(), program.command.begin() + 1, program.command.end());
   return options;
 }
@@ -65,6 +68,10 @@ Program prepared(Program program, const Suite& suite, const Suite* beside) {
 Words survey_command(const Program& program, const fs::path& checkout, const std::string& file,
                      const fs::path& folder) {
   return command_with(program, {"--survey", file, "--checkout", checkout}, folder);
+}
+
+Words plain_command(const Program& program) {
+  return command_with(program, {"--once"});
 }
 
 Words measuring_command(const Program& program, const Survey& survey, const Subset& subset,

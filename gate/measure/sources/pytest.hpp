@@ -15,6 +15,8 @@ Program prepared(Program program, const Suite& suite, const Suite* beside);
 // Runs every case, and writes a survey to `file`. Both commands keep pytest's own files in `folder`.
 Words survey_command(const Program& program, const std::filesystem::path& checkout, const std::string& file,
                      const std::filesystem::path& folder);
+// Runs every case, and ends as pytest does.
+Words plain_command(const Program& program);
 // Runs the cases that make `subset`, and writes a result to `file`.
 Words measuring_command(const Program& program, const Survey& survey, const Subset& subset,
                         const std::string& file, const std::filesystem::path& folder);

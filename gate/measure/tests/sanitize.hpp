@@ -1,20 +1,19 @@
-// memcheck and racecheck on what a change touches, for as long as a pull request can wait.
+// memcheck and racecheck on some tests, for as long as a pull request can wait.
 #pragma once
 
-#include <optional>
+#include <chrono>
+
+#include "measure/tests/sanitized_tests.hpp"
 #include "model/card.hpp"
-#include "model/comparison.hpp"
-#include "model/suite.hpp"
 #include "model/verdict.hpp"
 
 namespace kg::gate {
 
-// The targets with SANITIZE that differ from the base's. Without a base, the change is what is not committed.
-std::vector<std::string> changed_sanitized_targets(const Suite& suite,
-                                                   const std::optional<Comparison>& comparison);
+// One row of this name, or one for each program and tool that found a fault.
+Verdict sanitize(const Suite& suite, const std::vector<SanitizedTest>& tests, const Card& card,
+                 const std::string& name, std::chrono::duration<double> time_limit);
 
-// One row of this name, one more for each program and tool that found a fault, and a notice of what is left.
-Verdict sanitize(const Suite& suite, const std::vector<std::string>& targets, const Card& card,
-                 const std::string& name);
+// How many processes of a test the machine and the card can take side by side.
+std::size_t processes_at_once(const Card& card);
 
 }  // namespace kg::gate

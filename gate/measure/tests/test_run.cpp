@@ -13,15 +13,18 @@ namespace kg::gate {
 namespace {
 
 constexpr const char* kReport = "report.json";
+constexpr const char* kUnchecked = "unchecked";
 
-Command command_for(const TestRequest& request, const LockedCards& cards, const std::string& report) {
-  Command command{
-      .arguments = {request.program, "--gtest_filter=" + request.filter, "--gtest_output=json:" + report},
-      .environment = cards.variables(),
-      .limit = std::chrono::duration<double>{request.timeout_s}};
-  // A test may run a gate of its own, which is no part of this run.
-  command.environment.insert(
-      {{kBaseVariable, ""}, {kDriver, ""}, {kProgressFileVariable, ""}, {kNestedRun, ""}});
+Command command_for(const TestRequest& request, const LockedCards& cards,
+                    const std::filesystem::path& folder) {
+  Command command{.arguments = request.command,
+                  .environment = variables_for_a_test(cards),
+                  .limit = std::chrono::duration<double>{request.timeout_s}};
+  if (request.command.empty()) {
+    command.arguments = {request.program, "--gtest_filter=" + request.filter,
+                         "--gtest_output=json:" + (folder / kReport).string()};
+  }
+  command.environment[kUncheckedFileVariable] = folder / kUnchecked;
   if (request.tool.empty()) return command;
   if (request.sanitizer.empty()) {
     throw Stop{Effect::undecided, "compute-sanitizer was not found.",
@@ -38,6 +41,13 @@ Command command_for(const TestRequest& request, const LockedCards& cards, const 
 }
 
 }  // namespace
+
+Variables variables_for_a_test(const LockedCards& cards) {
+  Variables variables = cards.variables();
+  // A test may run a gate of its own, which is no part of this run.
+  variables.insert({{kBaseVariable, ""}, {kDriver, ""}, {kProgressFileVariable, ""}, {kNestedRun, ""}});
+  return variables;
+}
 
 std::vector<std::string> list_cases(const std::string& program, const std::string& filter) {
   // The JSON list keeps names whole, whatever they hold and whatever else the program prints.
@@ -64,7 +74,8 @@ std::string cases_for(const std::string& tool) {
 TestRun::TestRun(const TestRequest& request, const LockedCards& cards)
     : tool_(request.tool),
       attempt_(request.attempt),
-      child_(command_for(request, cards, folder_.path() / kReport)) {}
+      is_googletest_(request.command.empty()),
+      child_(command_for(request, cards, folder_.path())) {}
 
 TestProcess TestRun::finish() {
   const Exit exit = child_.wait();
@@ -76,9 +87,15 @@ TestProcess TestRun::finish() {
   }
   const std::filesystem::path report = folder_.path() / kReport;
   const std::string bytes = bytes_if_present(report);
-  return {
-      exit.code, exit.describe(), exit.output, bytes.empty() ? TestCases{} : parse_test_cases(bytes, report),
-      tool_,     exit.timed_out,  attempt_};
+  return {exit.code,
+          exit.describe(),
+          exit.output,
+          bytes.empty() ? TestCases{} : parse_test_cases(bytes, report),
+          tool_,
+          exit.timed_out,
+          attempt_,
+          is_googletest_,
+          lines_of(bytes_if_present(folder_.path() / kUnchecked))};
 }
 
 }  // namespace kg::gate

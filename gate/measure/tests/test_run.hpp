@@ -17,13 +17,17 @@ std::string find_sanitizer(const Suite& suite);
 // The filter for the cases that a tool of compute-sanitizer can judge.
 std::string cases_for(const std::string& tool);
 
+// What any test that the gate starts needs in its environment.
+Variables variables_for_a_test(const LockedCards& cards);
+
 struct TestRequest {
   std::string program;
   std::string filter;
   std::string tool;  // of compute-sanitizer, or ""
   double timeout_s = 0;
   int attempt = 1;
-  std::string sanitizer;  // where compute-sanitizer is, if there is a tool
+  std::string sanitizer;             // where compute-sanitizer is, if there is a tool
+  std::vector<std::string> command;  // in place of the program and the filter, if it is no GoogleTest program
 };
 
 class TestRun {
@@ -39,6 +43,7 @@ class TestRun {
  private:
   std::string tool_;
   int attempt_;
+  bool is_googletest_;
   TemporaryFolder folder_;
   Child child_;
 };

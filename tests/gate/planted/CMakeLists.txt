@@ -1,8 +1,12 @@
-add_library(planted_kernels STATIC cheating.cu index_faults.cu order_faults.cu sweep_faults.cu type_faults.cu value_faults.cu)
+add_library(planted_kernels STATIC cheating.cu index_faults.cu layout_faults.cu order_faults.cu sweep_faults.cu
+                                   type_faults.cu value_faults.cu)
 target_link_libraries(planted_kernels PUBLIC kernels_common)
 
 add_executable(planted_subjects subjects_test.cpp)
 target_link_libraries(planted_subjects PRIVATE planted_kernels KernelGate::test GTest::gtest_main)
+
+add_executable(planted_races races.cu)
+target_link_libraries(planted_races PRIVATE KernelGate::cuda)
 
 add_executable(planted_wrong_perf wrong_perf.cpp)
 target_link_libraries(planted_wrong_perf PRIVATE planted_kernels KernelGate::bench_main)
@@ -42,9 +46,10 @@ if(NOT KERNELGATE_GPU STREQUAL "none")
   set_tests_properties(planted.slowdowns PROPERTIES LABELS planted RUN_SERIAL ON FIXTURES_REQUIRED kernelgate_gpu)
 endif()
 
-kernelgate_add_test(planted SOURCES planted_test.cpp benchmarks_test.cpp tools_test.cpp values_test.cpp workloads_test.cpp
+kernelgate_add_test(planted SOURCES planted_test.cpp benchmarks_test.cpp layouts_test.cpp races_test.cpp tools_test.cpp
+                                    values_test.cpp workloads_test.cpp
                     LIBRARIES planted_kernels kernelgate_plan KernelGate::bench LABELS planted)
-add_dependencies(planted_test planted_subjects planted_wrong_perf kernelgate)
+add_dependencies(planted_test planted_races planted_subjects planted_wrong_perf kernelgate)
 compile_as_one_if_asked(planted_test)
 
 # For ci/figures.sh traced and launches.

@@ -55,6 +55,8 @@ using TypeOf = typename Tag::Type;  // NOLINT(readability-redundant-typename): C
 
 Axis<std::size_t> sizes(const std::vector<std::size_t>& tested, const std::vector<std::size_t>& timed);
 Axis<Shape> shapes(const std::vector<Shape>& tested, const std::vector<Shape>& timed);
+Axis<Volume> volumes(const std::vector<Volume>& tested, const std::vector<Volume>& timed);
+Axis<Product> products(const std::vector<Product>& tested, const std::vector<Product>& timed);
 
 template <class Value>
 Axis<Value> options(const std::vector<std::pair<std::string, Value>>& named) {

@@ -18,6 +18,9 @@ struct Layout {
   std::string name{};       // NOLINT(readability-redundant-member-init): may be left out of a braced list
   std::size_t offset = 0;   // elements past a 256-byte boundary
   std::size_t columns = 0;  // lets a failure give rows and columns
+  // Elements from the start of one row to the next. The padding between rows is guarded, and does not count
+  // in the size or in any index.
+  std::size_t pitch = 0;
 };
 
 namespace detail {
@@ -34,6 +37,8 @@ class Buffer {
   Buffer& operator=(const Buffer&) = delete;
 
   [[nodiscard]] std::size_t size() const { return count_; }
+  // In elements. Without padding, it is the number of columns.
+  [[nodiscard]] std::size_t pitch() const;
   // For use without kg::run, after the kernel: the guard bands are whole and an input is unchanged.
   [[nodiscard]] Check intact() const;
   // For use without kg::run: queues a return to the state at construction.

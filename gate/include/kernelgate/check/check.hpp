@@ -31,6 +31,7 @@ enum class Fault : std::uint8_t {
   access_past_end,
   low_precision,
   cached_result,
+  leak,
 };
 
 const char* name_of(Fault fault);

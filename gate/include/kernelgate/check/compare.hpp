@@ -40,7 +40,12 @@ struct SumBound {
 struct Scaled {
   double factor;
 };
-using Tolerance = std::variant<Bitwise, Ulps, Near, SumBound, Scaled>;
+// ||actual - reference|| <= limit * ||reference||, in the 2-norm of the whole array. Any NaN, stray infinity
+// or unwritten element still fails.
+struct RelativeL2 {
+  double limit;
+};
+using Tolerance = std::variant<Bitwise, Ulps, Near, SumBound, Scaled, RelativeL2>;
 
 // What a reference function returns under SumBound and Scaled.
 struct Reference {

@@ -10,6 +10,7 @@
 namespace kg {
 
 // Runs it under each of three poisons, and checks launch errors, guard bands, inputs and verify() each time.
+// Memory that the code allocates for itself is poisoned too, and must not keep growing from launch to launch.
 // After a wrong result it varies one poison at a time, to name the memory that should not have been read.
 Check run(const Workload& workload);
 
@@ -39,6 +40,14 @@ Check check_precision(const Workload& workload);
 // All of the above that apply. A workload that waits on the host or takes no stream is not captured, and one
 // with kAnyOrder need not be deterministic.
 Check check_all(const Workload& workload);
+
+// The result is right when an Output is the very memory of an Input of the same type and size. It tries each
+// such pair, or only those with the input of that name.
+Check check_in_place(const Workload& workload, const std::string& input = "");
+
+// kg::run with each buffer in turn at each offset within 16 bytes, and with all of them shifted, alike and
+// unlike. Scratch buffers stay aligned.
+Check check_offsets(const WorkloadFactory& factory);
 
 struct Strategy {
   std::string name;
