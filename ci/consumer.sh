@@ -34,7 +34,7 @@ mkdir "$scratch/archive"
 tar -xzf "$scratch"/package/KernelGate-*.tar.gz -C "$scratch/archive" --strip-components=1
 dpkg-deb --extract "$scratch"/package/KernelGate-*.deb "$scratch/deb"
 [[ $(dpkg-deb --field "$scratch"/package/KernelGate-*.deb Version) == "$("$scratch/deb/usr/bin/kernelgate" --version)" ]]
-starters_tests='audit perf.saxpy preflight sanitize.changed saxpy.SaxpyTest.IsRightAtAwkwardSizes'
+starters_tests='audit perf.saxpy preflight race.changed sanitize.changed saxpy.SaxpyTest.IsRightAtAwkwardSizes'
 
 "$scratch/archive/bin/kernelgate" init "$scratch/empty"
 # The README's code is compiled beside the example, and the tutorial's is the example's, line for line.

@@ -23,7 +23,7 @@ gate() {
   "$kernelgate" ci --preset "$preset" --base HEAD "${@:2}" >"$scratch/log" 2>&1 || code=$?
   echo "$1: exit code $code in $(($(date +%s%3N) - start)) ms"
   # Of the tests that passed, only the benchmarks and the sanitizer say where the time went.
-  awk '!/^ *Start +[0-9]+:|Skipped/ && (!/ Passed / || /: (perf|sanitize)\./)' "$scratch/log" | tail -n 60
+  awk '!/^ *Start +[0-9]+:|Skipped/ && (!/ Passed / || /: (perf|race|sanitize)\./)' "$scratch/log" | tail -n 60
 }
 
 gates() {

@@ -80,45 +80,63 @@ class Narrowing {
  private:
   [[nodiscard]] std::size_t parts_in_a_round() const { return std::max<std::size_t>(at_once_, 3) - 1; }
 
+  // Which of them fail. None does if the test fails with nothing delayed, since they then prove nothing.
+  std::vector<bool> try_each(const std::vector<Schedule>& parts) {
+    std::vector<bool> failed(parts.size());
+    if (++rounds_ > kMostRounds) return failed;
+    std::vector<Treatment> treatments;
+    // Spare room goes to repeats.
+    for (std::size_t i = 0; i < std::max(parts.size(), parts_in_a_round()); ++i)
+      treatments.emplace_back(parts[i % parts.size()]);
+    treatments.emplace_back(Schedule{});
+    const Failures failures = run_each_(treatments, at_once_);
+    for (std::size_t i = 0; !failures.back() && i + 1 < failures.size(); ++i) {
+      if (!failures[i]) continue;
+      failed[i % parts.size()] = true;
+      output_ = failures[i].value_or("");
+    }
+    return failed;
+  }
+
   // Takes the last that fails. A wait at any earlier site makes the later ones late too, so the last is
   // nearest to the access that loses the race.
   bool adopt_one_of(const std::vector<Schedule>& parts) {
-    if (++rounds_ > kMostRounds) return false;
-    std::vector<Treatment> treatments{parts.begin(), parts.end()};
-    // Spare room goes to repeats.
-    for (std::size_t i = 0; i + parts.size() < parts_in_a_round(); ++i)
-      treatments.emplace_back(parts[parts.size() - 1 - i % parts.size()]);
-    treatments.emplace_back(Schedule{});
-    const Failures failures = run_each_(treatments, at_once_);
-    if (failures.back()) return false;  // with nothing delayed, so the others prove nothing
-    std::optional<std::size_t> last;
-    for (std::size_t i = 0; i + 1 < failures.size(); ++i) {
-      if (!failures[i]) continue;
-      const std::size_t part = i < parts.size() ? i : parts.size() - 1 - (i - parts.size()) % parts.size();
-      last = std::max(last.value_or(0), part);
-      output_ = failures[i].value_or("");
+    const std::vector<bool> failed = try_each(parts);
+    for (std::size_t i = parts.size(); i-- > 0;) {
+      if (!failed[i]) continue;
+      schedule_ = parts[i];
+      ++repeats_;
+      return true;
     }
-    if (!last) return false;
-    schedule_ = parts[*last];
-    ++repeats_;
-    return true;
+    return false;
+  }
+
+  // A race may need two places. Then it stops failing when a group with either is left out.
+  bool adopt_the_needed(const std::vector<Place>& places) {
+    const std::vector<std::vector<Place>> groups =
+        split(places, std::max<std::size_t>(parts_in_a_round(), 4));
+    std::vector<Schedule> without;
+    for (const std::vector<Place>& group : groups) {
+      std::set<Place> rest{places.begin(), places.end()};
+      for (const Place& place : group) rest.erase(place);
+      without.push_back(only_at(rest, schedule_));
+    }
+    const std::vector<bool> failed = try_each(without);
+    std::set<Place> needed;
+    for (std::size_t i = 0; i < groups.size(); ++i) {
+      if (!failed[i]) needed.insert(groups[i].begin(), groups[i].end());
+    }
+    return !needed.empty() && needed.size() < places.size() && adopt_one_of({only_at(needed, schedule_)});
   }
 
   bool narrow_places() {
     for (int in_vain = 0; in_vain < kMostRoundsInVain && places_in(schedule_).size() > 1;) {
       const std::vector<Place> places = places_in(schedule_);
-      // If no part fails, the race may need two places. So all but each part is tried.
-      const bool takes_the_rest = in_vain == kMostRoundsInVain - 1;
       std::vector<Schedule> parts;
-      for (const std::vector<Place>& part : split(places, parts_in_a_round() + (takes_the_rest ? 1 : 0))) {
-        std::set<Place> chosen{part.begin(), part.end()};
-        if (takes_the_rest) {
-          chosen = {places.begin(), places.end()};
-          for (const Place& place : part) chosen.erase(place);
-        }
-        parts.push_back(only_at(chosen, schedule_));
-      }
-      in_vain = adopt_one_of(parts) ? 0 : in_vain + 1;
+      for (const std::vector<Place>& group : split(places, parts_in_a_round()))
+        parts.push_back(only_at({group.begin(), group.end()}, schedule_));
+      const bool is_narrower = in_vain == 1 ? adopt_the_needed(places) : adopt_one_of(parts);
+      in_vain = is_narrower ? 0 : in_vain + 1;
     }
     return places_in(schedule_).size() <= kMostPlaces;
   }

@@ -18,6 +18,9 @@ constexpr std::uint64_t kMostDelayedLaunches = 4000;
 constexpr std::uint64_t kLeastShareOfLaunches = 400;  // of one kernel
 constexpr std::uint64_t kMostNanosecondsOnStreams = 1'000'000'000;
 
+// A call that is made this often gets each pattern of slow streams within one run.
+constexpr std::uint64_t kFrequent = 8;
+
 std::uint64_t divide_up(std::uint64_t count, std::uint64_t size) {
   return (count + size - 1) / size;
 }
@@ -71,7 +74,9 @@ Schedules::Schedules(const Activity& activity, const InterestIn& interest_in, st
   const std::size_t bits = std::bit_width(std::max<std::size_t>(activity.streams, 1) - 1);
   stream_patterns_ =
       std::max<std::size_t>(2 * std::min<std::size_t>(bits, effort == Effort::quick ? 2 : 5), 1);
-  runs_needed_ = std::max(runs_needed_, stream_patterns_ * (effort == Effort::quick ? 1 : 2));
+  const bool are_all_frequent = std::ranges::min(calls_, {}, &Plan::uses).uses >= kFrequent;
+  const std::size_t runs = are_all_frequent ? 2 : stream_patterns_;
+  runs_needed_ = std::max(runs_needed_, effort == Effort::quick ? runs : 2 * stream_patterns_);
 }
 
 void Schedules::plan_kernel(const Target& kernel, const InterestIn& interest_in, Effort effort) {
@@ -131,19 +136,21 @@ void Schedules::add_calls(Schedule& schedule) {
   constexpr std::array kWithBitClear{0x55555555U, 0x33333333U, 0x0F0F0F0FU, 0x00FF00FFU, 0x0000FFFFU};
   constexpr std::uint64_t kShortest = 300'000;
   constexpr std::uint64_t kLongest = 20'000'000;
-  const std::size_t pattern = runs_ % stream_patterns_;
-  const std::uint32_t slow =
-      pattern % 2 == 0 ? kWithBitClear.at(pattern / 2) : ~kWithBitClear.at(pattern / 2);
   for (const Plan& plan : calls_) {
     const std::uint64_t share =
         std::clamp(kMostNanosecondsOnStreams / calls_.size(), 10 * kShortest, 5 * kLongest);
     const std::uint64_t nanoseconds = std::clamp(share / plan.uses, kShortest, kLongest);
-    schedule.push_back({plan.key,
-                        divide_up(plan.uses * nanoseconds, share),
-                        {.kind = DelayKind::stream,
-                         .nanoseconds = static_cast<std::uint32_t>(nanoseconds),
-                         .slow = slow,
-                         .salt = static_cast<std::uint32_t>(random_() % 1024)}});
+    const auto salt = static_cast<std::uint32_t>(random_() % 1024);
+    for (std::uint64_t turn = 0; turn < (plan.uses < kFrequent ? 1 : 4 * kFrequent); ++turn) {
+      const std::size_t pattern = (plan.uses < kFrequent ? runs_ : random_()) % stream_patterns_;
+      const std::uint32_t clear = kWithBitClear.at(pattern / 2);
+      schedule.push_back({plan.key,
+                          divide_up(plan.uses * nanoseconds, share),
+                          {.kind = DelayKind::stream,
+                           .nanoseconds = static_cast<std::uint32_t>(nanoseconds),
+                           .slow = pattern % 2 == 0 ? clear : ~clear,
+                           .salt = salt}});
+    }
   }
 }
 

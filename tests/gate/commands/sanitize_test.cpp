@@ -135,8 +135,64 @@ TEST_F(Sanitize, SaysWhatItsTimeLimitLeftForTheNight) {
   edit("one.c");
   set_tool("sleep 20");
   EXPECT_THAT(sanitize("KERNELGATE_SANITIZER_SECONDS=0.3"),
-              AllOf(exits(0, "one.memcheck (2 cases), one.racecheck (2 cases)"),
-                    exits(0, "no case ended within the time limit")));
+              AllOf(exits(0,
+                          "Not checked in one.Fake.Passes, one.Odd/unsigned int.Runs: memcheck or racecheck, "
+                          "for lack of time"),
+                    exits(0, "no case ran to its end")));
+}
+
+TEST_F(Sanitize, SaysThatAProgramWithoutTheKeywordIsNotChecked) {
+  write("project/CMakeLists.txt", read("project/CMakeLists.txt") +
+                                      "kernelgate_add_test(three SOURCES one.c LIBRARIES kernelgate_main)\n");
+  const Exit exit = in_project("ninja -C build && ctest --test-dir build -R 'Fake.Passes'");
+  EXPECT_THAT(
+      exit, exits(0, "Not checked in three.Fake.Passes: races and the sanitizer, because the program lacks"));
+  EXPECT_EQ(summary().unchecked.size(), 1U);
+}
+
+TEST_F(Sanitize, TheVerdictRepeatsWhatTheKitCouldNotCheck) {
+  EXPECT_THAT(in_project("ninja -C build && FAKE_UNCHECKED='leaks, because of this' ctest --test-dir build "
+                         "-R 'Fake.Passes'"),
+              AllOf(exits(0, "Not checked in "), exits(0, ".Fake.Passes: leaks, because of this.")));
+}
+
+// This test passes only with its own folder, its own variable and its own idea of success.
+constexpr const char* kOwnTest = R"cmake(
+add_test(NAME own.listed COMMAND sh -c "test -e one.c && echo \"$LIST\"; exit 1" WORKING_DIRECTORY ${CMAKE_SOURCE_DIR})
+set_tests_properties(own.listed PROPERTIES ENVIRONMENT "LIST=a\\;b" PASS_REGULAR_EXPRESSION "a.b")
+add_test(NAME other COMMAND false)
+)cmake";
+
+TEST_F(Sanitize, TakesAProjectsOwnTestsAsCtestRunsThem) {
+  write("project/CMakeLists.txt",
+        read("project/CMakeLists.txt") + kOwnTest + "kernelgate_sanitize(TESTS own.*)\n");
+  ASSERT_THAT(in_project("git commit -qam own && echo words > README.md"), exits(0));
+  EXPECT_THAT(sanitize(), AllOf(exits(0, "found 2 runs"), Not(exits(0, "Not checked"))));
+
+  const std::string race =
+      "[ $tool = racecheck ] && echo ========= Error: Race reported between Write at k+0x10 ";
+  set_tool(race + "in /src/k.cu:7 && exit 86");
+  EXPECT_THAT(sanitize(), AllOf(exits(8, "fail: own.listed.racecheck"), exits(8, "k.cu:7")));
+  set_tool(race + "&& exit 86");
+  EXPECT_THAT(sanitize(),
+              exits(0, "Not checked in own.listed: racecheck, because it first finds hazards in kernels"));
+  set_tool("[ $tool = memcheck ] && echo ========= Invalid __global__ read && exit 8");
+  EXPECT_THAT(sanitize(), exits(8, "fail: own.listed.memcheck"));
+  set_tool("[ $tool = memcheck ] && exit 8");
+  EXPECT_THAT(sanitize(), exits(0, "memcheck, because the test fails under it with nothing found"));
+}
+
+TEST_F(Sanitize, ANameThatMatchesNoTestFails) {
+  write("project/CMakeLists.txt", read("project/CMakeLists.txt") + "kernelgate_sanitize(TESTS onw.*)\n");
+  EXPECT_THAT(sanitize(), exits(8, R"(kernelgate_sanitize names "onw.*", which matches no test)"));
+}
+
+TEST_F(Sanitize, AChangeCannotTakeATestFromItUnseen) {
+  const std::string common = read("project/CMakeLists.txt") + kOwnTest;
+  write("project/CMakeLists.txt", common + "kernelgate_sanitize(TESTS own.* other)\n");
+  ASSERT_THAT(in_project("git commit -qam own"), exits(0));
+  write("project/CMakeLists.txt", common + "kernelgate_sanitize(TESTS own.*)\n");
+  EXPECT_THAT(sanitize("KERNELGATE_BASE=HEAD").output, HasSubstr("other: the sanitizer no longer runs it"));
 }
 
 // The two messages and exit codes are those of compute-sanitizer in CUDA 13.0.

@@ -3,6 +3,7 @@
 
 #include <array>
 #include <cstdlib>
+#include <fstream>
 #include <iostream>
 
 namespace {
@@ -18,6 +19,8 @@ const auto* const kEnvironment = testing::AddGlobalTestEnvironment(new SkipsEver
 TEST(Fake, Passes) {
   const char* devices = std::getenv("CUDA_VISIBLE_DEVICES");
   std::cout << "sees " << (devices == nullptr ? "" : devices) << '\n';
+  if (const char* what = std::getenv("FAKE_UNCHECKED"))
+    std::ofstream{std::getenv("KERNELGATE_UNCHECKED_FILE")} << what << '\n';
 }
 TEST(Fake, Fails) {
   ADD_FAILURE() << "the planted failure";

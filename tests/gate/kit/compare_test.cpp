@@ -204,4 +204,37 @@ TEST(Sweeps, HoldTheSizesThatBreakKernels) {
   EXPECT_THAT(kg::pointer_offsets<float>(), testing::ElementsAre(0, 1, 2, 3));
 }
 
+TEST(RelativeL2, JudgesTheWholeArray) {
+  const std::vector<float> reference{3, 4, 0, 0};
+  const auto with = [&](float third) {
+    return kg::compare(std::vector<float>{3, 4, third, 0}, reference, kg::RelativeL2{0.01});
+  };
+  EXPECT_THAT(with(0.049F), kg::IsCorrect());
+  EXPECT_THAT(with(0.051F), kg::HasFault(kg::Fault::wrong_value,
+                                         "error is 0.0102, and at most 0.01 is allowed\n  worst: [2]"));
+  EXPECT_THAT(with(NAN), kg::HasFault(kg::Fault::wrong_value, "1 NaN"));
+  EXPECT_THAT(with(INFINITY), kg::HasFault(kg::Fault::wrong_value));
+  EXPECT_THROW(kg::compare(reference, reference, kg::RelativeL2{1}), std::invalid_argument);
+}
+
+TEST(RelativeL2, HoldsAtBothEndsOfTheRange) {
+  for (const double scale : {0.0, 1e-300, 1e300}) {
+    const std::vector<double> reference(50'000, scale);
+    std::vector<double> actual = reference;
+    EXPECT_THAT(kg::compare(actual, reference, kg::RelativeL2{1e-3}), kg::IsCorrect()) << scale;
+    actual[40'000] = scale == 0 ? 1e-300 : 0;
+    EXPECT_THAT(kg::compare(actual, reference, kg::RelativeL2{1e-3}), kg::HasFault(kg::Fault::wrong_value))
+        << scale;
+  }
+}
+
+TEST(RelativeL2, FailsAnUnwrittenElementThatTheNormWouldHide) {
+  const std::vector<float> actual{1e30F, 1};
+  kg::detail::Array array =
+      kg::detail::host_array("out", kg::element_type<float>(), actual.data(), actual.size());
+  array.poison = 0x3F800000;
+  EXPECT_THAT(kg::detail::compare_typed<float>(array, std::vector<float>{1e30F, 0}, kg::RelativeL2{1e-3}, {}),
+              kg::HasFault(kg::Fault::never_written));
+}
+
 }  // namespace

@@ -27,6 +27,9 @@ add_library(parent_kernels STATIC ../fakes/parent_kernels.cu)
 set_target_properties(parent_kernels PROPERTIES CUDA_ARCHITECTURES 75-real)
 target_compile_options(parent_kernels PRIVATE -rdc=true --no-compress)
 
+add_executable(fake_racy ../fakes/racy.cpp)
+target_include_directories(fake_racy PRIVATE "${PROJECT_SOURCE_DIR}/gate")
+
 file(GLOB tracing_tests CONFIGURE_DEPENDS *_test.cpp)
 target_sources(commands_test PRIVATE ${tracing_tests})
-add_dependencies(commands_test fake_cuda_program times_2 times_3 parent_kernels)
+add_dependencies(commands_test fake_cuda_program fake_racy times_2 times_3 parent_kernels)
