@@ -6,7 +6,7 @@ namespace kg::gate {
 namespace {
 
 constexpr std::size_t kMostPlaces = 3;
-constexpr int kMostRounds = 30;
+constexpr int kMostRounds = 40;
 constexpr int kMostRoundsInVain = 3;
 // A test that fails at random does so this often under delays, and never without, once in sixteen times.
 constexpr std::size_t kConvincingFailures = 4;
@@ -126,7 +126,12 @@ class Narrowing {
     for (std::size_t i = 0; i < groups.size(); ++i) {
       if (!failed[i]) needed.insert(groups[i].begin(), groups[i].end());
     }
-    return !needed.empty() && needed.size() < places.size() && adopt_one_of({only_at(needed, schedule_)});
+    if (needed.size() == places.size()) return false;
+    if (!needed.empty() && adopt_one_of({only_at(needed, schedule_)})) return true;
+    // Two groups stand in for each other, so only one can go.
+    schedule_ =
+        without[static_cast<std::size_t>(std::find(failed.begin(), failed.end(), true) - failed.begin())];
+    return true;
   }
 
   bool narrow_places() {
