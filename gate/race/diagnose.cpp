@@ -90,6 +90,7 @@ class Narrowing {
       treatments.emplace_back(parts[i % parts.size()]);
     treatments.emplace_back(Schedule{});
     const Failures failures = run_each_(treatments, at_once_);
+    if (failures.back()) caution_ = 2;
     for (std::size_t i = 0; !failures.back() && i + 1 < failures.size(); ++i) {
       if (!failures[i]) continue;
       failed[i % parts.size()] = true;
@@ -171,7 +172,7 @@ class Narrowing {
   // Runs it with and without the delays, side by side, until it has failed often enough under them.
   bool passes_without_delays() {
     std::size_t failed = 0;
-    for (std::size_t pairs = 0; pairs < kMostPairs && failed < kConvincingFailures;) {
+    for (std::size_t pairs = 0; pairs < caution_ * kMostPairs && failed < caution_ * kConvincingFailures;) {
       std::vector<Treatment> treatments;
       for (std::size_t i = 0; i < std::max<std::size_t>(at_once_ / 2, 1); ++i, ++pairs)
         treatments.insert(treatments.end(), {schedule_, std::nullopt});
@@ -203,6 +204,7 @@ class Narrowing {
   const RunEach& run_each_;
   std::size_t at_once_;
   std::size_t repeats_ = 0;
+  std::size_t caution_ = 1;  // twice the proof is asked of a test that has failed with nothing delayed
   int rounds_ = 0;
 };
 

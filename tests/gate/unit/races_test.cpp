@@ -152,7 +152,7 @@ TEST(Diagnose, SeldomTakesAFlakyTestForARace) {
         diagnosis_of([&](const Treatment&, std::size_t) { return random() % 4 == 0; }).kind == Cause::race
             ? 1
             : 0;
-  EXPECT_LE(races, 6);
+  EXPECT_LE(races, 3);
 }
 
 TEST(ChangedLines, AreThoseAroundEachHunk) {
