@@ -39,7 +39,7 @@ endfunction()
 
 # The command-line half. It needs no CUDA Toolkit. Benchmark programs link the first two as well.
 add_part(statistics model/statistics.cpp)
-add_part(machine machine/cubin.cpp machine/identity.cpp machine/nvml.cpp)
+add_part(machine machine/cubin.cpp machine/identity.cpp machine/nvml.cpp machine/objects.cpp)
 target_link_libraries(kernelgate_machine PRIVATE KernelGate::libelf ${CMAKE_DL_LIBS})
 
 add_layer(model statistics)
@@ -97,8 +97,10 @@ function(add_injection name)
   target_link_options(kernelgate_${name} PRIVATE -static-libstdc++ -static-libgcc LINKER:-z,nodelete
                       "LINKER:--version-script=${CMAKE_CURRENT_SOURCE_DIR}/trace/exports.map")
 endfunction()
-add_injection(trace trace/cards.cpp trace/cupti.cpp trace/log.cpp trace/nvtx.cpp trace/torch_cache.cpp trace/turns.cpp)
-add_injection(race trace/race/injection.cpp trace/race/kernels.cpp trace/race/run.cpp trace/race/streams.cpp)
+add_injection(trace trace/cards.cpp trace/cupti.cpp trace/launch_list.cpp trace/log.cpp trace/nvtx.cpp trace/torch_cache.cpp
+                    trace/turns.cpp)
+add_injection(race trace/race/device_functions.cpp trace/race/injection.cpp trace/race/kernels.cpp trace/race/run.cpp
+                   trace/race/streams.cpp)
 compile_as_one_if_asked(kernelgate_race)
 configure_file(trace/race/patch.cu "${PROJECT_BINARY_DIR}/lib/kernelgate/race/patch.cu" COPYONLY)
 configure_file(model/delays.hpp "${PROJECT_BINARY_DIR}/lib/kernelgate/race/model/delays.hpp" COPYONLY)

@@ -84,6 +84,30 @@ std::vector<std::pair<std::string, std::string>> examples_of(const std::set<std:
   return examples;
 }
 
+std::vector<Loosening> loosened_coverage(const Policy& before, const Policy& after) {
+  std::set<std::string> patterns;
+  std::set<std::string> gpus{kAnyOtherGpu};
+  for (const Policy* policy : {&before, &after}) {
+    for (const CoverageDemand& demand : policy->coverage) {
+      patterns.insert(demand.scope.match);
+      gpus.insert(demand.scope.gpus.begin(), demand.scope.gpus.end());
+    }
+  }
+  gpus.erase("*");
+  std::vector<Loosening> found;
+  for (const auto& [shown, example] : examples_of(patterns)) {
+    for (const std::string& gpu : gpus) {
+      const Coverage then = before.coverage_needed(example, gpu);
+      const Coverage now = after.coverage_needed(example, gpu);
+      Reasons changes;
+      if (then.tested && !now.tested) changes.emplace_back(Why::coverage_no_longer_required, "tested");
+      if (then.timed && !now.timed) changes.emplace_back(Why::coverage_no_longer_required, "timed");
+      if (!changes.empty()) found.push_back({shown, example, gpu, changes});
+    }
+  }
+  return found;
+}
+
 }  // namespace
 
 std::vector<Loosening> loosened_policy(const BaselineFolder& before, const BaselineFolder& after) {
@@ -129,6 +153,7 @@ std::vector<Loosening> loosened_policy(const BaselineFolder& before, const Basel
     for (const std::string& gpu : gpus) examine(shown, {example, gpu});
   }
 
+  std::ranges::move(loosened_coverage(before.policy, after.policy), std::back_inserter(found));
   for (const RatioRule& rule : before.policy.rules) {
     for (const std::string& gpu : rule.gpus) {
       const Reasons changes = loosened_rule(rule, after.policy.rules, gpu);

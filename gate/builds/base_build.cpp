@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <utility>
 
 #include "builds/checkout.hpp"
 #include "builds/configure_products.hpp"
@@ -46,7 +47,8 @@ CacheKey key_for(const Workspace& own, const std::string& commit) {
           {"folders", digest(join({own.suite.source_dir, own.folders.build()}))},
           {"compilers", digest(compilers)},
           {"compilers' variables", digest(build_variables())},
-          {"options", digest(own.suite.preset + digest_of(known_options(own)))}};
+          {"options", digest(own.suite.preset + digest_of(known_options(own)) +
+                             (is_reuse_forbidden(own.suite) ? "whole" : ""))}};
 }
 
 std::string digest_of(const std::vector<fs::path>& sources, const Folders& folders) {
@@ -79,12 +81,13 @@ class OpenedFile : public IsolationError {
 
 }  // namespace
 
-BaseBuild::BaseBuild(const Workspace& own, const std::string& commit)
-    : BaseBuild(own, commit, key_for(own, commit)) {}
+BaseBuild::BaseBuild(const Workspace& own, const std::string& commit, Reuse reuse)
+    : BaseBuild(own, commit, reuse, key_for(own, commit)) {}
 
-BaseBuild::BaseBuild(const Workspace& own, std::string commit, CacheKey key)
+BaseBuild::BaseBuild(const Workspace& own, std::string commit, Reuse reuse, CacheKey key)
     : own_(own),
       commit_(std::move(commit)),
+      reuse_(reuse),
       key_(std::move(key)),
       cached_(entry_name(key_)),
       folders_(own.folders.copy_in(cached_.path())) {}
@@ -128,6 +131,7 @@ void BaseBuild::build(const std::string& program) {
 void BaseBuild::build_once(const std::string& program, bool interrupted) {
   if (built_.empty()) prepare_files(interrupted);
   require_own_dependencies(own_, nullptr);
+  if (!was_cached_ && before_a_first_build) std::exchange(before_a_first_build, nullptr)(own_, sources_);
   forbidden_ = files_a_build_must_not_open(own_, folders_, sources_);
   const UnchangedFiles unchanged{own_, !was_cached_};
   try {
@@ -261,6 +265,7 @@ void BaseBuild::configure() {
 void BaseBuild::compile(const std::string& program) {
   const BuildGraph graph{folders_.build()};
   require_own_outputs(own_, suite_, graph, name());
+  const ReusedObjects reused{own_, folders_, graph, sources_, reuse_};
   const Command how{.environment = {{"KERNELGATE_COMMIT", commit_}},
                     .inherited = moved_environment(own_.folders, folders_)};
   const auto make = [&](const std::vector<std::string>& targets) {

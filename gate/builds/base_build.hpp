@@ -5,17 +5,21 @@
 #include "builds/cache.hpp"
 #include "builds/neighbours.hpp"
 #include "builds/options.hpp"
+#include "builds/reuse.hpp"
 #include "model/comparison.hpp"
 #include "model/verdict.hpp"
 
 namespace kg::gate {
+
+// Is told the sources that differ.
+using BeforeAFirstBuild = std::function<void(const Workspace&, const std::vector<std::filesystem::path>&)>;
 
 class BaseBuild {
  public:
   // The commit has no gate to compare with, and so no earlier one has.
   class WithoutGate;
 
-  BaseBuild(const Workspace& own, const std::string& commit);
+  BaseBuild(const Workspace& own, const std::string& commit, Reuse reuse = Reuse::none);
 
   // Builds one program, by today's name, or else all that is gated. A failure leaves nothing in the cache.
   // Throws IsolationError if the two builds do not stay apart, and otherwise Stop.
@@ -30,8 +34,10 @@ class BaseBuild {
   [[nodiscard]] const Folders& folders() const { return folders_; }
   [[nodiscard]] std::string cache_name() const { return cached_.path().filename(); }
 
+  BeforeAFirstBuild before_a_first_build;
+
  private:
-  BaseBuild(const Workspace& own, std::string commit, CacheKey key);
+  BaseBuild(const Workspace& own, std::string commit, Reuse reuse, CacheKey key);
   void build_once(const std::string& program, bool interrupted);
   void prepare_files(bool interrupted);
   void give_other_inputs();
@@ -46,6 +52,7 @@ class BaseBuild {
 
   const Workspace& own_;
   std::string commit_;
+  Reuse reuse_;
   CacheKey key_;
   CachedFolder cached_;
   Folders folders_;

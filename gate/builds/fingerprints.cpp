@@ -35,48 +35,62 @@ bool embeds_a_file(const std::string& source) {
 
 }  // namespace
 
-std::optional<std::string> Fingerprints::of_target(const std::string& target) {
-  std::set<std::string> facts;
-  for (const NinjaStep* step : graph_.steps_behind(target)) {
-    const auto [known, is_new] = steps_.try_emplace(step);
-    if (is_new) known->second = of_step(*step);
-    const std::optional<std::string>& fact = known->second;
-    if (!fact) return std::nullopt;
-    facts.insert(*fact);
-  }
-  return facts.empty() ? std::nullopt : std::optional{digest(join({facts.begin(), facts.end()}))};
+const std::optional<std::string>& Fingerprints::of_step(const NinjaStep& step) {
+  const auto [known, is_new] = steps_.try_emplace(&step);
+  if (is_new) known->second = of_new_step(step);
+  return known->second;
 }
 
-std::optional<std::string> Fingerprints::of_step(const NinjaStep& step) {
-  std::string facts = folders_.marked(graph_.command_of(step));
-  const std::string command = facts;
-  std::string flags = facts;
-  for (const auto& [name, value] : step.variables) {
-    // CMake writes other unused variables on its first run than on later ones.
-    if (command.find('$' + name) == std::string::npos && command.find("${" + name) == std::string::npos)
-      continue;
-    // A command of the project's own can do anything to the program.
-    if ((name == "PRE_LINK" || name == "POST_BUILD") && value != ":") return std::nullopt;
-    facts.append("\n").append(name).append("=").append(without_quotes_around_folders(folders_.marked(value)));
-    if (may_name_inputs(name)) flags += ' ' + folders_.marked(value);
-  }
-  facts = without_quotes_around_folders(facts);
+NinjaVariables Fingerprints::variables_of(const NinjaStep& step) const {
+  const std::string command = graph_.command_of(step);
+  NinjaVariables variables = step.variables;
+  // CMake writes other unused variables on its first run than on later ones.
+  std::erase_if(variables, [&](const auto& variable) {
+    return command.find('$' + variable.first) == std::string::npos &&
+           command.find("${" + variable.first) == std::string::npos;
+  });
+  return variables;
+}
 
-  std::vector<std::string> inputs = step.inputs;
+std::string Fingerprints::command_of(const NinjaStep& step) const {
+  std::string command = without_quotes_around_folders(folders_.marked(graph_.command_of(step)));
+  for (const auto& [name, value] : variables_of(step))
+    command.append("\n").append(name).append("=").append(
+        without_quotes_around_folders(folders_.marked(value)));
+  for (const std::string& input : step.inputs) command += '\n' + folders_.marked(graph_.path_of(input));
+  return command;
+}
+
+std::vector<std::string> Fingerprints::files_of(const NinjaStep& step) const {
+  std::vector<std::string> files;
+  if (const std::vector<const std::string*>* headers = graph_.headers_of(step)) {
+    for (const std::string* header : *headers) files.push_back(*header);
+  }
+  files.insert(files.end(), step.inputs.begin(), step.inputs.end());
+  std::string flags = graph_.command_of(step);
+  for (const auto& [name, value] : variables_of(step)) {
+    if (may_name_inputs(name)) flags += ' ' + value;
+  }
   // Such as a linker script, a launcher or a file of options.
-  for (const std::string& word : command_words(flags)) {
+  for (const std::string& word : command_words(folders_.marked(flags))) {
     std::error_code no_file;
     // The resource gate's launcher is told where to keep a copy of what the step makes.
     if (!word.starts_with('-') && !word.ends_with(".device_link.o") &&
         fs::is_regular_file(graph_.path_of(folders_.unmarked(word)), no_file))
-      inputs.push_back(folders_.unmarked(word));
+      files.push_back(folders_.unmarked(word));
   }
-  const std::vector<const std::string*>* headers = graph_.headers_of(step);
-  if (headers == nullptr && is_compile_step(step)) return std::nullopt;
-  std::vector<const std::string*> files = headers == nullptr ? std::vector<const std::string*>{} : *headers;
-  for (const std::string& input : inputs) files.push_back(&input);
-  for (const std::string* file : files) {
-    const std::optional<std::string>& fact = of_file(*file);
+  return files;
+}
+
+std::optional<std::string> Fingerprints::of_new_step(const NinjaStep& step) {
+  for (const auto& [name, value] : variables_of(step)) {
+    // A command of the project's own can do anything to the program.
+    if ((name == "PRE_LINK" || name == "POST_BUILD") && value != ":") return std::nullopt;
+  }
+  if (is_compile_step(step) && graph_.headers_of(step) == nullptr) return std::nullopt;
+  std::string facts = command_of(step);
+  for (const std::string& file : files_of(step)) {
+    const std::optional<std::string>& fact = of_file(file);
     if (!fact) return std::nullopt;
     facts += *fact;
   }
@@ -108,6 +122,16 @@ std::optional<std::string> Fingerprints::of_new_file(const std::string& name) co
     return std::nullopt;
   return embeds_a_file(content) ? std::nullopt
                                 : std::optional{digest(place + '\n' + folders_.marked(content))};
+}
+
+std::set<std::string> one_sided_names(const std::vector<fs::path>& sources, const Folders& one,
+                                      const Folders& other) {
+  std::set<std::string> names;
+  for (const fs::path& source : sources) {
+    if (!fs::exists(one.repository() / source) || !fs::exists(other.repository() / source))
+      names.insert(source.filename());
+  }
+  return names;
 }
 
 std::vector<std::string> command_words(const std::string& line) {

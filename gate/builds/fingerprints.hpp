@@ -11,11 +11,17 @@ class Fingerprints {
   Fingerprints(const BuildGraph& graph, const Folders& folders, const std::set<std::string>& one_sided)
       : graph_(graph), folders_(folders), one_sided_(one_sided) {}
 
-  // The same for two builds of a target if the same went into them. Nothing if that is not known.
-  std::optional<std::string> of_target(const std::string& target);
+  // The same for a step of two builds if the same went into both. Nothing if that is not known.
+  const std::optional<std::string>& of_step(const NinjaStep& step);
+  // As it reads in any checkout.
+  [[nodiscard]] std::string command_of(const NinjaStep& step) const;
+  // What it has read, as the build names those files.
+  [[nodiscard]] std::vector<std::string> files_of(const NinjaStep& step) const;
 
  private:
-  std::optional<std::string> of_step(const NinjaStep& step);
+  // Those that its command uses.
+  [[nodiscard]] NinjaVariables variables_of(const NinjaStep& step) const;
+  std::optional<std::string> of_new_step(const NinjaStep& step);
   const std::optional<std::string>& of_file(const std::string& name);
   [[nodiscard]] std::optional<std::string> of_new_file(const std::string& name) const;
 
@@ -25,6 +31,10 @@ class Fingerprints {
   std::map<const NinjaStep*, std::optional<std::string>> steps_;
   std::unordered_map<std::string, std::optional<std::string>> files_;
 };
+
+// The names of those `sources` that only one of the two checkouts has.
+std::set<std::string> one_sided_names(const std::vector<std::filesystem::path>& sources, const Folders& one,
+                                      const Folders& other);
 
 // The words of a command line, with an option's value apart from its name.
 std::vector<std::string> command_words(const std::string& line);

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <unordered_set>
 
+#include <boost/algorithm/string/erase.hpp>
 #include "support/process.hpp"
 
 namespace kg::gate {
@@ -34,6 +35,8 @@ fs::path BuildGraph::path_of(const std::string& name) const {
 std::string BuildGraph::command_of(const NinjaStep& step) const {
   if (!file_.rules.contains(step.rule)) return "";
   NinjaVariables rule = file_.rules.at(step.rule);
+  for (const std::string_view addition : {kReadsAScript, kScriptsFlags})
+    boost::erase_first(rule["command"], addition);
   return rule["command"] + ' ' + rule["rspfile_content"];
 }
 

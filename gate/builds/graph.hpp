@@ -10,6 +10,10 @@
 
 namespace kg::gate {
 
+// What builds/reuse puts into a base's compile commands. The graph shows them without it.
+inline constexpr std::string_view kReadsAScript = "[ ! -e $out.reuse ] || . $out.reuse; ";
+inline constexpr std::string_view kScriptsFlags = " $$kernelgate_flags";
+
 class BuildGraph {
  public:
   explicit BuildGraph(const std::filesystem::path& build_dir);

@@ -154,6 +154,15 @@ std::string SelfContained::objection(const std::string& target) {
   return "";
 }
 
+std::set<std::string> SelfContained::those_that_may_open_files(const std::vector<std::string>& objects) {
+  read_symbols(objects);
+  std::set<std::string> found;
+  for (const std::string& object : objects) {
+    if (!objections_.at(object).empty()) found.insert(object);
+  }
+  return found;
+}
+
 void SelfContained::read_symbols(const std::vector<std::string>& objects) {
   constexpr std::size_t kObjectsAtOnce = 200;
   std::vector<std::string> unread;

@@ -12,6 +12,7 @@ class SelfContained {
   // Why the built target may read a file, load a library or start a program: "it calls fopen". "" if none of
   // its own objects calls anything that does, and it links only libraries whose functions are known.
   std::string objection(const std::string& target);
+  std::set<std::string> those_that_may_open_files(const std::vector<std::string>& objects);
 
  private:
   void read_symbols(const std::vector<std::string>& objects);

@@ -16,14 +16,6 @@ namespace {
 
 namespace fs = std::filesystem;
 
-std::set<std::string> gated_targets(const Suite& suite) {
-  std::set<std::string> targets;
-  for (const auto& [target, file] : suite.test_programs) targets.insert(target);
-  for (const Program& program : suite.programs) targets.insert(program.target);
-  targets.erase("");
-  return targets;
-}
-
 // A build that was carried to a runner is older than the checkout there, but names the commit that it is of.
 bool was_built_elsewhere(const Suite& suite) {
   const fs::path context = suite.work_dir() / "build_context.cpp";
@@ -55,6 +47,14 @@ fs::path newer_input(const NinjaStep& step, const BuildGraph& graph, const Folde
 }
 
 }  // namespace
+
+std::set<std::string> gated_targets(const Suite& suite) {
+  std::set<std::string> targets;
+  for (const auto& [target, file] : suite.test_programs) targets.insert(target);
+  for (const Program& program : suite.programs) targets.insert(program.target);
+  targets.erase("");
+  return targets;
+}
 
 Exit build_targets(const Suite& suite, const std::vector<std::string>& targets, Command how, bool is_shown) {
   how.arguments = {suite.cmake, "--build", suite.build_dir, "--parallel",
@@ -126,6 +126,27 @@ void reopen_external_projects(const Suite& suite) {
     reopen(entry);
     return entry.path().filename() != "CMakeFiles" && entry.path().filename() != ".git";
   });
+}
+
+std::set<const NinjaStep*> current_steps(const Suite& suite, const BuildGraph& graph, bool was_just_built) {
+  std::set<const NinjaStep*> steps = graph.steps_run_for("all");
+  for (const std::string& target : gated_targets(suite)) steps.merge(graph.steps_run_for(target));
+  if (was_just_built) return steps;
+  std::unordered_map<std::string, fs::file_time_type> times;
+  const auto time_of = [&](const std::string& name) {
+    std::error_code absent;
+    const auto [time, is_new] = times.try_emplace(name);
+    return is_new ? time->second = fs::last_write_time(graph.path_of(name), absent) : time->second;
+  };
+  std::erase_if(steps, [&](const NinjaStep* step) {
+    const std::vector<const std::string*>* headers = graph.headers_of(*step);
+    const auto is_newer = [&](const std::string& name) {
+      return time_of(name) > time_of(step->outputs.front());
+    };
+    return headers == nullptr || is_newer("build.ninja") ||
+           std::ranges::any_of(*headers, [&](const std::string* name) { return is_newer(*name); });
+  });
+  return steps;
 }
 
 void require_current_build(const Suite& suite) {

@@ -1,10 +1,8 @@
 #include "builds/unchanged.hpp"
 
 #include <algorithm>
-#include <future>
 
 #include "builds/definition.hpp"
-#include "builds/fingerprints.hpp"
 #include "builds/self_contained.hpp"
 #include "support/system.hpp"
 
@@ -12,16 +10,6 @@ namespace kg::gate {
 namespace {
 
 namespace fs = std::filesystem;
-
-using Digests = std::map<std::string, std::optional<std::string>>;  // by the target
-
-Digests fingerprints_of(const std::set<std::string>& targets, const BuildGraph& graph, const Folders& folders,
-                        const std::set<std::string>& one_sided) {
-  Fingerprints fingerprints{graph, folders, one_sided};
-  Digests digests;
-  for (const std::string& target : targets) digests[target] = fingerprints.of_target(target);
-  return digests;
-}
 
 // The loader and the known libraries read what these name, whatever a program's own code does.
 bool is_pointed_at_files(const Overrides& variables, const Folders& folders) {
@@ -35,35 +23,21 @@ bool is_pointed_at_files(const Overrides& variables, const Folders& folders) {
 
 }  // namespace
 
-Unchanged find_unchanged(const Workspace& own, const BaseBuild& base,
+Unchanged find_unchanged(const Workspace& own, const BaseBuild& base, StepPairs& steps,
                          const std::function<bool(const fs::path&)>& is_the_gates) {
   const Suite& suite = own.suite;
   const Folders before{base.suite()};
   const bool is_all_the_same = std::ranges::all_of(base.differing_sources(), is_the_gates) &&
                                differing_options(before, own.folders).empty();
 
-  std::set<std::string> targets;
-  for (const auto& [target, file] : suite.test_programs) targets.insert(target);
-  for (const Program& program : suite.programs) targets.insert(program.target);
-  std::set<std::string> one_sided;
-  for (const fs::path& source : base.differing_sources()) {
-    if (!fs::exists(before.repository() / source) || !fs::exists(own.folders.repository() / source))
-      one_sided.insert(source.filename());
-  }
-  auto of_base = std::async(std::launch::async, [&] {
-    return fingerprints_of(targets, BuildGraph{before.build()}, before, one_sided);
-  });
-  const Digests now = fingerprints_of(targets, own.graph, own.folders, one_sided);
-  const Digests then = of_base.get();
-
   Unchanged unchanged;
   SelfContained self_contained{own.graph, own.folders};
   const auto is_same = [&](const std::string& name, const std::string& target, bool is_given_files) {
-    const bool is_known = now.at(target) && then.at(target);
-    if (is_known && now.at(target) != then.at(target)) return false;
+    const Sameness sameness = steps.of_target(target);
+    if (sameness == Sameness::differs) return false;
     if (is_all_the_same) return true;
     std::string objection = self_contained.objection(target);
-    if (objection.empty() && !is_known) objection = "not all that goes into it is known";
+    if (objection.empty() && sameness == Sameness::unknown) objection = "not all that goes into it is known";
     if (objection.empty() && is_given_files)
       objection = "its arguments or variables name files of the project";
     if (!objection.empty()) unchanged.objections[name] = objection;

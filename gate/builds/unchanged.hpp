@@ -2,6 +2,7 @@
 #pragma once
 
 #include "builds/base_build.hpp"
+#include "builds/step_pairs.hpp"
 
 namespace kg::gate {
 
@@ -15,7 +16,7 @@ struct Unchanged {
 };
 
 // `is_the_gates` tells the baselines and policies among the files that differ, which no program reads.
-Unchanged find_unchanged(const Workspace& own, const BaseBuild& base,
+Unchanged find_unchanged(const Workspace& own, const BaseBuild& base, StepPairs& steps,
                          const std::function<bool(const std::filesystem::path&)>& is_the_gates);
 
 }  // namespace kg::gate

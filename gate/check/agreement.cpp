@@ -132,9 +132,10 @@ Agreement agreement(ElementType type, std::uint64_t actual, const Expected& expe
   }
 
   if (by_steps) {
+    if (actual == wanted) return kAgrees;
     const std::uint64_t steps = steps_between(type, actual, wanted);
     const auto* ulps = std::get_if<Ulps>(&tolerance);
-    if (ulps == nullptr) return {actual == wanted, static_cast<double>(steps), 0};
+    if (ulps == nullptr) return {false, static_cast<double>(steps), 0};
     return {steps <= ulps->count, static_cast<double>(steps), static_cast<double>(ulps->count)};
   }
   const double error = is_integer(type) && expected.bits

@@ -9,6 +9,7 @@
 
 #include "check/notice.hpp"
 #include "cuda/driver.hpp"
+#include "model/coverage.hpp"
 #include "trace/cupti_abi.hpp"
 #include "trace/cupti_library.hpp"
 
@@ -17,7 +18,18 @@ namespace {
 
 namespace cupti = trace::cupti;
 
-enum class Memory : std::uint8_t { freed, device, pitched, managed, pinned, from_a_pool };
+// An array and physical memory have only a handle. They are counted, but not poisoned.
+enum class Memory : std::uint8_t {
+  freed,
+  device,
+  pitched,
+  managed,
+  pinned,
+  from_a_pool,
+  array,
+  volume,
+  physical
+};
 
 struct Allocator {
   std::string_view name;
@@ -25,13 +37,20 @@ struct Allocator {
   std::size_t place_of_stream = 0;  // among its parameters
 };
 
-constexpr std::array<Allocator, 10> kAllocators{{{"cuMemAlloc_v2", Memory::device},
+constexpr std::array<Allocator, 17> kAllocators{{{"cuMemAlloc_v2", Memory::device},
                                                  {"cuMemAllocPitch_v2", Memory::pitched},
                                                  {"cuMemAllocManaged", Memory::managed},
                                                  {"cuMemAllocHost_v2", Memory::pinned},
                                                  {"cuMemHostAlloc", Memory::pinned},
                                                  {"cuMemAllocAsync", Memory::from_a_pool, 2},
                                                  {"cuMemAllocFromPoolAsync", Memory::from_a_pool, 3},
+                                                 {"cuArrayCreate_v2", Memory::array},
+                                                 {"cuArray3DCreate_v2", Memory::volume},
+                                                 {"cuMipmappedArrayCreate", Memory::volume},
+                                                 {"cuMemCreate", Memory::physical},
+                                                 {"cuArrayDestroy", Memory::freed},
+                                                 {"cuMipmappedArrayDestroy", Memory::freed},
+                                                 {"cuMemRelease", Memory::freed},
                                                  {"cuMemFree_v2", Memory::freed},
                                                  {"cuMemFreeHost", Memory::freed},
                                                  {"cuMemFreeAsync", Memory::freed}}};
@@ -49,6 +68,26 @@ T parameter(const cupti::Call& call, std::size_t place) {
   std::memcpy(static_cast<void*>(&value), static_cast<const std::uint64_t*>(call.parameters) + place,
               sizeof(std::uint64_t));
   return value;
+}
+
+template <class Descriptor>
+std::size_t bytes_of_a_layer(const Descriptor& array) {
+  const CUarray_format format = array.Format;
+  std::size_t bytes = 4;
+  if (format == CU_AD_FORMAT_UNSIGNED_INT8 || format == CU_AD_FORMAT_SIGNED_INT8) bytes = 1;
+  if (format == CU_AD_FORMAT_UNSIGNED_INT16 || format == CU_AD_FORMAT_SIGNED_INT16 ||
+      format == CU_AD_FORMAT_HALF)
+    bytes = 2;
+  return bytes * array.NumChannels * array.Width * std::max<std::size_t>(array.Height, 1);
+}
+
+std::size_t bytes_asked_for(Memory memory, const cupti::Call& made) {
+  if (memory == Memory::pitched)
+    return *parameter<const std::size_t*>(made, 1) * parameter<std::size_t>(made, 3);
+  if (memory == Memory::array) return bytes_of_a_layer(*parameter<const CUDA_ARRAY_DESCRIPTOR*>(made, 1));
+  if (memory != Memory::volume) return parameter<std::size_t>(made, 1);
+  const auto& volume = *parameter<const CUDA_ARRAY3D_DESCRIPTOR*>(made, 1);
+  return bytes_of_a_layer(volume) * std::max<std::size_t>(volume.Depth, 1);
 }
 
 const Allocator* allocator_named(std::string_view name) {
@@ -115,9 +154,7 @@ class Watcher {
 
   void take(const Allocator& allocator, const cupti::Call& made) {
     const CUdeviceptr address = *parameter<const CUdeviceptr*>(made, 0);
-    const std::size_t bytes = allocator.memory == Memory::pitched
-                                  ? *parameter<const std::size_t*>(made, 1) * parameter<std::size_t>(made, 3)
-                                  : parameter<std::size_t>(made, 1);
+    const std::size_t bytes = bytes_asked_for(allocator.memory, made);
     if (address == 0 || bytes == 0) return;
     CUstream stream = nullptr;
     if (allocator.memory == Memory::from_a_pool) {
@@ -134,7 +171,7 @@ class Watcher {
       const std::scoped_lock lock{mutex_};
       bytes_ += live_[address] = bytes;
     }
-    poison_fresh(allocator.memory, address, bytes, stream);
+    if (allocator.memory < Memory::array) poison_fresh(allocator.memory, address, bytes, stream);
   }
 
   void poison_fresh(Memory memory, CUdeviceptr address, std::size_t bytes, CUstream stream) const {
@@ -184,7 +221,8 @@ void start_watcher() {
   // The test's plain run makes these checks, and a tool that is in the process needs CUPTI's place.
   if (under_sanitizer() || under_delays()) return;
   try {
-    if (std::getenv("CUDA_INJECTION64_PATH") != nullptr)
+    if (std::getenv("CUDA_INJECTION64_PATH") != nullptr &&
+        std::getenv(gate::kLaunchesFileVariable) == nullptr)
       throw std::runtime_error{"another tool is in the process"};
     the_watcher = new Watcher;
   } catch (const std::runtime_error& error) {
@@ -222,16 +260,17 @@ std::size_t allocated_bytes() {
 }
 
 Check check_for_leaks(const std::string& step_name, const std::function<void()>& step) {
-  constexpr std::size_t kLongestRound = 64;
+  constexpr std::size_t kQuietSteps = 32;
+  constexpr std::size_t kMostSteps = 4 * kQuietSteps;
   const std::size_t at_first = allocated_bytes();
   const std::size_t room = free_device_bytes() / 8;
   const auto growth = [&] { return allocated_bytes() - std::min(at_first, allocated_bytes()); };
   std::size_t steps = 0;
-  for (std::size_t round = 2; round <= kLongestRound; round *= 2) {
-    const std::size_t before = allocated_bytes();
-    for (std::size_t i = 0; i < round && growth() <= room; ++i, ++steps) step();
-    if (growth() > room) break;
-    if (allocated_bytes() <= before) return Check::pass();
+  for (std::size_t most = 0, quiet = 0; (steps < kMostSteps || quiet != 0) && growth() <= room; ++steps) {
+    step();
+    quiet = growth() > most ? 0 : quiet + 1;
+    most = std::max(most, growth());
+    if (quiet == kQuietSteps) return Check::pass();
   }
   return Check::fail(
       Fault::leak,

@@ -33,7 +33,7 @@ void poison_allocations_with(Shade shade);
 // Of all that was allocated under a watch, and is not freed.
 std::size_t allocated_bytes();
 
-// Repeats `step` for as long as memory keeps growing. A cache or a pool stops, and a leak does not.
+// Repeats `step` until memory has not grown for a while. A cache or a pool stops, and a leak does not.
 Check check_for_leaks(const std::string& step_name, const std::function<void()>& step);
 
 }  // namespace kg::detail

@@ -3,6 +3,7 @@
 
 #include <limits>
 #include <map>
+#include <set>
 #include <string>
 
 namespace kg::detail {
@@ -19,6 +20,8 @@ struct ComparisonRules {
   // The most that an absolute tolerance may grow by, so that one exponential cannot make it meaningless.
   // A sweep sets it to the square of its inputs' growth.
   double most_growth = std::numeric_limits<double>::infinity();
+  // The buffers that hold, bit for bit, what has passed before under the same inputs.
+  std::set<const void*> verified;
 };
 
 // Puts rules in force on this thread until the end of the scope.
@@ -39,5 +42,8 @@ class RulesScope {
 
   ComparisonRules before_;
 };
+
+// Of such a buffer, this many elements show whether the reference is still the same too.
+inline constexpr std::size_t kSamplesOfTheVerified = 4096;
 
 }  // namespace kg::detail

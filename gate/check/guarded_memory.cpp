@@ -266,6 +266,11 @@ Scan GuardedMemory::scan_for_poison() const {
   return scan(elements_at(home()), body_poison(), scan_slot_.data());
 }
 
+std::uint64_t GuardedMemory::fingerprint_with_poison() const {
+  const Scan found = scan_for_poison();
+  return found.first_matching == Scan::kNone ? found.fingerprint : mix(found.fingerprint) ^ body_poison().key;
+}
+
 std::uint64_t GuardedMemory::fingerprint_with_guards() const {
   const DeviceScope scope{device_};
   return scan({allocation_.get(), bytes_with_guards() / type_.bytes}, body_poison(), scan_slot_.data())
@@ -313,6 +318,7 @@ Array GuardedMemory::as_array(std::size_t samples) const {
   array.type = type_;
   array.count = count_;
   array.columns = columns_;
+  array.buffer = this;
   array.read = [this](std::size_t first, std::size_t count, void* destination) {
     read(first, count, destination);
   };
@@ -328,10 +334,7 @@ std::uint64_t GuardedMemory::initial_bits(std::size_t index, unsigned lane) cons
   if (index >= count_) throw std::out_of_range(fmt::format("{} has no element [{}]", name_, index));
   if (lane >= type_.lanes) throw std::out_of_range(fmt::format("{} has no lane {}", name_, lane));
   const std::size_t place = index * type_.lanes + lane;
-  if (generated_) return generated_->at(place);
-  std::uint64_t bits = 0;
-  std::memcpy(&bits, &listed_[place * type_.bytes], type_.bytes);
-  return bits;
+  return generated_ ? generated_->at(place) : load_lane(type_, &listed_[place * type_.bytes]);
 }
 
 }  // namespace kg::detail

@@ -97,6 +97,8 @@ class GuardedMemory {
   [[nodiscard]] Check intact() const;
   [[nodiscard]] Scan scan_for_poison() const;
   [[nodiscard]] std::uint64_t fingerprint_with_guards() const;
+  // Of its elements, the unwritten ones too.
+  [[nodiscard]] std::uint64_t fingerprint_with_poison() const;
   void read(std::size_t first, std::size_t count, void* destination) const;
   [[nodiscard]] std::vector<std::byte> save() const;
   void restore(const std::vector<std::byte>& saved) const;

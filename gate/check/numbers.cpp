@@ -7,24 +7,6 @@ namespace {
 
 using Kind = ElementType::Kind;
 
-unsigned fraction_bits(ElementType type) {
-  if (type.kind == Kind::e4m3) return 3;
-  if (type.kind == Kind::e5m2) return 2;
-  if (type.kind == Kind::bfloat) return 7;
-  if (type.bytes == 2) return 10;
-  return type.bytes == 4 ? 23 : 52;
-}
-
-std::uint64_t magnitude_bits(ElementType type, std::uint64_t bits) {
-  return bits & (detail::sign_bit(type) - 1);
-}
-
-// The least magnitude that is no finite number. E4M3 has no infinity, and only its very last is a NaN.
-std::uint64_t first_non_finite(ElementType type) {
-  if (type.kind == Kind::e4m3) return 0x7F;
-  return (detail::sign_bit(type) - 1) >> fraction_bits(type) << fraction_bits(type);
-}
-
 std::int64_t sign_extend(ElementType type, std::uint64_t bits) {
   return static_cast<std::int64_t>((bits ^ detail::sign_bit(type)) - detail::sign_bit(type));
 }
@@ -34,7 +16,7 @@ std::uint64_t rank_of(ElementType type, std::uint64_t bits) {
   const std::uint64_t sign = detail::sign_bit(type);
   if (type.kind == Kind::unsigned_integer) return bits;
   if (type.kind == Kind::signed_integer) return bits ^ sign;
-  return (bits & sign) != 0 ? sign - magnitude_bits(type, bits) : sign + bits;
+  return (bits & sign) != 0 ? sign - detail::magnitude_bits(type, bits) : sign + bits;
 }
 
 std::string number_name(ElementType type) {
@@ -62,23 +44,12 @@ double decode(ElementType type, std::uint64_t bits) {
 }
 
 double unit_roundoff(ElementType type) {
-  return detail::is_integer(type) ? 0 : 0.5 / static_cast<double>(std::uint64_t{1} << fraction_bits(type));
+  return detail::is_integer(type)
+             ? 0
+             : 0.5 / static_cast<double>(std::uint64_t{1} << detail::fraction_bits(type));
 }
 
 namespace detail {
-
-std::uint64_t sign_bit(ElementType type) {
-  return std::uint64_t{1} << (8 * type.bytes - 1);
-}
-
-bool is_nan(ElementType type, std::uint64_t bits) {
-  return !is_integer(type) && magnitude_bits(type, bits) >= first_non_finite(type) &&
-         !is_infinite(type, bits);
-}
-
-bool is_infinite(ElementType type, std::uint64_t bits) {
-  return magnitude_bits(type, bits) == infinity_of(type);
-}
 
 std::optional<std::uint64_t> infinity_of(ElementType type) {
   if (is_integer(type) || type.kind == Kind::e4m3) return std::nullopt;

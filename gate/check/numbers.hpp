@@ -86,9 +86,50 @@ struct Pattern {
   }
 };
 
-std::uint64_t sign_bit(ElementType type);
-bool is_nan(ElementType type, std::uint64_t bits);
-bool is_infinite(ElementType type, std::uint64_t bits);
+// These are inline because a comparison calls them for each element.
+
+inline std::uint64_t load_lane(ElementType type, const std::byte* lane) {
+  const auto load = [lane](auto bits) -> std::uint64_t {
+    std::memcpy(&bits, lane, sizeof bits);
+    return bits;
+  };
+  if (type.bytes <= 2) return type.bytes == 1 ? load(std::uint8_t{}) : load(std::uint16_t{});
+  return type.bytes == 4 ? load(std::uint32_t{}) : load(std::uint64_t{});
+}
+
+inline std::uint64_t sign_bit(ElementType type) {
+  return std::uint64_t{1} << (8 * type.bytes - 1);
+}
+
+inline unsigned fraction_bits(ElementType type) {
+  if (type.bytes >= 4) return type.bytes == 4 ? 23 : 52;
+  if (type.bytes == 2) return type.kind == ElementType::Kind::bfloat ? 7 : 10;
+  return type.kind == ElementType::Kind::e4m3 ? 3 : 2;
+}
+
+inline std::uint64_t magnitude_bits(ElementType type, std::uint64_t bits) {
+  return bits & (sign_bit(type) - 1);
+}
+
+// The least magnitude that is no finite number. E4M3 has no infinity, and only its very last is a NaN.
+inline std::uint64_t first_non_finite(ElementType type) {
+  if (type.kind == ElementType::Kind::e4m3) return 0x7F;
+  return (sign_bit(type) - 1) >> fraction_bits(type) << fraction_bits(type);
+}
+
+inline bool is_finite(ElementType type, std::uint64_t bits) {
+  return is_integer(type) || magnitude_bits(type, bits) < first_non_finite(type);
+}
+
+inline bool is_infinite(ElementType type, std::uint64_t bits) {
+  return !is_finite(type, bits) && type.kind != ElementType::Kind::e4m3 &&
+         magnitude_bits(type, bits) == first_non_finite(type);
+}
+
+inline bool is_nan(ElementType type, std::uint64_t bits) {
+  return !is_finite(type, bits) && !is_infinite(type, bits);
+}
+
 // None for a type that has no infinity.
 std::optional<std::uint64_t> infinity_of(ElementType type);
 // These two are for floating types.

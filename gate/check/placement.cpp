@@ -107,7 +107,9 @@ Check check_offsets(const WorkloadFactory& factory) {
   for (const std::vector<std::size_t>& offsets : offsets_to_try(element_bytes)) {
     run_at(offsets);
     if (!check.ok())
-      return check.within(fmt::format("with its buffers shifted by {} elements", fmt::join(offsets, ", ")));
+      return check.within(
+          fmt::format("with its buffers, in the order that it builds them, shifted by {} elements",
+                      fmt::join(offsets, ", ")));
   }
   return check;
 }

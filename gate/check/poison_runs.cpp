@@ -55,17 +55,21 @@ Check same_results_each_run(Rig& rig, Shade shade, int runs) {
 }
 
 Check run_under_each_poison(Rig& rig) {
-  std::optional<std::size_t> after_the_first;
   for (const Shade shade : {Shade::nan, Shade::huge, Shade::huge_negative}) {
     rig.execute(rig.all(shade));
     Check check = rig.inspect();
     if (under_sanitizer()) return check;
     if (check.has(Fault::wrong_value)) return check & find_stray_reads(rig, shade);
     if (!check.ok()) return check;
-    if (!after_the_first) after_the_first = allocated_bytes();
   }
-  if (allocated_bytes() <= after_the_first) return Check::pass();
-  return check_for_leaks("each launch", [&] { rig.execute(rig.all(Shade::nan)); });
+  return leaks_since_the_first_launch(rig);
+}
+
+Check leaks_since_the_first_launch(Rig& rig) {
+  if (!rig.take_growth()) return Check::pass();
+  Check check = check_for_leaks("each launch", [&] { rig.execute(rig.all(Shade::nan)); });
+  rig.take_growth();
+  return check;
 }
 
 }  // namespace kg::detail

@@ -9,4 +9,7 @@ Check run_under_each_poison(Rig& rig);
 
 Check same_results_each_run(Rig& rig, Shade shade, int runs);
 
+// Passes at once unless memory has grown.
+Check leaks_since_the_first_launch(Rig& rig);
+
 }  // namespace kg::detail

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <chrono>
 #include <thread>
+#include <utility>
 
 #include "check/comparison_rules.hpp"
 #include "check/notice.hpp"
@@ -54,9 +55,15 @@ void Rig::poison_shared_memory(const Shades& shades) const {
   fill_shared_memory(static_cast<std::uint32_t>(word.key), stream_.get());
 }
 
-void Rig::finish_launch() const {
+void Rig::finish_launch() {
   stream_.synchronize();
   KG_CUDA(cudaDeviceSynchronize());
+  if (!allocated_) allocated_ = allocated_bytes();
+}
+
+bool Rig::take_growth() {
+  const std::size_t now = allocated_bytes();
+  return std::exchange(allocated_, now) < now;
 }
 
 void Rig::execute(const Shades& shades, const Launch& launch) {
@@ -110,16 +117,36 @@ void Rig::reset(cudaStream_t stream) {
   if (workload_.reset) workload_.reset(stream);
 }
 
-Check Rig::inspect() const {
+Check Rig::inspect() {
   ComparisonRules rules = RulesScope::current();
   rules.benchmark = purpose_ == Purpose::benchmark;
+  // A sweep has other inputs, and the sanitizer would see reads of what is unwritten.
+  const bool may_repeat = purpose_ == Purpose::test && rules.ordinary == nullptr && !under_sanitizer();
+  const std::map<const void*, std::uint64_t> results = may_repeat ? large_results() : decltype(verified_){};
+  if (results == verified_) {
+    for (const auto& [buffer, contents] : results) rules.verified.insert(buffer);
+  }
   const RulesScope scope{rules};
   Check check = workload_.verify();
   if (!check.ok() && check.findings().empty()) {
     return Check::fail(Fault::nothing_checked, "verify() compared nothing");
   }
+  if (check.ok() && may_repeat) verified_ = results;
   for (const GuardedMemory* buffer : buffers_) check &= buffer->intact();
   return check;
+}
+
+std::map<const void*, std::uint64_t> Rig::large_results() const {
+  const auto is_large = [](const GuardedMemory* buffer) {
+    return buffer->is_result() && buffer->count() > 4 * kSamplesOfTheVerified;
+  };
+  if (std::ranges::none_of(buffers_, is_large)) return {};
+  // The small ones count too, since the reference of one result may use another.
+  std::map<const void*, std::uint64_t> results;
+  for (const GuardedMemory* buffer : buffers_) {
+    if (buffer->is_result()) results[buffer] = buffer->fingerprint_with_poison();
+  }
+  return results;
 }
 
 std::uint64_t Rig::fingerprint() const {

@@ -3,6 +3,8 @@
 
 #include <cstdint>
 #include <functional>
+#include <map>
+#include <optional>
 #include <vector>
 
 #include "check/allocations.hpp"
@@ -44,14 +46,19 @@ class Rig {
   // Queues only what a repeated launch needs.
   void reset(cudaStream_t stream);
 
-  [[nodiscard]] Check inspect() const;
+  // A large result that is, bit for bit, the one that last passed is not compared whole again.
+  [[nodiscard]] Check inspect();
+  // Whether the code has allocated more than it had after its first launch, or at the last such call.
+  bool take_growth();
   // Of the results. Unwritten elements do not count, so it does not follow the poison.
   [[nodiscard]] std::uint64_t fingerprint() const;
 
  private:
   void arm(const Shades& shades);
   void poison_shared_memory(const Shades& shades) const;
-  void finish_launch() const;
+  void finish_launch();
+  // A hash of each result buffer, or nothing if all are small.
+  [[nodiscard]] std::map<const void*, std::uint64_t> large_results() const;
 
   AddressLoan loan_;
   std::unique_ptr<AllocationWatch> watch_;  // of a test
@@ -59,6 +66,8 @@ class Rig {
   Purpose purpose_;
   std::vector<GuardedMemory*> buffers_;
   Stream stream_;
+  std::optional<std::size_t> allocated_;
+  std::map<const void*, std::uint64_t> verified_;
 };
 
 // Turns a CUDA error into a finding.

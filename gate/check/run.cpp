@@ -96,7 +96,8 @@ Check in_every_other_way(Rig& rig) {
   if (check.ok() && !workload.any_order) check &= repeatedly(rig, kDeterminismRuns);
   if (check.ok() && rig.can_vary_inputs()) check &= detail::sweep_values(rig);
   if (check.ok() && workload.precision) check &= detail::probe_precision(rig);
-  return check;
+  // A pool that leaks may take a new slab only every so many launches.
+  return check.ok() ? detail::leaks_since_the_first_launch(rig) : check;
 }
 
 }  // namespace

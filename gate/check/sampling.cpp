@@ -12,12 +12,12 @@
 namespace kg::detail {
 
 std::vector<Window> sample_windows(std::size_t count, std::size_t most, std::uint64_t seed,
-                                   const std::vector<std::size_t>& must_include) {
+                                   const std::vector<std::size_t>& must_include, std::size_t most_windows) {
   if (count == 0) return {};
   if (count <= most) return {{0, count}};
 
   // Each window is one copy from the device, so their number is capped and their width grows.
-  const std::size_t strata = std::clamp<std::size_t>(most, 1, 256);
+  const std::size_t strata = std::clamp<std::size_t>(most, 1, most_windows);
   const std::size_t width = std::max<std::size_t>(most / strata, 1);
   const std::size_t stratum = count / strata;
   std::vector<Window> wanted;

@@ -14,7 +14,8 @@ namespace kg::detail {
 // spread evenly with seeded jitter, plus both ends, the neighbourhood of each power of two from 2^28 (where
 // 32-bit element and byte offsets wrap), and of each index in `must_include`.
 std::vector<Window> sample_windows(std::size_t count, std::size_t most, std::uint64_t seed,
-                                   const std::vector<std::size_t>& must_include);
+                                   const std::vector<std::size_t>& must_include,
+                                   std::size_t most_windows = 256);
 
 // The windows for these options, and a notice if they leave anything out.
 std::vector<Window> announced_windows(const std::string& name, std::size_t count,

@@ -1,4 +1,4 @@
-# Run by ctest: adds one test for each GoogleTest case of a program, each in a process of its own.
+# Run by ctest: adds one test for each GoogleTest case of a program.
 #
 # gtest_discover_tests is not used because it lets any skip pass, and loses labels.
 cmake_policy(VERSION 3.25)
@@ -22,6 +22,11 @@ function(kernelgate_add_case case filter)
   endif()
   add_test("${arg_NAME}.${case}" ${wrapper} ${flags} "--name=${arg_NAME}.${case}" "--filter=${filter}")
   set_tests_properties("${arg_NAME}.${case}" PROPERTIES LABELS "${labels}" RUN_SERIAL ${alone} ${properties})
+  # The first may run the others too, so each program's first starts before any that would only wait.
+  if(NOT alone AND NOT has_a_first)
+    set_tests_properties("${arg_NAME}.${case}" PROPERTIES COST 500)
+    set(has_a_first ON PARENT_SCOPE)
+  endif()
 endfunction()
 
 function(kernelgate_discover)

@@ -122,7 +122,7 @@ function(_kernelgate_target_of out name)
   set(${out} "${target}" PARENT_SCOPE)
 endfunction()
 
-# Where a machine has several cards, kernelgate changes the program's test as a run begins. A script can do that
+# As a run begins, kernelgate gives the program's test its place in the order, and its cards. A script can do that
 # only after the test is defined, which is when CTest reads a subdirectory.
 function(_kernelgate_allow_spreading name)
   set(folder "${CMAKE_BINARY_DIR}/kernelgate/programs/${name}")

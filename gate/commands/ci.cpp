@@ -1,10 +1,12 @@
 // The whole gate: configure, build, CTest, judge and report.
 #include <unistd.h>
 
+#include "builds/reuse.hpp"
 #include "commands/options.hpp"
 #include "commands/publish.hpp"
 #include "formats/verdict.hpp"
 #include "measure/cards/cards.hpp"
+#include "plan/arrangement.hpp"
 #include "plan/comparison.hpp"
 #include "plan/packs.hpp"
 #include "plan/project.hpp"
@@ -125,9 +127,21 @@ class CiCommand : public Command {
     project_.build();
 
     const Suite suite = read_suite(project_.build_dir);
-    begin_run(suite, base_, all_, getpid());
-    return pack_.empty() ? run_tests(project_, suite, tests_to_run(output))
-                         : pack_builds(project_, suite, pack_);
+    const auto judge = [&] {
+      EarlyTests early;
+      const auto start_early = [&](const Workspace& own, const std::vector<fs::path>& sources) {
+        if (pack_.empty() && shard_.empty()) early.start(own, sources, project_.filter(suite, nightly_, {}));
+      };
+      begin_run(suite, {base_, all_, true, start_early}, getpid());
+      early.keep_changed(stored_comparison(suite).value_or(Comparison{}).unchanged_tests);
+      return pack_.empty() ? run_tests(project_, suite, tests_to_run(output))
+                           : pack_builds(project_, suite, pack_);
+    };
+    const bool may_reuse = !is_reuse_forbidden(suite);
+    Verdict verdict = judge();
+    if (!may_reuse || !is_reuse_forbidden(suite)) return verdict;
+    tell("one side opened a file of the other's, so the base is compiled whole and the gate runs again");
+    return judge();
   }
 
   Verdict run_pack(QuietOutput& output) {

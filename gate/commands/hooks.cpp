@@ -14,6 +14,7 @@
 #include "measure/cards/card_slots.hpp"
 #include "measure/cards/cards.hpp"
 #include "measure/tests/test_run.hpp"
+#include "plan/arrangement.hpp"
 #include "plan/comparison.hpp"
 #include "plan/summary.hpp"
 #include "store/suite.hpp"
@@ -32,8 +33,8 @@ class BeginCommand : public Command {
   int run() override {
     if (!hooks_are_needed()) return 0;
     const Suite suite = read_suite(build_);
-    begin_run(suite, setting(kBaseVariable), all_is_asked_for(), getppid());
-    spread_run(suite);
+    begin_run(suite, {setting(kBaseVariable), all_is_asked_for()}, getppid());
+    arrange_run(suite, filter_of_parent(suite), getppid());
     return 0;
   }
 
@@ -51,8 +52,8 @@ class SummaryCommand : public Command {
     if (!hooks_are_needed()) return 0;
     const Suite suite = read_suite(build_);
     const RunFiles files{suite};
-    for (const auto& stale : {files.summary(), files.page(), files.comparison()}) discard_file(stale);
-    if (const std::optional<Verdict> verdict = summarise(suite)) {
+    for (const auto& stale : {files.summary(), files.page()}) discard_file(stale);
+    if (const std::optional<Verdict> verdict = summarise(suite, false)) {
       print("\nKernelGate's summary:\n\n");
       // ctest has its own exit code, and would add an error of its own to any other.
       static_cast<void>(
@@ -100,16 +101,21 @@ class ProbeCommand : public Command {
 
 // The build's GPU is there, its driver can run the build, and the build is of today's sources.
 Verdict preflight(const Suite& suite) {
-  const std::vector<Card> cards = find_cards(suite, Purpose::correctness);
-  note_cards(suite, cards);
-  const Card& card = cards.front();
-  if (setting(kDriver).empty()) require_current_build(suite);  // kernelgate ci has just built it
-  Verdict verdict;
-  if (suite.gpu != "native" && !names_card(suite.gpu, card.identity)) {
-    verdict.add_finding(Effect::pass, {Why::runs_on_a_newer_card, suite.gpu, card.name()});
+  const std::optional<Comparison> comparison = comparison_of_this_run(suite);
+  const std::filesystem::path last_label = RunFiles{suite}.last_label();
+  std::string label = suite.gpu == "native" ? bytes_if_present(last_label) : suite.label();
+  Verdict verdict{.tests = {{{.name = "preflight"}}}};
+  if (!comparison || comparison->needs_a_card || label.empty()) {
+    const std::vector<Card> cards = find_cards(suite, Purpose::correctness);
+    note_cards(suite, cards);
+    const Card& card = cards.front();
+    if (suite.gpu != "native" && !names_card(suite.gpu, card.identity))
+      verdict.add_finding(Effect::pass, {Why::runs_on_a_newer_card, suite.gpu, card.name()});
+    label = label_for(card, suite);
+    write_file(last_label, label);
   }
-  verdict.tests.push_back({{.name = "preflight"}});
-  verdict.label(label_for(card, suite), "");
+  if (setting(kDriver).empty()) require_current_build(suite);  // kernelgate ci has just built it
+  verdict.label(label, "");
   return verdict;
 }
 

@@ -6,6 +6,7 @@
 
 #include "commands/command.hpp"
 #include "commands/out_of_memory.hpp"
+#include "measure/sources/tracing.hpp"
 #include "model/text.hpp"
 #include "support/progress.hpp"
 #include "support/signals.hpp"
@@ -108,6 +109,7 @@ int run(int argc, char** argv) {
 
 int main(int argc, char** argv) {
   kg::gate::handle_signals();
+  kg::gate::stop_listing_launches();
   kg::gate::commands::handle_lack_of_memory(kg::gate::commands::kUsageExitCode);
   try {
     return kg::gate::commands::run(argc, argv);

@@ -52,17 +52,22 @@ class RaceCommand : public Command {
     const std::vector<Card> cards = find_cards({.uses_kit = false}, Purpose::correctness);
     const RaceTools tools = find_race_tools({}, cards.front());
     const LockedCards locked{cards, GpuLock::Use::shared};
-    RaceTest test{
-        shortened(shell_line(command_), 200),
-        {.arguments = command_, .environment = variables_for_a_test(locked), .limit = std::chrono::hours{24}},
-        shell_line(command_)};
+    RaceTest test{shortened(shell_line(command_), 200),
+                  {.arguments = command_,
+                   .environment = variables_for_a_test(locked),
+                   .limit = std::chrono::duration<double>{std::max(600.0, 10 * seconds_)}},
+                  shell_line(command_)};
     test.command.environment.erase("CUDA_VISIBLE_DEVICES");  // it sees what it would without us
     Sites sites{tools.disassembler, ChangedLines::since(".", base_.empty() ? "HEAD" : base_)};
+    // A report gives a site's whole path.
+    std::vector<std::string> names;
+    names.reserve(sites_.size());
+    for (const std::string& site : sites_) names.push_back(site.substr(site.rfind('/') + 1));
     progress("running it under delays");
     return hunt({test}, tools, sites,
                 {.name = test.name,
                  .seed = std::stoull(seed_),
-                 .sites = sites_,
+                 .sites = names,
                  .patches_all = all_kernels_,
                  .time_limit = std::chrono::duration<double>{seconds_},
                  .at_once = jobs_ == 0 ? processes_at_once(cards.front()) : jobs_,

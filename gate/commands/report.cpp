@@ -2,6 +2,7 @@
 #include <fstream>
 #include <iostream>
 #include "commands/publish.hpp"
+#include "judge/coverage.hpp"
 #include "judge/test_plan.hpp"
 #include "store/verdicts.hpp"
 #include "support/files.hpp"
@@ -56,6 +57,7 @@ class ReportCommand : public Command {
   [[nodiscard]] Verdict merge() const {
     Verdict verdict = merge_verdict_files(files_);
     for (const std::string& gpu : expected_) require_results_from(verdict, gpu);
+    judge_coverage(verdict);
     if (verdict.commits.size() > 1 && !expected_.empty()) {
       verdict.add_finding(Effect::undecided,
                           {Why::different_commits, join({verdict.commits.begin(), verdict.commits.end()})},

@@ -2,6 +2,7 @@
 
 #include "builds/environment.hpp"
 #include "builds/reads.hpp"
+#include "builds/reuse.hpp"
 #include "builds/targets.hpp"
 #include "commands/options.hpp"
 #include "commands/publish.hpp"
@@ -9,6 +10,7 @@
 #include "formats/comparison.hpp"
 #include "judge/pytest_cases.hpp"
 #include "plan/comparison.hpp"
+#include "plan/coverage.hpp"
 #include "plan/parts.hpp"
 #include "plan/pipeline.hpp"
 #include "store/verdicts.hpp"
@@ -46,6 +48,11 @@ class Gate {
   Verdict judge(Bench& bench, const Part& part, bool is_under_ctest, const Interim& interim) const {
     Subject subject{part, selection_, base_ ? &*base_ : nullptr, nullptr,
                     find_baseline(part.program, bench.environment())};
+    if (is_under_ctest && comparison_ && !comparison_->changed_kernels.empty()) {
+      subject.after_measuring = [this](const ProgramSource& source, const Run& run) {
+        list_timed_kernels(suite_, *comparison_, source, run);
+      };
+    }
     Evidence evidence{.conditions = bench.conditions(selection_)};
     evidence.conditions.is_nightly = is_nightly_;
     evidence.conditions.is_under_ctest = is_under_ctest;
@@ -61,6 +68,7 @@ class Gate {
                            interim);
     } catch (const IsolationError&) {
       if (held_) held_->forget();  // it may have kept what it read
+      forbid_reuse(suite_);
       throw;
     }
   }
@@ -137,7 +145,7 @@ class RunCommand : public Command {
     Verdict verdict;
     std::optional<Comparison> comparison = comparison_of_this_run(suite);
     if (!comparison && !setting(kBaseVariable).empty())
-      comparison = prepare_comparison(suite, setting(kBaseVariable), all_is_asked_for(), verdict);
+      comparison = prepare_comparison(suite, {setting(kBaseVariable), all_is_asked_for()}, verdict);
     const Gate gate{suite, selection_, std::move(comparison),
                     is_nightly_ || (is_a_test && std::filesystem::exists(RunFiles{suite}.nightly_mark()))};
     std::optional<Bench> bench;

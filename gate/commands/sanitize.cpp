@@ -12,6 +12,12 @@
 namespace kg::gate::commands {
 namespace {
 
+std::string shown_command(const SanitizedTest& test) {
+  std::vector<std::string> words = test.words();
+  if (!test.command.empty()) words = {"ctest", words[1], words[2], "--output-on-failure"};
+  return shell_line(words);
+}
+
 class SanitizeCommand : public Command {
  public:
   Usage usage() override {
@@ -66,7 +72,8 @@ class SanitizeCommand : public Command {
                           {.arguments = test.words(),
                            .environment = variables_for_a_test(cards),
                            .limit = std::chrono::minutes{10}},
-                          shell_line(test.words())});
+                          shown_command(test),
+                          !test.command.empty()});
     }
     Sites sites{
         tools.disassembler,

@@ -4,9 +4,14 @@
 #include "commands/publish.hpp"
 #include "measure/cards/card_slots.hpp"
 #include "measure/cards/cards.hpp"
+#include "measure/sources/tracing.hpp"
+#include "measure/tests/batches.hpp"
 #include "measure/tests/test_run.hpp"
 #include "plan/comparison.hpp"
+#include "plan/coverage.hpp"
 #include "report/sentences.hpp"
+#include "store/suite.hpp"
+#include "store/verdicts.hpp"
 
 namespace kg::gate::commands {
 namespace {
@@ -27,11 +32,13 @@ class TestCommand : public Command {
               {.name = "--sanitizer", .value = &sanitizer_, .objection = objection},
               {"--host", &host_},
               {"--alone", &alone_},
+              {"--batch-of", &batch_of_},
               {"--all-gpus", &all_gpus_}},
              job_.options()}};
   }
 
   int run() override {
+    if (!batch_of_.empty()) return run_ahead();
     const Verdict verdict = job_.judge([&](const Suite& suite) { return test(suite); });
     if (verdict.outcome() == Outcome::unchanged) return kSkipExitCode;
     // GoogleTest has printed its own failures.
@@ -54,32 +61,60 @@ class TestCommand : public Command {
     return find_cards(suite, Purpose::correctness);
   }
 
-  [[nodiscard]] Verdict test(const Suite& suite) const {
+  [[nodiscard]] TestProcess run_cases(const Suite& suite, const std::string& filter,
+                                      const Variables& variables, bool is_shown = true) {
+    std::optional<CardSlot> slot;
+    cards_ = cards_for(suite, slot);
+    const LockedCards locked{cards_, alone_ ? GpuLock::Use::alone : GpuLock::Use::shared};
+    TestRequest request{program_, filter, sanitizer_, timeout_s_};
+    if (sanitizer_.empty()) {
+      request.variables = variables;
+    } else {
+      request.sanitizer = find_sanitizer(suite);
+    }
+    for (;; ++request.attempt) {
+      TestProcess process = TestRun{request, locked}.finish();
+      if (is_shown) print(process.output);
+      if (!needs_another_attempt(process)) return process;
+    }
+  }
+
+  // While the base is built, so before it is known which kernels have changed.
+  int run_ahead() {
+    const Suite suite = read_manifest(job_.build);
+    run_batch(suite, batch_of_, [&](const std::string& filter) {
+      return run_cases(suite, filter, listing_launches(RunFiles{suite}.tested()), false);
+    });
+    return 0;
+  }
+
+  [[nodiscard]] Verdict test(const Suite& suite) {
     const std::optional<Comparison> comparison = comparison_of_this_run(suite);
     if (comparison && comparison->unchanged_tests.contains(program_))
       return unchanged_verdict(job_.test_name);
-    std::optional<CardSlot> slot;
-    const std::vector<Card> cards = cards_for(suite, slot);
-    const LockedCards locked{cards, alone_ ? GpuLock::Use::alone : GpuLock::Use::shared};
+    const Variables variables = variables_for_coverage(suite, comparison);
     const std::string filter = filter_ == "*" && !sanitizer_.empty() ? cases_for(sanitizer_) : filter_;
-    const std::string sanitizer = sanitizer_.empty() ? "" : find_sanitizer(suite);
-    TestProcess process;
-    for (int attempt = 1; attempt == 1 || needs_another_attempt(process); ++attempt) {
-      process = TestRun{{program_, filter, sanitizer_, timeout_s_, attempt, sanitizer}, locked}.finish();
-      print(process.output);
-    }
+    const std::optional<TestProcess> shared = result_from_batch(
+        suite, program_, filter,
+        [&](const std::string& cases) { return run_cases(suite, cases, variables, false); });
+    const TestProcess process = shared ? *shared : run_cases(suite, filter, variables);
+    if (shared) print(process.output);
     Verdict verdict{.tests = {judge_test(job_.test_name.empty() ? filter_ : job_.test_name, process)}};
     const TestRow& row = verdict.tests.front();
     note_earlier_attempts(verdict, row, process);
-    for (const std::string& what : process.unchecked) verdict.add_unchecked(row.name, {Why::quotation, what});
+    for (const std::string& what : process.unchecked)
+      verdict.add_unchecked(shared ? row.name.substr(0, row.name.size() - filter.size() - 1) : row.name,
+                            {Why::quotation, what});
     if (suite.unsanitized.contains(program_) && !row.skipped)
       verdict.add_unchecked(row.name, Why::not_sanitized);
     verdict.add_step(Effect::fail, {Why::rerun_one_test, shell_word(program_), shell_word(filter)});
-    if (!cards.empty()) verdict.label(label_for(cards.front(), suite), "");
+    if (!cards_.empty()) verdict.label(label_for(cards_.front(), suite), "");
     return verdict;
   }
 
   std::string program_;
+  std::string batch_of_;     // the program that this one is a copy of
+  std::vector<Card> cards_;  // that it ran on
   std::string filter_ = "*";
   std::string sanitizer_;  // a tool of compute-sanitizer
   double timeout_s_ = 600;

@@ -13,8 +13,8 @@ namespace {
 std::optional<Explanation> explain_by_launches(const Row& row, const Pair<Measured>& sides,
                                                const Environment& environment) {
   const bool is_traced = sides.changed.identity.is_traced();
-  const Loss loss = share_out(row, sides.changed.identity.mode, sides,
-                              is_traced ? Coverage::one_call : Coverage::kernels_only);
+  const Loss loss =
+      share_out(row, sides.changed.identity.mode, sides, is_traced ? Known::one_call : Known::kernels_only);
   Explanation explanation = loss.suspect ? explained(loss, suspect_of(loss, environment)) : loss.explanation;
   return is_traced || !explanation.cause.empty() ? std::optional{std::move(explanation)} : std::nullopt;
 }

@@ -75,8 +75,8 @@ class Investigation {
     const bool is_traced = timed->changed.identity.is_traced();
     const Pair<Measured> work = is_traced ? *timed : Pair<Measured>{base.measured, changed.measured};
     const bool is_exact = is_traced || !timed->changed.source.empty();
-    const Loss loss = share_out(row, timed->changed.identity.mode, work,
-                                is_exact ? Coverage::one_call : Coverage::whole_program);
+    const Loss loss =
+        share_out(row, timed->changed.identity.mode, work, is_exact ? Known::one_call : Known::whole_program);
     row.causes = compare_work(work.base, work.changed, !loss.explanation.shares.empty());
     row.explanation = loss.explanation;
     if (loss.suspect && base.measured.launch_of.contains(loss.suspect->base.name) &&

@@ -73,9 +73,9 @@ double overlap_of(const Measured& side) {
 
 class Sharing {
  public:
-  Sharing(const Row& row, const std::string& mode, const Pair<Measured>& work, Coverage coverage)
+  Sharing(const Row& row, const std::string& mode, const Pair<Measured>& work, Known known)
       : work_(work),
-        coverage_(coverage),
+        known_(known),
         loss_(row.ratio.value_or(1) - 1),
         lost_us_(loss_ * row.baseline_us.value_or(0)),
         has_gaps_(!mode.starts_with(kTracedTime)),
@@ -83,7 +83,7 @@ class Sharing {
         kernels_(kernels_of(work)) {}
 
   Loss run() {
-    if (coverage_ == Coverage::kernels_only) {
+    if (known_ == Known::kernels_only) {
       if (std::ranges::count_if(kernels_, &Portion::differs) == 1)
         blame(*std::ranges::find_if(kernels_, &Portion::differs));
       return result_;
@@ -101,7 +101,7 @@ class Sharing {
  private:
   // To account for the loss, a part must itself be slower by about as much as the whole.
   [[nodiscard]] bool accounts_for_it(const Share& share) const {
-    const double per_call = coverage_ == Coverage::one_call ? lost_us_ : loss_ * kernels_us();
+    const double per_call = known_ == Known::one_call ? lost_us_ : loss_ * kernels_us();
     return share.lost_us() >= std::min(lost_us_, per_call) / 4 &&
            share.lost_us() >= std::abs(share.before_us) * loss_ / 3;
   }
@@ -114,7 +114,7 @@ class Sharing {
 
   [[nodiscard]] std::vector<Portion> portions_that_moved() const {
     std::vector<Portion> all = kernels_;
-    const bool is_exact = coverage_ == Coverage::one_call;
+    const bool is_exact = known_ == Known::one_call;
     // Set-up is noisy, and so is the host. Their times count only where more calls bear them out.
     for (const char* part : {kToHost, kToDevice, kOnDevice, kFills}) {
       if (is_exact || !more_counts(work_.base, work_.changed, part).empty())
@@ -182,7 +182,7 @@ class Sharing {
   }
 
   const Pair<Measured>& work_;
-  Coverage coverage_;
+  Known known_;
   double loss_;
   double lost_us_;
   bool has_gaps_;  // its time includes those in which the GPU is idle
@@ -193,8 +193,8 @@ class Sharing {
 
 }  // namespace
 
-Loss share_out(const Row& row, const std::string& mode, const Pair<Measured>& work, Coverage coverage) {
-  return Sharing{row, mode, work, coverage}.run();
+Loss share_out(const Row& row, const std::string& mode, const Pair<Measured>& work, Known known) {
+  return Sharing{row, mode, work, known}.run();
 }
 
 }  // namespace kg::gate

@@ -6,7 +6,7 @@
 namespace kg::gate {
 
 // How what is known of a benchmark's work stands to what was timed.
-enum class Coverage : std::uint8_t {
+enum class Known : std::uint8_t {
   kernels_only,   // no times
   one_call,       // exactly what was timed
   whole_program,  // with its set-up, and any number of calls
@@ -19,6 +19,6 @@ struct Loss {
 };
 
 // `work` has the kernels, times and counts of the row's two sides. `mode` is how the row was timed.
-Loss share_out(const Row& row, const std::string& mode, const Pair<Measured>& work, Coverage coverage);
+Loss share_out(const Row& row, const std::string& mode, const Pair<Measured>& work, Known known);
 
 }  // namespace kg::gate

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <boost/algorithm/string/trim.hpp>
 
+#include "builds/folders.hpp"
 #include "formats/encoding.hpp"
 #include "support/files.hpp"
 #include "support/git.hpp"
@@ -36,7 +37,9 @@ fs::path original_of(const fs::path& file, const fs::path& repository,
   return original;
 }
 
-SourceFiles files_behind(const Disassembly& listing, const fs::path& source_dir) {
+// A base that has reused the change's objects names the files in `changes_dir`, and means its own.
+SourceFiles files_behind(const Disassembly& listing, const fs::path& source_dir,
+                         const fs::path& changes_dir) {
   constexpr std::size_t kLargestSourceBytes = std::size_t{16} << 20U;
   const fs::path repository = repository_of(source_dir);
   const std::vector<std::string> tracked =
@@ -49,6 +52,8 @@ SourceFiles files_behind(const Disassembly& listing, const fs::path& source_dir)
       if (!is_new) continue;
       SourceFile& file = place->second;
       file.path = (source_dir / line.file).lexically_normal();
+      if (is_within(file.path, changes_dir) && !is_within(file.path, source_dir))
+        file.path = source_dir / file.path.lexically_relative(changes_dir);
       if (std::error_code absent; !fs::is_regular_file(file.path, absent)) continue;
       file.lines = lines_of(to_utf8(start_of(file.path, kLargestSourceBytes)));
       const fs::path original = original_of(file.path, repository, tracked);
@@ -99,8 +104,8 @@ std::string Line::key() const {
 }
 
 Pair<std::vector<Line>> lines_behind(const Pair<Disassembly>& listings, const Pair<fs::path>& source_dirs) {
-  Pair<SourceFiles> files{files_behind(listings.base, source_dirs.base),
-                          files_behind(listings.changed, source_dirs.changed)};
+  Pair<SourceFiles> files{files_behind(listings.base, source_dirs.base, source_dirs.changed),
+                          files_behind(listings.changed, source_dirs.changed, source_dirs.changed)};
   compare(files.changed, files.base);
   compare(files.base, files.changed);
   Pair<std::vector<Line>> lines;

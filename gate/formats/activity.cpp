@@ -21,6 +21,8 @@ void add_process(Activity& activity, const std::string& account) {
     if (kind == "problem") activity.problems.insert(rest);
     if (kind == "refusal") activity.refusals.insert(rest);
     if (kind == "unpatched") activity.unpatched.insert(rest);
+    if (kind == "copy-node") activity.has_copies_in_a_graph = true;
+    if (kind == "callee" && target != nullptr) words >> target->callees[static_cast<std::uint32_t>(number)];
     if (kind == "delays") activity.delays += number;
     if (kind == "streams") activity.streams = std::max<std::size_t>(activity.streams, number);
     if (int site = 0; kind == "site" && target != nullptr && words >> site)

@@ -1,6 +1,6 @@
 #include "formats/comparison.hpp"
 
-#include "formats/json.hpp"
+#include "formats/changed_kernel.hpp"
 
 namespace kg::gate {
 
@@ -11,6 +11,8 @@ NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Isolation, changed, base, derived, sources)
 
 std::string format_comparison(const Comparison& comparison) {
   Json document = comparison;
+  document["changed_kernels"] = comparison.changed_kernels;
+  document["needs_a_card"] = comparison.needs_a_card;
   document["format"] = 1;
   document["kind"] = "comparison";
   return format_json(document, 1);
@@ -20,7 +22,10 @@ Comparison parse_comparison(std::string bytes, const std::string& file) {
   const Json document = parse_json(std::move(bytes), file);
   return within(file, [&] {
     check_format(document, "comparison", 1);
-    return document.get<Comparison>();
+    auto comparison = document.get<Comparison>();
+    comparison.changed_kernels = field<std::vector<ChangedKernel>>(document, "changed_kernels", {});
+    comparison.needs_a_card = field<bool>(document, "needs_a_card", true);
+    return comparison;
   });
 }
 

@@ -57,14 +57,21 @@ TestCases parse_test_cases(std::string bytes, const std::string& file) {
   return cases;
 }
 
-std::vector<std::string> parse_test_names(std::string bytes, const std::string& file) {
+std::vector<std::pair<std::string, TestCases>> parse_each_case(std::string bytes, const std::string& file) {
   const Json report = parse_report(std::move(bytes), file);
-  std::vector<std::string> names;
+  std::vector<std::pair<std::string, TestCases>> all;
   for (const Json& suite : member(report, "testsuites")) {
     for (const Json& test : member(suite, "testsuite")) {
-      names.push_back(field<std::string>(suite, "name") + '.' + field<std::string>(test, "name"));
+      const std::string name = field<std::string>(suite, "name") + '.' + field<std::string>(test, "name");
+      add_case(all.emplace_back(name, TestCases{}).second, test);
     }
   }
+  return all;
+}
+
+std::vector<std::string> parse_test_names(std::string bytes, const std::string& file) {
+  std::vector<std::string> names;
+  for (auto& [name, result] : parse_each_case(std::move(bytes), file)) names.push_back(std::move(name));
   return names;
 }
 

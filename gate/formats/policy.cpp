@@ -231,7 +231,7 @@ Policy parse_policy(std::string bytes, const std::string& file) {
                     file,
                     lines,
                     {"format", "tolerance", "paired_tolerance", "must_see", "floor", "drift_limit",
-                     "benchmarks", "rules", "budgets", "waivers", "reasons"}};
+                     "benchmarks", "rules", "budgets", "coverage", "waivers", "reasons"}};
 
   Policy policy{.overrides = {read_override(top, {.place = top.place()})}};
   for (const Section& section :
@@ -249,6 +249,12 @@ Policy parse_policy(std::string bytes, const std::string& file) {
   for (const Section& section :
        top.list("budgets", {"match", "gpus", "counter", "at_most", "at_least", "better", "tolerance"}))
     read_budgets(section, policy.budgets);
+  for (const Section& section : top.list("coverage", {"match", "gpus", "must_be"})) {
+    section.check(section.has("must_be"), "must_be", "is missing");
+    auto words = section.get<std::set<std::string>>("must_be");
+    policy.coverage.push_back({read_scope(section), {words.erase("tested") != 0, words.erase("timed") != 0}});
+    section.check(words.empty(), "must_be", R"(may hold only "tested" and "timed")");
+  }
   for (const Section& section : top.list("waivers", {"match", "gpus", "reason", "expires"})) {
     policy.waivers.push_back({read_scope(section), section.words("reason"), section.words("expires")});
     section.check(is_date(policy.waivers.back().expires), "expires", "must be a date, written YYYY-MM-DD");

@@ -1,5 +1,6 @@
 #include "formats/verdict.hpp"
 
+#include "formats/changed_kernel.hpp"
 #include "formats/json.hpp"
 #include "report/sentences.hpp"
 
@@ -113,6 +114,7 @@ std::string format_verdict(const Verdict& verdict) {
               {"runners", verdict.runners},
               {"commits", verdict.commits}};
   if (!verdict.unchecked.empty()) others["unchecked"] = verdict.unchecked;
+  if (!verdict.changed_kernels.empty()) others["changed_kernels"] = verdict.changed_kernels;
   const std::string rest = format_json(others, 2);
   // A row at a time, because a tree of them all takes several times the memory of the text.
   std::string text = "{\n  \"benchmarks\": [";
@@ -154,6 +156,7 @@ Verdict parse_verdict(std::string bytes, const std::string& file) {
     }
     if (document.at("format") > 1) verdict.budgets = field<std::vector<BudgetRow>>(document, "budgets");
     verdict.unchecked = field<std::vector<Unchecked>>(document, "unchecked", {});
+    verdict.changed_kernels = field<std::vector<ChangedKernel>>(document, "changed_kernels", {});
     verdict.commits = field<std::set<std::string>>(document, "commits", {});
     verdict.runners = field<std::map<std::string, std::string>>(document, "runners", {});
     verdict.plan = field<std::vector<Planned>>(document, "plan", {});

@@ -14,12 +14,6 @@ namespace {
 // About one process in four had the sanitizer's own fault, so six in a row are rare.
 constexpr int kMostAttempts = 6;
 
-std::size_t occurrences(const std::string& text, std::string_view part) {
-  std::size_t count = 0;
-  for (std::size_t at = text.find(part); at != std::string::npos; at = text.find(part, at + 1)) ++count;
-  return count;
-}
-
 // The sanitizer's own lines of its first finding, without the host's stack. Other threads repeat it.
 std::string sanitizer_findings(const std::string& output) {
   constexpr std::size_t kMostLines = 12;
@@ -29,7 +23,8 @@ std::string sanitizer_findings(const std::string& output) {
   for (std::string line; findings.size() < kMostLines && std::getline(lines, line);) {
     const bool is_noise =
         line.find("COMPUTE-SANITIZER") != std::string::npos || line.find("Host Frame") != std::string::npos;
-    if (!findings.empty() && line.find("Saved host backtrace") != std::string::npos) break;
+    const auto says = [&](const char* words) { return line.find(words) != std::string::npos; };
+    if (!findings.empty() && (says("Saved host backtrace") || says("Race reported"))) break;
     if (line.starts_with(kMark) && line != kMark && !is_noise) findings.push_back(line.substr(kMark.size()));
   }
   return printable(join(findings, "\n"), true);
@@ -89,7 +84,7 @@ std::optional<Reason> problem_with(const TestProcess& process) {
   if (process.exit_code != 0) return Reason{Why::test_process_failed, process.status};
   if (!cases.undeclared_skips.empty()) return Reason{Why::undeclared_skips, cases.undeclared_skips};
   // After a skip in a global environment, GoogleTest reports tests that never started as passed.
-  if (occurrences(process.output, "[ RUN      ]") < cases.started ||
+  if (occurrences(process.output, kCaseStarts) < cases.started ||
       (process.is_googletest && cases.started == 0 && cases.declared_skips.empty()))
     return Reason{Why::no_case_ran, process.status};
   if (!process.sanitizer.empty() && !has_clean_summary(process))

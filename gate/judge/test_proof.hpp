@@ -11,6 +11,9 @@ namespace kg::gate {
 // The exit code that compute-sanitizer is told to use.
 inline constexpr int kSanitizerFoundErrors = 86;
 
+// GoogleTest prints this for each case that really starts.
+inline constexpr std::string_view kCaseStarts = "[ RUN      ]";
+
 struct TestProcess {
   std::optional<int> exit_code;
   std::string status;  // in words, with its last lines
@@ -21,6 +24,7 @@ struct TestProcess {
   int attempt = 1;
   bool is_googletest = true;           // of any other, only the exit code is known
   std::vector<std::string> unchecked;  // what the kit could not check
+  std::string report;                  // as GoogleTest wrote it
 };
 
 // Also of a process that was stopped before the sanitizer's summary.

@@ -1,46 +1,21 @@
 #include "machine/cubin.hpp"
 
 #include <fmt/format.h>
-#include <gelf.h>
 
 #include <algorithm>
 #include <array>
 #include <boost/algorithm/string/erase.hpp>
 #include <boost/core/demangle.hpp>
 #include <cstdint>
-#include <cstring>
 #include <fstream>
 #include <map>
-#include <memory>
 #include <optional>
 #include <sstream>
 
+#include "machine/elf.hpp"
+
 namespace kg::machine {
 namespace {
-
-template <class T>
-std::optional<T> read_at(std::string_view bytes, std::uint64_t offset) {
-  if (offset > bytes.size() || bytes.size() - offset < sizeof(T)) return std::nullopt;
-  T value{};
-  std::memcpy(&value, bytes.data() + offset, sizeof(T));
-  return value;
-}
-
-using ElfHandle = std::unique_ptr<Elf, decltype(&elf_end)>;
-
-// The image that `bytes` start with, or null.
-ElfHandle open_elf(std::string_view bytes) {
-  [[maybe_unused]] static const unsigned version = elf_version(EV_CURRENT);  // libelf's initialisation
-  // libelf writes to the bytes only when it is asked to change the image.
-  return {elf_memory(const_cast<char*>(bytes.data()), bytes.size()), elf_end};
-}
-
-// Empty if it cannot be read.
-std::string_view contents_of(Elf_Scn* section) {
-  const Elf_Data* data = elf_rawdata(section, nullptr);
-  if (data == nullptr || data->d_buf == nullptr) return {};
-  return {static_cast<const char*>(data->d_buf), data->d_size};
-}
 
 // The contents of each readable section, by name. They last as long as `elf`.
 std::map<std::string_view, std::string_view> sections_of(Elf* elf) {
@@ -101,28 +76,6 @@ std::map<std::size_t, int> registers_in(std::string_view images_info) {
 // Relocatable code puts "__nv_static_<length>_<file id>_" before a file-local symbol.
 std::string_view without_file_id(std::string_view symbol) {
   return symbol.starts_with("__nv_static_") ? symbol.substr(symbol.rfind("__Z") + 1) : symbol;
-}
-
-struct Symbol {
-  std::string_view name;
-  GElf_Sym entry;
-};
-
-// In the order of their table.
-std::vector<Symbol> symbols_of(Elf* elf) {
-  std::vector<Symbol> symbols;
-  for (Elf_Scn* section = elf_nextscn(elf, nullptr); section != nullptr;
-       section = elf_nextscn(elf, section)) {
-    GElf_Shdr header{};
-    if (gelf_getshdr(section, &header) == nullptr || header.sh_type != SHT_SYMTAB) continue;
-    Elf_Data* table = elf_getdata(section, nullptr);
-    GElf_Sym entry{};
-    for (int i = 0; gelf_getsym(table, i, &entry) != nullptr; ++i) {
-      const char* name = elf_strptr(elf, header.sh_link, entry.st_name);
-      symbols.push_back({name == nullptr ? "" : name, entry});
-    }
-  }
-  return symbols;
 }
 
 // The first values of the image's variables of four bytes, by symbol.
@@ -193,13 +146,6 @@ int bytes_declared_in(const std::string& kernel, const std::map<std::string_view
   return static_cast<int>(std::min(most, kBeyondAnySm));
 }
 
-// FNV-1a, because the value is stored and must not depend on a library's version.
-std::string hash_of(std::string_view code) {
-  std::uint64_t hash = 0xCBF29CE484222325ULL;
-  for (const char byte : code) hash = (hash ^ static_cast<unsigned char>(byte)) * 0x100000001B3ULL;
-  return fmt::format("{:016x}", hash);
-}
-
 int architecture_of(const GElf_Ehdr& header) {
   // The number moved up one byte with version 8 of the CUDA ABI.
   return static_cast<int>((header.e_flags >> (header.e_ident[EI_ABIVERSION] >= 8 ? 8U : 0U)) & 0xFFU);
@@ -207,8 +153,18 @@ int architecture_of(const GElf_Ehdr& header) {
 
 }  // namespace
 
+bool KernelCode::launches_kernels() const {
+  // The functions of dynamic parallelism have several names, by the version of CUDA and by what was inlined.
+  return std::ranges::any_of(callees, [](const std::string& function) {
+    return function == "cudaGraphLaunch" ||
+           ((function.starts_with("cuda") || function.starts_with("__cuda")) &&
+            function.find("LaunchDevice") != std::string::npos);
+  });
+}
+
 std::vector<KernelCode> kernels_in(std::string_view bytes) {
   constexpr std::string_view kText = ".text.";
+  constexpr unsigned kIsAKernel = 0x10;
   std::vector<KernelCode> kernels;
   for (auto at = bytes.find(ELFMAG); at != std::string_view::npos; at = bytes.find(ELFMAG, at + 1)) {
     const ElfHandle elf = open_elf(bytes.substr(at));
@@ -231,7 +187,8 @@ std::vector<KernelCode> kernels_in(std::string_view bytes) {
       kernels.push_back({symbol, architecture_of(header),
                          info == sections.end() ? 0 : max_threads_in(info->second), hash_of(code),
                          bytes_declared_in(std::string{without_file_id(symbol)}, variables),
-                         callees_of(symbol, graph), index, registers[index]});
+                         callees_of(symbol, graph), index, registers[index],
+                         index < symbols.size() && (symbols[index].entry.st_other & kIsAKernel) != 0});
     }
   }
   return kernels;

@@ -20,6 +20,10 @@ struct KernelCode {
   std::set<std::string> callees;
   std::size_t symbol_index = 0;  // in its image, as nvdisasm takes it
   int registers = 0;
+  bool is_a_kernel = false;
+
+  // From the device.
+  [[nodiscard]] bool launches_kernels() const;
 };
 
 // Compressed code is not seen, and damaged code is passed over.

@@ -18,6 +18,8 @@ struct Subject {
   const Suite* base = nullptr;     // the build that the evidence calls its base
   const Suite* changed = nullptr;  // the build that the part is of, if not the bench's
   Stored stored;                   // the baseline's file
+  // Sees the program and its first run, while the card is still ours.
+  std::function<void(const ProgramSource&, const Run&)> after_measuring;
 };
 
 class Experiment : public Runner {

@@ -5,6 +5,7 @@
 #include <set>
 #include <string>
 #include <vector>
+#include "model/coverage.hpp"
 
 namespace kg::gate {
 
@@ -30,6 +31,8 @@ struct Comparison {
   std::set<std::string> unchanged_tests;     // the programs' files
   std::set<std::string> same_tests;          // those too, but also where all is asked to run
   std::set<std::string> edited_programs;     // whose baseline or policy the change edits
+  std::vector<ChangedKernel> changed_kernels;
+  bool needs_a_card = true;  // false if nothing of the pull-request tier will run on one
   std::size_t suite_size = 0;
   bool is_blocked = false;  // by what is known of the change as a whole
   std::string owner;        // the process whose tests may use it

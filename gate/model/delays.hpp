@@ -59,9 +59,24 @@ struct LastStore {
 
 inline constexpr std::uint32_t kThreadsInABlock = 1024;
 
+// In relocatable code, a device function lies apart from the kernel that calls it. Its sites are given
+// offsets after the kernel's own.
+struct Callee {
+  std::uint64_t address = 0;
+  std::uint32_t bytes = 0;
+  std::uint32_t offset = 0;
+};
+
+struct KernelPlace {
+  std::uint64_t address = 0;
+  std::uint32_t bytes = 0;  // all code that is in no known function counts as one site at this offset
+  std::uint32_t count_of_callees = 0;
+  const Callee* callees = nullptr;  // by their addresses
+};
+
 // What the patch is given for one launch.
 struct Orders {
-  std::uint64_t code = 0;  // the kernel's address
+  KernelPlace code;
   Delay delay;
   SiteKind* reached = nullptr;  // if set, nothing waits, and each site up to delay.last is marked here
   LastStore* stores = nullptr;  // for DelayKind::lanes: one for each thread of the first block

@@ -50,6 +50,14 @@ Limits Policy::limits(const std::string& name, const std::string& gpu) const {
   return limits;
 }
 
+Coverage Policy::coverage_needed(const std::string& kernel, const std::string& gpu) const {
+  Coverage needs;
+  for (const CoverageDemand& demand : coverage) {
+    if (demand.scope.covers(kernel, gpu)) needs = demand.needs;
+  }
+  return needs;
+}
+
 bool Policy::declares_skip(const std::string& name, const std::string& gpu,
                            const std::string& message) const {
   return std::ranges::any_of(overrides, [&](const Override& item) {

@@ -6,6 +6,8 @@
 #include <string>
 #include <vector>
 
+#include "model/coverage.hpp"
+
 namespace kg::gate {
 
 // Whether an entry of "gpus" means the GPU with this folder under baselines/, as "b200" does "nvidia-b200".
@@ -85,6 +87,12 @@ struct Waiver {
   std::string expires;  // the last day on which it holds
 };
 
+// What must have run a kernel that a change touches.
+struct CoverageDemand {
+  Scope scope;  // of kernels, without their templates' arguments
+  Coverage needs;
+};
+
 // Why a pull request loosens the policy or removes a baseline.
 struct GivenReason {
   Scope scope;
@@ -94,11 +102,13 @@ struct GivenReason {
 struct Policy {
   std::vector<Override> overrides;  // later ones win
   std::vector<RatioRule> rules;
-  std::vector<CounterBudget> budgets;  // later ones replace their like
+  std::vector<CounterBudget> budgets;    // later ones replace their like
+  std::vector<CoverageDemand> coverage;  // later ones win
   std::vector<Waiver> waivers;
   std::vector<GivenReason> reasons;
 
   [[nodiscard]] Limits limits(const std::string& name, const std::string& gpu) const;
+  [[nodiscard]] Coverage coverage_needed(const std::string& kernel, const std::string& gpu) const;
   [[nodiscard]] bool declares_skip(const std::string& name, const std::string& gpu,
                                    const std::string& message) const;
   // Of those that cover a benchmark or rule, the one that expires last. It may have expired.

@@ -14,15 +14,17 @@ namespace kg::gate {
 struct Target {
   std::uint64_t key = 0;
   bool is_a_call = false;
-  std::string name;                         // a kernel's symbol, or the driver's function
-  std::string cubin;                        // "" without line information
-  std::uint64_t uses = 0;                   // in the process that has the most
-  std::map<std::uint32_t, SiteKind> sites;  // those that it reached, by their offsets
+  std::string name;                              // a kernel's symbol, or the driver's function
+  std::string cubin;                             // "" without line information
+  std::uint64_t uses = 0;                        // in the process that has the most
+  std::map<std::uint32_t, SiteKind> sites;       // those that it reached, by their offsets
+  std::map<std::uint32_t, std::string> callees;  // that have such sites, by their first offsets
 };
 
 // Of all the processes of one run.
 struct Activity {
   bool started_cuda = false;
+  bool has_copies_in_a_graph = false;
   std::vector<Target> targets;      // in the order of first use
   std::set<std::string> unpatched;  // the symbols of the other kernels
   std::size_t streams = 0;

@@ -85,6 +85,12 @@ std::string shell_line(const std::vector<std::string>& words) {
   return line;
 }
 
+std::size_t occurrences(const std::string& text, std::string_view part) {
+  std::size_t count = 0;
+  for (std::size_t at = text.find(part); at != std::string::npos; at = text.find(part, at + 1)) ++count;
+  return count;
+}
+
 std::string digest(std::string_view bytes) {
   boost::crc_optimal<64, 0x42F0E1EBA9EA3693, ~0ULL, ~0ULL, true, true> crc;
   crc.process_bytes(bytes.data(), bytes.size());

@@ -10,6 +10,7 @@ namespace kg::gate {
 
 std::string join(const std::vector<std::string>& parts, const char* separator = ", ");
 std::vector<std::string> lines_of(const std::string& text, char separator = '\n');
+std::size_t occurrences(const std::string& text, std::string_view part);
 
 // `*` stands for any text. Nothing else is special, because benchmark names hold brackets and question marks.
 bool matches(std::string_view pattern, std::string_view name);

@@ -164,6 +164,7 @@ void Verdict::merge(Verdict other) {
   append(budgets, other.budgets);
   append(tests, other.tests);
   append(unchecked, other.unchecked);
+  append(changed_kernels, other.changed_kernels);
   append(setups, other.setups);
   append(plan, other.plan);
   commits.merge(other.commits);

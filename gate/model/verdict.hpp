@@ -9,6 +9,7 @@
 #include <string>
 #include <vector>
 
+#include "model/coverage.hpp"
 #include "model/explanation.hpp"
 #include "model/run.hpp"
 
@@ -172,6 +173,7 @@ struct Verdict {
   std::vector<TestRow> tests;
   std::vector<Finding> findings;
   std::vector<Unchecked> unchecked;
+  std::vector<ChangedKernel> changed_kernels;  // until all parts of the run are there to judge their coverage
   std::vector<Step> steps;
   std::vector<Setup> setups;
   std::set<std::string> commits;  // of the sources that it is about

@@ -286,6 +286,7 @@ enum class Why : std::uint16_t {
   sanitizer_left_for_the_night,
   sanitizer_because,
   fails_under_the_sanitizer,
+  sanitizer_saw_no_cuda,
   hazard_in_a_library,
   left_out_of_racecheck,
   left_out_of_delays,
@@ -303,6 +304,9 @@ enum class Why : std::uint16_t {
   no_time_for_all_schedules,
   fails_by_itself,
   runs_differ,
+  launches_nothing,
+  copies_in_a_graph,
+  first_run_never_ended,
   no_run_was_delayed,
   nothing_to_delay,
   sites_not_reached,
@@ -323,6 +327,17 @@ enum class Why : std::uint16_t {
   passed_under_delays,
   passed_under_stream_delays,
   passed_at_those_sites,
+
+  // Coverage
+  kernels_not_tested,
+  kernels_not_timed,
+  cover_the_kernels,
+  coverage_of_unreadable,
+  coverage_of_children,
+  coverage_unseen,
+  coverage_is_needed,
+  let_launches_be_seen,
+  coverage_no_longer_required,
 
   // Kernels' resources
   kernel_on_architecture,

@@ -10,7 +10,7 @@
 #include "builds/unchanged.hpp"
 #include "formats/comparison.hpp"
 #include "judge/test_plan.hpp"
-#include "measure/cards/spread.hpp"
+#include "plan/coverage.hpp"
 #include "plan/parts.hpp"
 #include "store/verdicts.hpp"
 #include "support/git.hpp"
@@ -32,14 +32,16 @@ std::string choose_commit(const Suite& suite, const std::string& revision, Verdi
 }
 
 // Builds that commit or, failing that, one of the few before it. Returns that one's name, or "".
-std::string build_base(const Workspace& own, const std::string& commit, std::optional<BaseBuild>& base,
-                       Verdict& notes) {
+std::string build_base(const Workspace& own, const std::string& commit, const BaseRequest& request,
+                       std::optional<BaseBuild>& base, Verdict& notes) {
   constexpr int kMostCommits = 3;
   std::string problem;
   std::string tried = commit;
   for (int count = 0; count < kMostCommits && !tried.empty(); ++count) {
     try {
-      base.emplace(own, tried).build();
+      base.emplace(own, tried, request.was_just_built ? Reuse::all : Reuse::what_is_current);
+      base->before_a_first_build = request.before_a_first_build;
+      base->build();
       if (count != 0) {
         notes.add_finding(Effect::pass, {Why::earlier_commit_judges, tried.substr(0, 10), problem})
             .for_reviewers = true;
@@ -100,11 +102,11 @@ void note_objections(const std::map<std::string, std::string>& objections,
                                    shortened(join(reasons, "; "), 600)});
 }
 
-void select_what_runs(const Workspace& own, const BaseBuild& base, bool run_all, Comparison& comparison,
-                      Verdict& notes) {
+void select_what_runs(const Workspace& own, const BaseBuild& base, StepPairs& steps, bool run_all,
+                      Comparison& comparison, Verdict& notes) {
   const auto edited = edited_baselines(own, base.differing_sources());
   const Unchanged unchanged =
-      find_unchanged(own, base, [&](const fs::path& file) { return edited.contains(file); });
+      find_unchanged(own, base, steps, [&](const fs::path& file) { return edited.contains(file); });
   comparison.same_tests = unchanged.tests;
   if (run_all) return;
   comparison.unchanged_programs = unchanged.programs;
@@ -132,10 +134,12 @@ void compare_with(const Workspace& own, const BaseBuild& base, ChangeReview& rev
   }
   note_differing_options(notes, base.suite(), own.suite);
   try {
+    StepPairs steps{own, base.folders(), base.differing_sources()};
+    comparison.changed_kernels = kernels_to_cover(own, steps, notes);
     if (review.review_suite()) {
       notes.add_finding(Effect::pass, Why::everything_ran);
     } else {
-      select_what_runs(own, base, run_all, comparison, notes);
+      select_what_runs(own, base, steps, run_all, comparison, notes);
     }
   } catch (const Stop& stop) {
     stop.add_to(notes);
@@ -144,19 +148,25 @@ void compare_with(const Workspace& own, const BaseBuild& base, ChangeReview& rev
 
 }  // namespace
 
-Comparison prepare_comparison(const Suite& suite, const std::string& revision, bool run_all, Verdict& notes) {
-  const std::string commit = choose_commit(suite, revision, notes);
+Comparison prepare_comparison(const Suite& suite, const BaseRequest& request, Verdict& notes) {
+  const std::string commit = choose_commit(suite, request.revision, notes);
   const Workspace own{suite};
   std::optional<BaseBuild> base;
-  Comparison comparison{.commit = build_base(own, commit, base, notes)};
+  Comparison comparison{.commit = build_base(own, commit, request, base, notes)};
   ChangeReview review{own, commit, base ? &base->suite() : nullptr, comparison.commit == commit, notes};
   review.review_baselines();
-  if (base) compare_with(own, *base, review, run_all, comparison, notes);
+  if (base) compare_with(own, *base, review, request.runs_all, comparison, notes);
   comparison.is_blocked = notes.effect() != Effect::pass;
   std::vector<Part> parts;
   for (const Program& program : suite.programs) {
     if (!comparison.unchanged_programs.contains(program.name)) parts.push_back({program});
   }
+  const auto is_unchanged = [&](const auto& test) {
+    return comparison.unchanged_tests.contains(test.second);
+  };
+  comparison.needs_a_card = !parts.empty() || !comparison.edited_programs.empty() || !base ||
+                            !suite.sanitized_patterns.empty() ||
+                            !std::ranges::all_of(suite.test_programs, is_unchanged);
   comparison.suite_size = count_benchmarks(parts);
   return comparison;
 }
@@ -165,12 +175,12 @@ bool all_is_asked_for() {
   return !setting(kAllVariable).empty() && setting(kAllVariable) != "0";
 }
 
-void begin_run(const Suite& suite, const std::string& revision, bool run_all, int owner) {
+void begin_run(const Suite& suite, const BaseRequest& request, int owner) {
   const RunFiles files{suite};
   files.begin();
-  if (revision.empty()) return;
+  if (request.revision.empty()) return;
   Verdict notes;
-  Comparison comparison = prepare_comparison(suite, revision, run_all, notes);
+  Comparison comparison = prepare_comparison(suite, request, notes);
   comparison.owner = std::to_string(owner);
   notes.label(suite.label(), "");
   files.save(kBaseNotes, notes);
@@ -187,20 +197,14 @@ void resume_run(const Suite& suite, int owner) {
   write_file(files.comparison(), format_comparison(comparison));
 }
 
-std::size_t spread_run(const Suite& suite) {
+std::optional<Comparison> stored_comparison(const Suite& suite) {
   const fs::path file = RunFiles{suite}.comparison();
-  return spread_over_cards(suite, fs::exists(file)
-                                      ? parse_comparison(read_file(file), file).unchanged_programs
-                                      : std::set<std::string>{});
+  return fs::exists(file) ? std::optional{parse_comparison(read_file(file), file)} : std::nullopt;
 }
 
 std::optional<Comparison> comparison_of_this_run(const Suite& suite) {
-  const fs::path file = RunFiles{suite}.comparison();
-  if (is_nested_run() || !fs::exists(file)) return std::nullopt;
-  Comparison comparison = parse_comparison(read_file(file), file);
-  // One that a killed run left behind is about other code.
-  const bool is_ours = comparison.owner == std::to_string(getppid()) || comparison.owner == setting(kDriver);
-  return is_ours ? std::optional{comparison} : std::nullopt;
+  std::optional<Comparison> comparison = stored_comparison(suite);
+  return comparison && is_owner_of_this_run(comparison->owner) ? comparison : std::nullopt;
 }
 
 Verdict unchanged_verdict(const std::string& test_name) {

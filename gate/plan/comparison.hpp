@@ -2,6 +2,8 @@
 #pragma once
 
 #include <optional>
+
+#include "builds/base_build.hpp"
 #include "model/comparison.hpp"
 #include "model/suite.hpp"
 #include "model/verdict.hpp"
@@ -13,15 +15,22 @@ inline constexpr const char* kBaseNotes = "(the base)";
 
 bool all_is_asked_for();
 
+struct BaseRequest {
+  std::string revision;
+  bool runs_all = false;
+  bool was_just_built = false;  // the change, by the gate itself
+  BeforeAFirstBuild before_a_first_build;
+};
+
 // What it learns of the change as a whole goes into `notes`. Throws InputError for an unknown revision.
-Comparison prepare_comparison(const Suite& suite, const std::string& revision, bool run_all, Verdict& notes);
+Comparison prepare_comparison(const Suite& suite, const BaseRequest& request, Verdict& notes);
 
 // Begins a CTest run that the process `owner` makes. With a revision it is against that base.
-void begin_run(const Suite& suite, const std::string& revision, bool run_all, int owner);
+void begin_run(const Suite& suite, const BaseRequest& request, int owner);
 // Begins that run anew, with what was found out on the machine that packed the build.
 void resume_run(const Suite& suite, int owner);
-// Comes after either. Returns how many benchmark programs can run at once.
-std::size_t spread_run(const Suite& suite);
+// For the process that has begun the run.
+std::optional<Comparison> stored_comparison(const Suite& suite);
 // The comparison of the CTest run that this process is a test of.
 std::optional<Comparison> comparison_of_this_run(const Suite& suite);
 

@@ -6,7 +6,9 @@
 
 #include "measure/cards/cards.hpp"
 #include "model/comparison.hpp"
+#include "plan/arrangement.hpp"
 #include "plan/comparison.hpp"
+#include "plan/coverage.hpp"
 #include "plan/summary.hpp"
 #include "store/verdicts.hpp"
 #include "support/files.hpp"
@@ -61,13 +63,15 @@ Verdict run_tests(const Project& project, const Suite& suite, const TestsToRun& 
   variables.insert({{kDriver, std::to_string(getpid())}, {kBaseVariable, ""}});
   std::vector<std::string> run_options = options;
   constexpr std::size_t kUsualJobs = 4;
-  if (const std::size_t cards = spread_run(suite); cards > 1)
+  if (const std::size_t cards = arrange_run(suite, project.filter(suite, tests.nightly, options), getpid());
+      cards > 1)
     run_options.insert(run_options.end(), {"--parallel", std::to_string(std::max(cards, kUsualJobs))});
+  variables.merge(variables_for_coverage(suite, stored_comparison(suite)));
   variables[kProgressFileVariable] = tests.progress_file;
   const Exit exit =
       has_tests ? test_with_interims(project, suite, tests, run_options, variables) : Exit{.code = 0};
 
-  Verdict verdict = summarise(suite).value_or(Verdict{});
+  Verdict verdict = summarise(suite, true).value_or(Verdict{});
   if (verdict.plan.empty() && has_tests) {
     verdict.add_finding(Effect::undecided, Why::no_test_ran, Why::enable_testing);
   } else if (!exit.ok() && verdict.effect() == Effect::pass) {

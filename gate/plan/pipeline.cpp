@@ -30,6 +30,14 @@ Verdict judge_times(Bench& bench, const Subject& subject, const Policy& policy, 
   };
   with_interims(tell_so_far,
                 [&](const auto& after_a_run) { gather(evidence, policy, experiment, after_a_run); });
+  if (subject.after_measuring) {
+    const Sample& sample = evidence.with_base.runs.empty() ? evidence.alone : evidence.with_base;
+    experiment.dismiss();
+    if (!sample.runs.empty())
+      subject.after_measuring(
+          experiment.own(&sample == &evidence.alone ? Reference::baseline : Reference::base, ""),
+          sample.runs.front());
+  }
   Verdict verdict = explain(decide(evidence, policy), evidence);
   if (interim && verdict.effect() != Effect::pass) interim(verdict);
   return investigate(std::move(verdict), evidence, experiment, bench);

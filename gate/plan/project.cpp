@@ -59,7 +59,9 @@ std::vector<std::string> tier_filter(bool nightly) {
 void Project::configure() {
   progress("configuring");
   // CMake fails without a card to build for, and that would be blamed on the change.
-  if (!gpu.empty() && !runs_elsewhere) find_cards({.uses_kit = false}, Purpose::correctness);
+  // A build that is there may need no card at all.
+  if (!gpu.empty() && !runs_elsewhere && !fs::exists(Suite{.build_dir = fs::path{"build"} / gpu}.manifest()))
+    find_cards({.uses_kit = false}, Purpose::correctness);
   if (!gpu.empty() && has_preset({.arguments = {"cmake"}}, gpu)) preset = gpu;
   const auto defined = [&](std::vector<std::string> command) {
     for (const std::string& definition : definitions) command.push_back("-D" + definition);
@@ -133,12 +135,17 @@ Exit Project::test(const Suite& suite, bool nightly, const std::vector<std::stri
   return execute(command);
 }
 
+std::vector<std::string> Project::filter(const Suite& suite, bool nightly,
+                                         const std::vector<std::string>& options) const {
+  const std::optional<TestPreset> found = read_presets(suite.source_dir, test_preset(nightly)).test;
+  std::vector<std::string> words = found ? found->filter : tier_filter(nightly);
+  std::ranges::copy(options, std::back_inserter(words));
+  return words;
+}
+
 std::vector<ListedTest> Project::selected_tests(const Suite& suite, bool nightly,
                                                 const std::vector<std::string>& options) const {
-  const std::optional<TestPreset> found = read_presets(suite.source_dir, test_preset(nightly)).test;
-  std::vector<std::string> filter = found ? found->filter : tier_filter(nightly);
-  std::ranges::copy(options, std::back_inserter(filter));
-  return list_tests(suite, filter);
+  return list_tests(suite, filter(suite, nightly, options));
 }
 
 }  // namespace kg::gate

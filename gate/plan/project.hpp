@@ -23,7 +23,9 @@ struct Project {
   [[nodiscard]] Exit test(const Suite& suite, bool nightly, const std::vector<std::string>& options,
                           const Variables& variables,
                           const std::function<void()>& after_a_test = nullptr) const;
-  // What `test` would run.
+  // What `test` would run, and the options with which CTest lists that.
+  [[nodiscard]] std::vector<std::string> filter(const Suite& suite, bool nightly,
+                                                const std::vector<std::string>& options) const;
   [[nodiscard]] std::vector<ListedTest> selected_tests(const Suite& suite, bool nightly,
                                                        const std::vector<std::string>& options) const;
 

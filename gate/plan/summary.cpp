@@ -1,7 +1,10 @@
 #include "plan/summary.hpp"
 
 #include "builds/ctest.hpp"
+#include "judge/coverage.hpp"
 #include "judge/test_plan.hpp"
+#include "plan/comparison.hpp"
+#include "plan/coverage.hpp"
 #include "store/secrets.hpp"
 #include "store/verdicts.hpp"
 #include "support/files.hpp"
@@ -15,10 +18,12 @@ constexpr const char* kOtherTests = "(other tests)";
 
 }  // namespace
 
-std::optional<Verdict> summarise(const Suite& suite) {
+std::optional<Verdict> summarise(const Suite& suite, bool is_under_ci) {
   const RunFiles files{suite};
   discard_file(files.verdict_of(kOtherTests));
-  std::filesystem::remove_all(files.spread());
+  const std::optional<Comparison> comparison = stored_comparison(suite);
+  for (const auto& ended : {files.spread(), files.batches(), files.comparison()})
+    std::filesystem::remove_all(ended);
   const CtestResults outcomes = last_test_outcomes(suite);
   const bool has_verdicts = std::filesystem::exists(files.verdicts());
   if (outcomes.empty() && !has_verdicts) return std::nullopt;
@@ -36,11 +41,14 @@ std::optional<Verdict> summarise(const Suite& suite) {
   add_commit(others, suite);
   // Where the build names no model, only some tests learn which card they had.
   const std::string card = verdict.gpu(suite.label()).empty() ? suite.label() : verdict.gpu(suite.label());
+  // Only ci can put the tracer into the tests that are not the gate's.
+  if (comparison) add_coverage(others, suite, *comparison, card, !others.tests.empty() && !is_under_ci);
   others.label(card, "");
   files.save(kOtherTests, others);
   verdict.merge(std::move(others));
   hide_secrets(verdict, suite.build_dir);
   for (const std::string& label : {std::string{}, suite.label()}) verdict.rename_gpu(label, card);
+  judge_coverage(verdict);
   return verdict;
 }
 

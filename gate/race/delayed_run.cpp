@@ -25,10 +25,20 @@ Command with_the_library(Command command, const RaceTools& tools, const DelayedR
   return command;
 }
 
+// What the test printed, if CTest ran only that.
+std::string without_ctests_words(const std::string& output) {
+  const std::size_t start = output.find('\n', output.find("\n1/1 Test ") + 1);
+  const std::size_t end = output.rfind("\n0% tests passed");
+  if (output.find("\n1/1 Test ") == std::string::npos || end == std::string::npos || start >= end)
+    return output;
+  const std::string own = output.substr(start, end - start);
+  return own.find_first_not_of(" \n") == std::string::npos ? output : own;
+}
+
 }  // namespace
 
 std::string DelayedExit::describe_failure() const {
-  const std::string lines = lines_that_matter(exit.output);
+  const std::string lines = lines_that_matter(without_ctests_words(exit.output));
   return exit.code && !lines.empty() ? lines : "It " + exit.status + (lines.empty() ? "." : ":\n" + lines);
 }
 

@@ -10,7 +10,8 @@ namespace kg::gate {
 struct RaceTest {
   std::string name;
   Command command;
-  std::string shown;  // the command, for a shell
+  std::string shown;           // the command, for a shell
+  bool should_launch = false;  // unlike a case of a program, which may test only host code
 };
 
 struct HuntOptions {

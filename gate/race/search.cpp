@@ -86,6 +86,12 @@ void add_race(Verdict& verdict, const Search& search, const Diagnosis& diagnosis
   verdict.add_step(Effect::fail, {Why::replay_the_race, replay + " -- " + search.test->shown});
 }
 
+Reason longer_search(const Search& search, const HuntOptions& options) {
+  return {Why::search_for_longer,
+          fmt::format("{} race --seconds {:g} -- {}", options.program,
+                      std::max(600.0, 10 * options.time_limit.count()), search.test->shown)};
+}
+
 void add_diagnosis(Verdict& verdict, const Search& search, const Diagnosis& diagnosis, Sites& sites,
                    const HuntOptions& options) {
   const std::string& name = search.test->name;
@@ -93,8 +99,7 @@ void add_diagnosis(Verdict& verdict, const Search& search, const Diagnosis& diag
     add_race(verdict, search, diagnosis, search.survey.value().activity, sites, options);
   } else if (diagnosis.kind == Diagnosis::Kind::not_repeated) {
     verdict.tests.push_back({{name, Effect::undecided, {{Why::failure_not_repeated, diagnosis.output}}}});
-    verdict.add_step(Effect::undecided, {Why::search_for_longer,
-                                         options.program + " race --seconds 600 -- " + search.test->shown});
+    verdict.add_step(Effect::undecided, longer_search(search, options));
   } else if (options.is_in_a_gate) {
     verdict.add_unchecked(name, {Why::races_because, Reasons{Why::fails_by_itself}});
   } else {
@@ -114,19 +119,24 @@ void add_gaps(Verdict& verdict, const Search& search, const HuntOptions& options
     return;
   }
   if (search.hung != 0) {
-    verdict.tests.push_back({{name, Effect::undecided, {Why::hangs_under_delays}}});
+    verdict.tests.push_back(
+        {{name, Effect::undecided, {search.survey ? Why::hangs_under_delays : Why::first_run_never_ended}}});
     verdict.add_step(Effect::undecided, Why::look_for_a_deadlock);
   } else if (search.in_vain != 0 && search.finished == 0) {
     because({Why::runs_differ});
+  } else if (search.survey && search.runs_needed() == 0 && search.test->should_launch) {
+    because({Why::launches_nothing});
   } else if (!search.survey || search.finished + search.in_vain < search.runs_needed()) {
     verdict.add_unchecked(name,
                           {search.finished == 0 ? Why::no_time_for_races : Why::no_time_for_all_schedules,
                            options.time_limit.count()});
+    if (!options.is_in_a_gate) verdict.add_step(Effect::pass, longer_search(search, options));
   }
   if (!search.survey) return;
   NameSet unpatched;
   for (const std::string& symbol : search.survey->activity.unpatched) add_name(unpatched, symbol);
   if (!unpatched.empty()) verdict.add_unchecked(name, {Why::races_within_unpatched, listed(unpatched)});
+  if (search.survey->activity.has_copies_in_a_graph) verdict.add_unchecked(name, Why::copies_in_a_graph);
   for (const std::string& problem : search.survey->activity.problems)
     verdict.add_unchecked(name, {Why::some_races_because, problem});
 }

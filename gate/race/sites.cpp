@@ -19,14 +19,16 @@ std::string plain_name(const std::string& symbol) {
 const Sites::Lines& Sites::lines_in(const Target& kernel) {
   const auto [place, is_new] = lines_.try_emplace(kernel.key);
   if (!is_new || kernel.cubin.empty() || disassembler_.empty()) return place->second;
+  std::map<std::string, std::uint32_t> starts{{kernel.name, 0}};
+  for (const auto& [start, symbol] : kernel.callees) starts.emplace(symbol, start);
   for (const machine::KernelCode& code : machine::kernels_in_file(kernel.cubin)) {
-    if (code.symbol != kernel.name) continue;
+    if (!starts.contains(code.symbol)) continue;
     const Exit exit =
         execute({.arguments = {disassembler_, "--print-code", "--print-line-info-inline",
                                "--cuda-function-index", std::to_string(code.symbol_index), kernel.cubin},
                  .output = Output::data});
     for (Instruction& each : parse_listing(exit.output))
-      place->second.emplace(each.offset, std::move(each.lines));
+      place->second.emplace(starts[code.symbol] + each.offset, std::move(each.lines));
   }
   return place->second;
 }

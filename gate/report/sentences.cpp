@@ -375,6 +375,7 @@ const char* sentence_of(Why why) {
     case Why::sanitizer_left_for_the_night:
       return "memcheck or racecheck, for lack of time in the sanitizer's {:g} s";
     case Why::sanitizer_because: return "memcheck and racecheck, because {}";
+    case Why::sanitizer_saw_no_cuda: return "{}, because it saw the test make no CUDA call";
     case Why::fails_under_the_sanitizer: return "{}, because the test fails under it with nothing found";
     case Why::hazard_in_a_library:
       return "racecheck, because it first finds hazards in kernels without line information";
@@ -395,6 +396,10 @@ const char* sentence_of(Why why) {
     case Why::no_time_for_races: return "races, for lack of time in {:g} s";
     case Why::no_time_for_all_schedules: return "some schedules of delays, for lack of time in {:g} s";
     case Why::fails_by_itself: return "it fails without delays";
+    case Why::launches_nothing: return "it launches no kernel and queues no copy";
+    case Why::copies_in_a_graph:
+      return "a missing edge after a copy or a fill in a graph, because only its kernels can be delayed";
+    case Why::first_run_never_ended: return "Its first run did not end, and was stopped.";
     case Why::runs_differ: return "it launches other code in each run, so no delay met its kernel";
     case Why::no_run_was_delayed: return "no test ran under delays";
     case Why::nothing_to_delay:
@@ -425,6 +430,20 @@ const char* sentence_of(Why why) {
     case Why::passed_at_those_sites: return "{} passed under delays at {}.";
     case Why::sanitizer_library_not_installed:
       return "compute-sanitizer and its libsanitizer-public.so are not installed";
+
+    // Coverage
+    case Why::kernels_not_timed: return "No benchmark timed these changed kernels: {}.";
+    case Why::cover_the_kernels:
+      return "Give those kernels a test and a benchmark, or excuse them under \"coverage\" in the policy.";
+    case Why::coverage_of_unreadable:
+      return "whether the changed kernels in {} ran, because their machine code is compressed or missing";
+    case Why::coverage_of_children:
+      return "whether the changed kernels in {} ran, because launches from the device are not seen";
+    case Why::coverage_is_needed: return "The policy demands coverage, but the gate could not see {}.";
+    case Why::let_launches_be_seen: return "Remove that cause, and run kernelgate ci again.";
+    case Why::coverage_unseen: return "which changed kernels were {}, because {}";
+    case Why::coverage_no_longer_required: return "its changed kernels no longer have to be {}";
+    case Why::kernels_not_tested: return "No test launched these changed kernels: {}.";
 
     // Kernels' resources
     case Why::kernel_on_architecture: return "{} on {}: {}";

@@ -249,6 +249,9 @@ std::vector<std::string> describe_scope(const Verdict& verdict, bool is_whole) {
     for (const Planned& planned : verdict.with_outcome(outcome)) names.push_back(planned.name);
     if (!names.empty()) lines.push_back(fmt::format("{}: {}", words, shortened(join(names), kLongestList)));
   }
+  if (!verdict.changed_kernels.empty())
+    lines.emplace_back(
+        "Not checked: which changed kernels nothing ran, because some tests did not run here.");
   std::ranges::move(describe_unchecked(verdict, is_whole), std::back_inserter(lines));
   return lines;
 }

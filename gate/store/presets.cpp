@@ -41,7 +41,7 @@ Presets read_presets(const std::filesystem::path& source_dir, const std::string&
 }
 
 void define_environments(Suite& suite, const std::string& test_name) {
-  if (suite.programs.empty()) return;
+  if (suite.programs.empty() && !test_name.empty()) return;
   const std::string ctests_preset = test_name.empty() ? "" : preset_of_parent();
   if (ctests_preset.empty()) suite.settings = environment_of_preset(suite, suite.preset, all_settings());
   // What this test has of its own must not be applied twice, or reach the base's program.

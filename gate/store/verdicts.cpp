@@ -1,5 +1,7 @@
 #include "store/verdicts.hpp"
 
+#include <unistd.h>
+
 #include <algorithm>
 
 #include "formats/verdict.hpp"
@@ -18,9 +20,13 @@ bool is_nested_run() {
   return !setting(kNestedRun).empty();
 }
 
+bool is_owner_of_this_run(const std::string& process) {
+  return !is_nested_run() && (process == std::to_string(getppid()) || process == setting(kDriver));
+}
+
 void RunFiles::begin() const {
   for (const fs::path& path : {summary(), page(), verdicts(), comparison(), isolation(), cards(), spread(),
-                               nightly_mark(), explaining()})
+                               nightly_mark(), explaining(), tested(), timed(), batches()})
     fs::remove_all(path);
   write_file(start_mark(), "");
 }

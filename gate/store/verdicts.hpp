@@ -14,6 +14,10 @@ bool is_nested_run();
 // hooks.
 inline constexpr const char* kDriver = "KERNELGATE_DRIVER";
 
+// Whether that process number is the one of the CTest run that this process is a test of, or of its `ci`.
+// What a killed run has left behind is about other code.
+bool is_owner_of_this_run(const std::string& process);
+
 class RunFiles {
  public:
   explicit RunFiles(const Suite& suite) : folder_(suite.work_dir()) {}
@@ -26,12 +30,19 @@ class RunFiles {
   [[nodiscard]] std::filesystem::path comparison() const { return folder_ / "comparison.json"; }
   [[nodiscard]] std::filesystem::path isolation() const { return folder_ / "isolation.cbor"; }
   [[nodiscard]] std::filesystem::path cards() const { return folder_ / "cards.json"; }
-  // Tells CTest how to spread the benchmark programs over the cards.
+  // What the card was called when a run last needed it.
+  [[nodiscard]] std::filesystem::path last_label() const { return folder_ / "label"; }
+  // Tells CTest when the benchmark programs go, and how to spread them over the cards.
   [[nodiscard]] std::filesystem::path spread() const { return folder_ / "spread"; }
   // Written by a test with the label nightly, so that the benchmarks after it know their tier.
   [[nodiscard]] std::filesystem::path nightly_mark() const { return folder_ / "nightly"; }
   // How long the programs so far have taken to explain their slowdowns.
   [[nodiscard]] std::filesystem::path explaining() const { return folder_ / "explaining"; }
+  // Lists of the kernels that tests have launched, and that benchmarks have timed.
+  [[nodiscard]] std::filesystem::path tested() const { return folder_ / "tested"; }
+  [[nodiscard]] std::filesystem::path timed() const { return folder_ / "timed"; }
+  // The cases that can share a process, and their results.
+  [[nodiscard]] std::filesystem::path batches() const { return folder_ / "batches"; }
   // Written as a run begins, so that CTest's logs of it can be told from older ones.
   [[nodiscard]] std::filesystem::path start_mark() const { return folder_ / "started"; }
 

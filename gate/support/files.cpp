@@ -202,7 +202,9 @@ std::string shown_path(const fs::path& path) {
 
 FolderLock::FolderLock(const fs::path& folder)
     : folder_(open(create_folder(folder).c_str(), O_RDONLY | O_DIRECTORY | O_CLOEXEC)) {
-  if (folder_.get() < 0 || flock(folder_.get(), LOCK_EX) != 0) throw failure(folder, "lock the folder");
+  if (folder_.get() >= 0 && flock(folder_.get(), LOCK_EX) == 0) return;
+  if (errno == EINTR) throw_if_cancelled();
+  throw failure(folder, "lock the folder");
 }
 
 TemporaryFolder::TemporaryFolder() {

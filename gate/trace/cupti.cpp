@@ -12,6 +12,7 @@
 #include "trace/cards.hpp"
 #include "trace/cupti_abi.hpp"
 #include "trace/cupti_library.hpp"
+#include "trace/launch_list.hpp"
 #include "trace/log.hpp"
 #include "trace/torch_cache.hpp"
 #include "trace/turns.hpp"
@@ -64,6 +65,7 @@ void or_log_the_problem(const auto& work) {
   try {
     work();
   } catch (const std::exception& error) {
+    if (lists_launches()) list_problem(error.what());
     log(here(EventKind::problem), error.what());
     flush_log();
   }
@@ -163,6 +165,10 @@ void log_shrinking(const cupti::Pool& pool) {
 void log_record(const void* record) {
   const std::uint32_t kind = *static_cast<const std::uint32_t*>(record);
   const auto* copy = static_cast<const cupti::Copy*>(record);
+  if (lists_launches()) {
+    if (kind == cupti::kKernel) list_launch(static_cast<const cupti::Kernel*>(record)->name);
+    return;
+  }
   if (kind == cupti::kKernel) log_kernel(*static_cast<const cupti::Kernel*>(record));
   if (kind == cupti::kCopy) log_copy(*copy);
   if (kind == cupti::kFill) log(work(EventKind::fill, *copy, copy->correlation, copy->bytes));
@@ -211,10 +217,22 @@ void stop() {
   });
 }
 
+// It does not subscribe, so the kit or the program itself still can.
+void start_listing() {
+  library = load_cupti();
+  call("cuptiActivityRegisterCallbacks", &give_buffer, &take_buffer);
+  call("cuptiActivityEnable", cupti::kKernel);
+  before_the_end([] { or_log_the_problem([] { call("cuptiActivityFlushAll", cupti::kForcedFlush); }); });
+}
+
 void start() {
   constexpr std::uint32_t kOn = 1;
   const bool takes_turns = start_turns();
   const bool logs = std::getenv(gate::kTraceFolderVariable) != nullptr;
+  if (lists_launches()) {
+    start_listing();
+    return;
+  }
   if (!takes_turns && !logs) return;
   library = load_cupti();
   call("cuptiSubscribe", &subscriber, &on_callback, static_cast<void*>(nullptr));

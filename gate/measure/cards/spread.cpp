@@ -3,9 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <utility>
 
-#include "builds/ctest.hpp"
 #include "formats/ctest.hpp"
 #include "measure/cards/cards.hpp"
 #include "store/verdicts.hpp"
@@ -13,34 +11,13 @@
 #include "support/system.hpp"
 
 namespace kg::gate {
-namespace {
 
-// The other tests would disturb the times, so the programs wait for them.
-std::string tests_before(const Suite& suite, const std::vector<ListedTest>& tests) {
-  std::set<std::string> later;
-  for (const Program& program : suite.programs) later.insert(program.test_name());
-  for (std::size_t count = 0; std::exchange(count, later.size()) != later.size();) {
-    for (const ListedTest& test : tests) {
-      if (std::ranges::any_of(test.depends, [&](const std::string& name) { return later.contains(name); }))
-        later.insert(test.name);
-    }
-  }
-  std::vector<std::string> names;
-  for (const ListedTest& test : tests) {
-    if (!later.contains(test.name)) names.push_back(test.name);
-  }
-  return join(names, ";");
-}
-
-}  // namespace
-
-std::size_t spread_over_cards(const Suite& suite, const std::set<std::string>& idle) {
+std::size_t spread_over_cards(const Suite& suite, const std::set<std::string>& idle,
+                              const std::vector<ListedTest>& tests) {
   if (suite.gpu == "none" || suite.programs.size() < idle.size() + 2) return 1;
   std::size_t cards = 0;
-  std::vector<ListedTest> tests;
   try {
     cards = find_cards(suite, Purpose::timing).size();
-    if (cards > 1) tests = list_tests(suite);
   } catch (const Stop&) {
     return 1;  // the tests will tell of that
   }
@@ -55,15 +32,14 @@ std::size_t spread_over_cards(const Suite& suite, const std::set<std::string>& i
       folder / "resources.json",
       fmt::format(R"({{"version": {{"major": 1, "minor": 0}}, "local": [{{"kernelgate_gpus": [{}]}}]}})",
                   join(ids)));
-  const std::string others = cmake_argument(tests_before(suite, tests));
   for (const Program& program : suite.programs) {
     if (program.gpus > cards) continue;
     write_file(
         folder / (program.name + ".cmake"),
         fmt::format("set(CTEST_RESOURCE_SPEC_FILE {})\nset_tests_properties({} PROPERTIES RUN_SERIAL OFF "
-                    "RESOURCE_GROUPS {},kernelgate_gpus:1 DEPENDS {})\n",
+                    "RESOURCE_GROUPS {},kernelgate_gpus:1)\n",
                     cmake_argument(folder / "resources.json"), cmake_argument(program.test_name()),
-                    program.gpus, others));
+                    program.gpus));
   }
   return cards;
 }

@@ -3,12 +3,14 @@
 
 #include "model/card.hpp"
 #include "model/suite.hpp"
+#include "model/tests.hpp"
 
 namespace kg::gate {
 
 // For the CTest run that is about to start. `idle` are the programs that will not run. Returns the number of
 // cards, or 1 if the programs run one after the other.
-std::size_t spread_over_cards(const Suite& suite, const std::set<std::string>& idle);
+std::size_t spread_over_cards(const Suite& suite, const std::set<std::string>& idle,
+                              const std::vector<ListedTest>& tests);
 
 // Whether this process is a test that CTest has given cards.
 bool is_spread();

@@ -153,23 +153,31 @@ std::optional<Subset> subset_for(const Program& program, const Selection& select
   return subset.empty() ? std::nullopt : std::optional{subset};
 }
 
+Command single_calls_command(const Program& program, const Placement& placement, const Subset& subset,
+                             const std::filesystem::path& folder) {
+  Command command =
+      placed(program, placement,
+             program.speaks_google_benchmark()
+                 ? with_flags(program,
+                              google_benchmark::single_call_flags(with_former_names(subset, program.renames)))
+                 : measuring_words(program, placement, subset, folder));
+  command.environment[kSingleLaunchesVariable] = "1";
+  return command;
+}
+
 Command single_call_command(const Program& program, const Placement& placement, const Measured& benchmark,
                             const std::filesystem::path& folder) {
   const std::string& full_name = benchmark.identity.full_name;
-  const auto command_of = [&](const std::vector<std::string>& words) {
-    Command command = placed(program, placement, words);
-    command.environment[kSingleLaunchesVariable] = "1";
-    return command;
+  Command command = single_calls_command(program, placement, {full_name}, folder);
+  if (program.harness != Harness::nvbench) return command;
+  const auto output_of = [&](const std::vector<std::string>& words) {
+    Command query = command;
+    query.arguments = words;
+    return execute(query).output;
   };
-  if (program.speaks_google_benchmark()) {
-    return command_of(with_flags(
-        program, google_benchmark::single_call_flags(with_former_names({full_name}, program.renames))));
-  }
-  if (program.harness != Harness::nvbench)
-    return command_of(measuring_words(program, placement, {full_name}, folder));
-  return command_of(nvbench::single_call_command(
-      program.command, program.renames.reversed().benchmark(full_name), benchmark.axes,
-      [&](const std::vector<std::string>& words) { return execute(command_of(words)).output; }));
+  command.arguments = nvbench::single_call_command(
+      program.command, program.renames.reversed().benchmark(full_name), benchmark.axes, output_of);
+  return command;
 }
 
 Run ProgramSource::measure(const Subset& subset) {

@@ -42,6 +42,9 @@ Stop failure_of(const Program& program, const std::string& what);
 // Runs one of a program's benchmarks, with as few calls as the program allows. It may write in `folder`.
 Command single_call_command(const Program& program, const Placement& placement, const Measured& benchmark,
                             const std::filesystem::path& folder);
+// The same for several benchmarks. A program that cannot be asked for that runs them as usual.
+Command single_calls_command(const Program& program, const Placement& placement, const Subset& subset,
+                             const std::filesystem::path& folder);
 
 // How a process takes turns with the other side's.
 struct Turns {

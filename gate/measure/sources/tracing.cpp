@@ -25,12 +25,6 @@ std::vector<fs::path> files_of_kind(const fs::path& folder, const char* extensio
   return files;
 }
 
-// Those of dynamic parallelism have several names, by the version of CUDA and by what was inlined.
-bool launches_from_the_device(const std::string& function) {
-  return function == "cudaGraphLaunch" || ((function.starts_with("cuda") || function.starts_with("__cuda")) &&
-                                           function.find("LaunchDevice") != std::string::npos);
-}
-
 fs::path helper(const char* name) {
   fs::path file = helpers_folder() / name;
   if (fs::exists(file)) return file;
@@ -63,6 +57,20 @@ Command under_the_tracer(Command command, const fs::path& folder) {
   command.environment["NVTX_INJECTION64_PATH"] = tracer;
   command.environment[kTraceFolderVariable] = fs::absolute(folder);
   return command;
+}
+
+Variables listing_launches(const fs::path& file) {
+  if (!setting(kInjectionVariable).empty()) {
+    std::ofstream{file, std::ios::app} << kUnseenMark << kInjectionVariable << " names another tool\n";
+    return {};
+  }
+  return {{kInjectionVariable, helper(kTracer)}, {kLaunchesFileVariable, fs::absolute(file)}};
+}
+
+void stop_listing_launches() {
+  if (setting(kLaunchesFileVariable).empty()) return;
+  unsetenv(kLaunchesFileVariable);
+  unsetenv(kInjectionVariable);
 }
 
 Trace read_logs(const fs::path& folder) {
@@ -100,8 +108,7 @@ Run read_trace(const fs::path& folder, const TraceOptions& options) {
   for (const fs::path& file : files_of_kind(folder, kCodeExtension)) {
     for (const machine::KernelCode& code : machine::kernels_in_file(file)) {
       hashes[code.symbol].insert(code.hash);
-      if (std::ranges::any_of(code.callees, launches_from_the_device))
-        trace.parent_kernels.insert(code.symbol);
+      if (code.launches_kernels()) trace.parent_kernels.insert(code.symbol);
     }
   }
   const Identify identify = [&](const std::string& symbol) {

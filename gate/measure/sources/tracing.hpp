@@ -14,6 +14,12 @@ Command under_the_tracer(Command command, const std::filesystem::path& folder);
 // its clocks stand still meanwhile.
 Command paused_at_waits(Command command, bool hides_pauses);
 
+// What makes a process append the kernels that it runs to `file`. None if another tool has the tracer's
+// place.
+Variables listing_launches(const std::filesystem::path& file);
+// Keeps those variables from our own children, which are timed or have a tool of their own.
+void stop_listing_launches();
+
 // What they have logged there.
 Trace read_logs(const std::filesystem::path& folder);
 

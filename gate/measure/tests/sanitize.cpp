@@ -118,6 +118,8 @@ class Queue {
     // Its own CTest test tells if it fails by itself.
     if (!found_errors && process.exit_code != 0)
       return Reason{Why::fails_under_the_sanitizer, process.sanitizer};
+    if (!found_errors && process.output.find(" SUMMARY: ") == std::string::npos)
+      return Reason{Why::sanitizer_saw_no_cuda, process.sanitizer};
     // cuBLAS and its like have hazards by design.
     if (found_errors && process.sanitizer == "racecheck" && judge_test(job.name(), process).place.empty())
       return Why::hazard_in_a_library;

@@ -24,6 +24,7 @@ Command command_for(const TestRequest& request, const LockedCards& cards,
     command.arguments = {request.program, "--gtest_filter=" + request.filter,
                          "--gtest_output=json:" + (folder / kReport).string()};
   }
+  command.environment.insert(request.variables.begin(), request.variables.end());
   command.environment[kUncheckedFileVariable] = folder / kUnchecked;
   if (request.tool.empty()) return command;
   if (request.sanitizer.empty()) {
@@ -35,6 +36,9 @@ Command command_for(const TestRequest& request, const LockedCards& cards,
                            {request.sanitizer, "--tool", request.tool, "--error-exitcode",
                             std::to_string(kSanitizerFoundErrors), "--report-api-errors", "no",
                             "--require-cuda-init", "no", "--print-limit", "10", "--strip-paths", "no"});
+  // Otherwise a write past one allocation can land in the next, unseen.
+  if (request.tool == "memcheck")
+    command.arguments.insert(command.arguments.begin() + 3, {"--padding", "4096"});
   // Guard bands and poison would hide what the tools look for.
   command.environment["KERNELGATE_SANITIZER"] = request.tool;
   return command;
@@ -95,7 +99,8 @@ TestProcess TestRun::finish() {
           exit.timed_out,
           attempt_,
           is_googletest_,
-          lines_of(bytes_if_present(folder_.path() / kUnchecked))};
+          lines_of(bytes_if_present(folder_.path() / kUnchecked)),
+          bytes};
 }
 
 }  // namespace kg::gate

@@ -28,6 +28,7 @@ struct TestRequest {
   int attempt = 1;
   std::string sanitizer;             // where compute-sanitizer is, if there is a tool
   std::vector<std::string> command;  // in place of the program and the filter, if it is no GoogleTest program
+  Variables variables;
 };
 
 class TestRun {

@@ -62,8 +62,10 @@ class Racer {
     if (is(kResourceDomain, kModuleEnds)) kernels_.unload(*static_cast<const Module*>(data));
     if (is(kResourceDomain, kContextEnds)) kernels_.end_context(*static_cast<void* const*>(data));
     if (is(kLaunchDomain, kLaunchBegins)) kernels_.launch(*static_cast<const Launch*>(data));
-    if (is(kGraphDomain, kNodeBegins) && static_cast<const Node*>(data)->type == kKernelNode)
-      kernels_.launch(static_cast<const Node*>(data)->launch);
+    if (!is(kGraphDomain, kNodeBegins)) return;
+    const auto& node = *static_cast<const Node*>(data);
+    if (node.type == kKernelNode) kernels_.launch(node.launch);
+    if (node.type == kCopyNode || node.type == kFillNode) run_.note_a_copy_node();
   }
 
   // The driver is not called under our lock, which its other callbacks take while they hold its own.

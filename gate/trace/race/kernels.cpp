@@ -40,7 +40,8 @@ void PatchedKernels::load(const sanitizer::Module& loaded) {
     sanitizer_.call("sanitizerPatchInstructions", static_cast<int>(instruction), loaded.module, function);
   sanitizer_.call("sanitizerPatchModule", loaded.module);
   const std::uint64_t code = std::hash<std::string_view>{}(cubin);
-  modules_[loaded.module] = {loaded.context, code, has_lines ? run_.save_code(code, cubin) : "", {}};
+  modules_[loaded.module] = {
+      loaded.context, code, has_lines ? run_.save_code(code, cubin) : "", device_functions_in(cubin), {}};
 }
 
 void PatchedKernels::end_context(void* context) {
@@ -58,13 +59,35 @@ void PatchedKernels::launch(const sanitizer::Launch& launch) {
   }
   Kernel& kernel = module->second.kernels[launch.function];
   if (kernel.target == nullptr) {
-    sanitizer_.call("sanitizerGetFunctionPcAndSize", launch.module, launch.symbol, &kernel.address,
-                    &kernel.bytes);
-    kernel.target = &run_.kernel(module->second.code, launch.symbol);
-    kernel.target->cubin = module->second.cubin;
+    Kernel found{&run_.kernel(module->second.code, launch.symbol)};
+    found.target->cubin = module->second.cubin;
+    locate(found, module->second, launch);
+    kernel = found;
   }
   sanitizer_.call("sanitizerSetLaunchCallbackData", launch.handle, launch.function, launch.stream_handle,
                   orders_for(kernel, launch));
+}
+
+void PatchedKernels::locate(Kernel& kernel, const Module& module, const sanitizer::Launch& launch) {
+  constexpr const char* kLocate = "sanitizerGetFunctionPcAndSize";
+  std::uint64_t bytes = 0;
+  sanitizer_.call(kLocate, launch.module, launch.symbol, &kernel.place.address, &bytes);
+  kernel.last_offset = kernel.place.bytes = static_cast<std::uint32_t>(bytes);
+  std::vector<gate::Callee> callees;
+  for (const DeviceFunction& function : module.functions) {
+    // The offsets do not depend on which functions the driver has loaded, so they hold in each run.
+    gate::Callee callee{0, function.bytes, kernel.last_offset + gate::kInstructionBytes};
+    kernel.last_offset = callee.offset + callee.bytes;
+    kernel.target->callees[callee.offset] = function.symbol;
+    if (sanitizer_.status_of(kLocate, launch.module, function.symbol.c_str(), &callee.address, &bytes) == 0)
+      callees.push_back(callee);
+  }
+  if (callees.empty()) return;
+  std::ranges::sort(callees, {}, &gate::Callee::address);
+  auto* shared = static_cast<gate::Callee*>(allocate(launch.context, callees.size() * sizeof(gate::Callee)));
+  std::ranges::copy(callees, shared);
+  kernel.place.callees = shared;
+  kernel.place.count_of_callees = static_cast<std::uint32_t>(callees.size());
 }
 
 const gate::Orders* PatchedKernels::orders_for(Kernel& kernel, const sanitizer::Launch& launch) {
@@ -72,11 +95,11 @@ const gate::Orders* PatchedKernels::orders_for(Kernel& kernel, const sanitizer::
     return new (allocate(launch.context, sizeof orders)) gate::Orders{orders};
   };
   const gate::Delay* delay = run_.next_delay(*kernel.target);
-  if (run_.is_a_survey() && kernel.survey == nullptr && kernel.bytes != 0) {
-    const std::size_t count = kernel.bytes / gate::kInstructionBytes + 1;
+  if (run_.is_a_survey() && kernel.survey == nullptr) {
+    const std::size_t count = kernel.last_offset / gate::kInstructionBytes + 1;
     auto* marks = static_cast<gate::SiteKind*>(allocate(launch.context, count));
     kernel.target->marks.emplace_back(marks, count);
-    kernel.survey = keep({kernel.address, {.last = static_cast<std::uint32_t>(kernel.bytes - 1)}, marks});
+    kernel.survey = keep({kernel.place, {.last = kernel.last_offset}, marks});
   }
   if (delay == nullptr) return kernel.survey;
 
@@ -88,7 +111,7 @@ const gate::Orders* PatchedKernels::orders_for(Kernel& kernel, const sanitizer::
     sanitizer_.call("sanitizerMemset", stores, 0, kBytes, launch.stream_handle);
   }
   run_.count_a_delay();
-  return keep({kernel.address, *delay, nullptr, static_cast<gate::LastStore*>(stores)});
+  return keep({kernel.place, *delay, nullptr, static_cast<gate::LastStore*>(stores)});
 }
 
 void* PatchedKernels::allocate(void* context, std::size_t bytes) {

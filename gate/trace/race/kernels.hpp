@@ -1,6 +1,7 @@
 // Patches the modules that a program loads, and gives each launch its orders.
 #pragma once
 
+#include "trace/race/device_functions.hpp"
 #include "trace/race/functions.hpp"
 #include "trace/race/run.hpp"
 #include "trace/race/sanitizer_abi.hpp"
@@ -19,17 +20,19 @@ class PatchedKernels {
  private:
   struct Kernel {
     RaceTarget* target = nullptr;
-    std::uint64_t address = 0;
-    std::uint64_t bytes = 0;
+    gate::KernelPlace place;
+    std::uint32_t last_offset = 0;
     const gate::Orders* survey = nullptr;
   };
   struct Module {
     void* context = nullptr;
     std::uint64_t code = 0;
     std::string cubin;
+    std::vector<DeviceFunction> functions;
     std::map<void*, Kernel> kernels;
   };
 
+  void locate(Kernel& kernel, const Module& module, const sanitizer::Launch& launch);
   const gate::Orders* orders_for(Kernel& kernel, const sanitizer::Launch& launch);
   // Zeroed memory that both the host and the device can use. It lasts as long as the context.
   void* allocate(void* context, std::size_t bytes);

@@ -22,8 +22,23 @@ __device__ __forceinline__ unsigned block_number() {
   return blockIdx.x + gridDim.x * (blockIdx.y + gridDim.y * blockIdx.z);
 }
 
-__device__ __forceinline__ bool covers(const Orders& orders, std::uint64_t pc) {
-  return pc - orders.code >= orders.delay.first && pc - orders.code <= orders.delay.last;
+__device__ __forceinline__ unsigned offset_of(const kg::gate::KernelPlace& code, std::uint64_t pc) {
+  if (pc - code.address < code.bytes) return static_cast<unsigned>(pc - code.address);
+  const kg::gate::Callee* first = code.callees;
+  __builtin_assume(__isGlobal(first));
+#pragma unroll 1
+  for (unsigned count = code.count_of_callees; count != 0;) {
+    const kg::gate::Callee& middle = first[count / 2];
+    if (pc - middle.address < middle.bytes) return middle.offset + static_cast<unsigned>(pc - middle.address);
+    const bool is_later = pc > middle.address;
+    if (is_later) first = &middle + 1;
+    count = (count - is_later) / 2;
+  }
+  return code.bytes;
+}
+
+__device__ __forceinline__ bool covers(const Delay& delay, unsigned offset) {
+  return offset >= delay.first && offset <= delay.last;
 }
 
 __device__ __forceinline__ unsigned now() {
@@ -86,7 +101,7 @@ __device__ __forceinline__ bool is_overtaken(const LastStore& mine, unsigned lan
 
 // Making lanes wait would prove nothing, since the warp joins up again before the access. So a store is
 // undone for the length of the load that races with it. Code without such a race is never touched.
-__device__ __forceinline__ void reorder_lanes(const Orders& orders, std::uint64_t pc, SiteKind kind,
+__device__ __forceinline__ void reorder_lanes(const Orders& orders, unsigned offset, SiteKind kind,
                                               unsigned address, unsigned bytes) {
   const unsigned lanes = __activemask();
   LastStore& mine = orders.stores[thread_number()];
@@ -96,7 +111,7 @@ __device__ __forceinline__ void reorder_lanes(const Orders& orders, std::uint64_
   }
   __syncwarp(lanes);
   if (kind == SiteKind::shared_load) {
-    if (covers(orders, pc) && is_overtaken(mine, lanes, address, bytes)) exchange(mine);
+    if (covers(orders.delay, offset) && is_overtaken(mine, lanes, address, bytes)) exchange(mine);
   } else {
     mine.address = address;
     mine.bytes = kind == SiteKind::shared_store && bytes <= sizeof mine.other ? bytes : 0;
@@ -111,14 +126,15 @@ __device__ __forceinline__ int visit(const void* data, std::uint64_t pc, SiteKin
   if (data == nullptr) return kSuccess;
   __builtin_assume(__isGlobal(data));
   const Orders& orders = *static_cast<const Orders*>(data);
+  const unsigned offset = offset_of(orders.code, pc);
   if (orders.stores != nullptr) {
-    if (block_number() == 0) reorder_lanes(orders, pc, kind, address, bytes);
-  } else if (kind == SiteKind::unreached || !covers(orders, pc)) {
+    if (block_number() == 0) reorder_lanes(orders, offset, kind, address, bytes);
+  } else if (kind == SiteKind::unreached || !covers(orders.delay, offset)) {
     return kSuccess;
   } else if (orders.reached == nullptr) {
     wait_if_slow(orders.delay);
   } else {
-    SiteKind* mark = orders.reached + (pc - orders.code) / kg::gate::kInstructionBytes;
+    SiteKind* mark = orders.reached + offset / kg::gate::kInstructionBytes;
     __builtin_assume(__isGlobal(mark));
     if (*mark == SiteKind::unreached) *mark = kind;
   }

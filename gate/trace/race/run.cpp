@@ -96,8 +96,13 @@ void RaceRun::write() {
     text += (target->is_a_call ? "call " : "kernel ") + to_string(target->key) + ' ' +
             to_string(target->uses) + ' ' + (target->cubin.empty() ? "-" : target->cubin) + ' ' +
             target->name + '\n';
-    for (const auto& [offset, kind] : target->sites)
+    std::map<std::uint32_t, std::string> reached;
+    for (const auto& [offset, kind] : target->sites) {
       text += "site " + to_string(offset) + ' ' + to_string(static_cast<int>(kind)) + '\n';
+      if (const auto next = target->callees.upper_bound(offset); next != target->callees.begin())
+        reached.insert(*std::prev(next));
+    }
+    for (const auto& [offset, symbol] : reached) text += "callee " + to_string(offset) + ' ' + symbol + '\n';
   }
   replace_file(folder_ + '/' + to_string(getpid()) + gate::kActivityExtension, text);
   is_news_ = false;

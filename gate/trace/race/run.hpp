@@ -20,6 +20,7 @@ struct RaceTarget {
   std::string cubin;  // the file that has its line information, if any
   std::uint64_t uses = 0;
   std::map<std::uint32_t, gate::SiteKind> sites;
+  std::map<std::uint32_t, std::string> callees;        // by their first offsets
   std::vector<std::span<const gate::SiteKind>> marks;  // that the device may still write
 };
 
@@ -39,6 +40,7 @@ class RaceRun {
 
   void count_a_delay() { is_news_ |= delays_++ == 0; }
   void note_unpatched(const std::string& symbol) { is_news_ |= notes_.insert("unpatched " + symbol).second; }
+  void note_a_copy_node() { is_news_ |= notes_.insert("copy-node").second; }
   void note_problem(const std::string& text) { note_at_once("problem " + text); }
   void note_refusal(const std::string& text) { note_at_once("refusal " + text); }
 

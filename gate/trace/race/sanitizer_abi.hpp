@@ -21,6 +21,8 @@ inline constexpr std::uint32_t kLaunchBegins = 1;
 inline constexpr std::uint32_t kNodeBegins = 4;
 inline constexpr std::uint32_t kOnReturn = 1;
 inline constexpr std::uint32_t kKernelNode = 0;
+inline constexpr std::uint32_t kCopyNode = 1;
+inline constexpr std::uint32_t kFillNode = 2;
 
 enum class Instruction : std::uint8_t {
   block_exit = 2,

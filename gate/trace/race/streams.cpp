@@ -1,5 +1,6 @@
 #include "trace/race/streams.hpp"
 
+#include <algorithm>
 #include <chrono>
 #include <cstring>
 #include <thread>
@@ -28,6 +29,13 @@ constexpr std::array<std::pair<std::string_view, std::size_t>, 17> kPlaceOfStrea
     {"cuMemsetD2D32Async", 40},
 }};
 
+// These use the default stream, and may return before their work is done.
+constexpr std::array<std::string_view, 13> kWithoutAStream{
+    "cuMemcpy",        "cuMemcpyHtoD_v2",        "cuMemcpyDtoD_v2", "cuMemcpyPeer",
+    "cuMemcpy2D_v2",   "cuMemcpy2DUnaligned_v2", "cuMemcpy3D_v2",   "cuMemsetD8_v2",
+    "cuMemsetD16_v2",  "cuMemsetD32_v2",         "cuMemsetD2D8_v2", "cuMemsetD2D16_v2",
+    "cuMemsetD2D32_v2"};
+
 void* pointer_at(const void* bytes, std::size_t place) {
   void* pointer = nullptr;
   std::memcpy(static_cast<void*>(&pointer), static_cast<const std::byte*>(bytes) + place, sizeof pointer);
@@ -49,16 +57,18 @@ std::optional<QueuedWork> work_queued_by(const sanitizer::Call& call) {
   constexpr std::uintptr_t kPerThreadStream = 2;
   if (call.function == nullptr || call.parameters == nullptr) return std::nullopt;
   std::string_view function = call.function;
-  const bool is_per_thread = function.ends_with(kPerThread);
+  const bool is_per_thread = function.ends_with(kPerThread) || function.ends_with("_ptds");
   if (is_per_thread) function.remove_suffix(kPerThread.size());
+  void* default_stream = is_per_thread ? as_pointer(kPerThreadStream) : nullptr;
+  const std::string plain_name{function.substr(0, function.find('_'))};
+  if (std::ranges::count(kWithoutAStream, function) != 0) return QueuedWork{plain_name, default_stream};
   for (const auto& [name, place] : kPlaceOfStream) {
     if (name != function) continue;
     const void* holder = name == "cuLaunchKernelEx" ? pointer_at(call.parameters, 0) : call.parameters;
     if (holder == nullptr) return std::nullopt;
     void* stream = pointer_at(holder, place);
     const bool has_a_symbol = name.starts_with("cuLaunch") && call.symbol != nullptr;
-    return QueuedWork{has_a_symbol ? call.symbol : std::string{name.substr(0, name.find('_'))},
-                      stream == nullptr && is_per_thread ? as_pointer(kPerThreadStream) : stream};
+    return QueuedWork{has_a_symbol ? call.symbol : plain_name, stream == nullptr ? default_stream : stream};
   }
   return std::nullopt;
 }

@@ -142,7 +142,7 @@ TEST_F(Runner, TheSummarysNextStepIsThatOfWhatFailed) {
 
 TEST_F(Runner, TheSanitizerMustGiveItsCleanSummary) {
   const auto sanitized = [&](const std::string& ending) {
-    write("tools/compute-sanitizer", "#!/bin/sh\n[ $1 = --version ] && exit\nshift 12; \"$@\"; " + ending);
+    write("tools/compute-sanitizer", "#!/bin/sh\n[ $1 = --version ] && exit\nshift 14; \"$@\"; " + ending);
     return shell(
         "chmod +x tools/*; PATH=$HERE/tools:$PATH kernelgate test --build build --program fake_gtest "
         "--filter Fake.Passes --sanitizer memcheck");

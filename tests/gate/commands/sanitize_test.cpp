@@ -27,7 +27,8 @@ endforeach())");
   // `first` is run before the program, with the tool in $tool, its options in $options and the filter in $2.
   void set_tool(const std::string& first) {
     write("tools/compute-sanitizer",
-          "#!/bin/sh\n[ $1 = --version ] && exit\ntool=$2; options=$*; shift 12\n"
+          "#!/bin/sh\n[ $1 = --version ] && exit\ntool=$2; options=$*; [ $3 = --padding ] && shift 2; shift "
+          "12\n"
           "echo $tool ${1##*/} $2 >> $HERE/tools/log\n" +
               first + "\n\"$@\"; echo ERROR SUMMARY: 0 errors; echo RACECHECK SUMMARY: 0 hazards\n");
     fs::permissions(path("tools/compute-sanitizer"), fs::perms::owner_all);
@@ -41,13 +42,13 @@ endforeach())");
                     "echo {} && echo ERROR SUMMARY: 0 errors && exit 1",
                     runs, words));
   }
-  void edit(const std::string& name) { write("project/" + name, std::string{kSource} + "\n// an edit\n"); }
+  void edit(const std::string& name) { write("project/" + name, std::string{kSource} + "\nint another;\n"); }
   [[nodiscard]] Exit sanitize(const std::string& settings = "") const {
     return in_project("ninja -C build && PATH=$HERE/tools:$PATH " + settings +
                       " ctest --test-dir build -L 'sanitize$'");
   }
 
-  static constexpr const char* kSource = "int kernel;";
+  static constexpr const char* kSource = "int kernel;\n#ifdef TILE\nint tile = TILE;\n#endif";
   // It stands for the kit, so the gate does not take it for code that starts other programs.
   static constexpr const char* kMain = R"(#include <string.h>
 #include <unistd.h>
@@ -180,6 +181,11 @@ TEST_F(Sanitize, TakesAProjectsOwnTestsAsCtestRunsThem) {
   EXPECT_THAT(sanitize(), exits(8, "fail: own.listed.memcheck"));
   set_tool("[ $tool = memcheck ] && exit 8");
   EXPECT_THAT(sanitize(), exits(0, "memcheck, because the test fails under it with nothing found"));
+  set_tool("echo ========= Target application terminated before first instrumented API call; exit 0");
+  EXPECT_THAT(sanitize(),
+              AllOf(exits(0, "memcheck, because it saw the test make no CUDA call"), Not(exits(0, "clean"))));
+  set_tool("case $options in *memcheck*--padding*) echo ========= Invalid __global__ write; exit 86 ;; esac");
+  EXPECT_THAT(sanitize(), exits(8, "fail: own.listed.memcheck"));
 }
 
 TEST_F(Sanitize, ANameThatMatchesNoTestFails) {

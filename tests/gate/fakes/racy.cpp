@@ -34,6 +34,7 @@ int main(int /*count*/, char** words) {
     return 0;
   }
   if (how == "calls-a-library") account << "unpatched gemm\n";
+  if (how == "copies-in-a-graph") account << "copy-node\n";
   account << "kernel 1 100 - _Z4scanPi\n";
   for (int site = 0; site < 10; ++site) account << "site " << 16 * site << " 1\n";
   if (how != "always-fails" && !(is_late && (how == "races" || how == "has-no-lines"))) return 0;

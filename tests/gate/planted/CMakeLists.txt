@@ -5,7 +5,8 @@ target_link_libraries(planted_kernels PUBLIC kernels_common)
 add_executable(planted_subjects subjects_test.cpp)
 target_link_libraries(planted_subjects PRIVATE planted_kernels KernelGate::test GTest::gtest_main)
 
-add_executable(planted_races races.cu)
+add_executable(planted_races races.cu races_callee.cu)
+set_target_properties(planted_races PROPERTIES CUDA_SEPARABLE_COMPILATION ON)
 target_link_libraries(planted_races PRIVATE KernelGate::cuda)
 
 add_executable(planted_wrong_perf wrong_perf.cpp)

@@ -1,4 +1,5 @@
 // Planted faults in memory that the code allocates, in shapes, and in where the buffers lie.
+#include <atomic>
 #include <list>
 
 #include "gate/planted/layout_faults.hpp"
@@ -54,6 +55,61 @@ TEST_F(Layouts, ALeakFailsAndACacheDoesNot) {
   EXPECT_THAT(kg::run(MapThatKeepsMemory{{nullptr, Twin::correct}, {}}), kg::IsCorrect());
   EXPECT_THAT(kg::run(MapThatKeepsMemory{{nullptr, Twin::broken}, {}}),
               HasFault(Fault::leak, "each launch keeps 40028 bytes"));
+}
+
+struct MapThatTakesSlabs : Map {
+  std::list<kg::DeviceBuffer<float>> slabs;
+  int launches = 0;
+
+  void launch(cudaStream_t stream) {
+    if (launches++ % 8 == 0 && (twin == Twin::broken || slabs.size() < 3)) slabs.emplace_back(kCount);
+    adds_to_a_workspace(Twin::correct, {in.device(), out.device(), n, stream}, slabs.back().data());
+  }
+};
+
+TEST_F(Layouts, ALeakOfEveryEighthLaunchFails) {
+  EXPECT_THAT(kg::check_all(MapThatTakesSlabs{{nullptr, Twin::correct}, {}}), kg::IsCorrect());
+  EXPECT_THAT(kg::check_all(MapThatTakesSlabs{{nullptr, Twin::broken}, {}}), HasFault(Fault::leak));
+}
+
+void forgets_an_array(Twin twin, const Arrays& arrays) {
+  const cudaChannelFormatDesc format = cudaCreateChannelDesc(32, 0, 0, 0, cudaChannelFormatKindFloat);
+  cudaArray_t array = nullptr;
+  KG_CUDA(cudaMallocArray(&array, &format, 64, 64));
+  if (twin == Twin::correct) KG_CUDA(cudaFreeArray(array));
+  clears_its_output(Twin::correct, arrays);
+}
+
+TEST_F(Layouts, ALeakOfAnArrayFails) {
+  EXPECT_THAT(kg::run(Map{forgets_an_array, Twin::correct}), kg::IsCorrect());
+  EXPECT_THAT(kg::run(Map{forgets_an_array, Twin::broken}), HasFault(Fault::leak, "16384 bytes"));
+}
+
+// From its second launch on, it gets one element wrong, or is expected to give other results.
+struct LargeMap {
+  enum class Later : std::uint8_t { same, one_is_wrong, reference_moves } later;
+  kg::Input<float> in{1'000'003, kg::Uniform{1, 2}};
+  kg::Output<float> out{in.size()};
+  int launches = 0;
+  mutable std::atomic<std::size_t> references = 0;
+
+  void launch(cudaStream_t stream) {
+    clears_its_output(Twin::correct, {in.device(), out.device(), in.size(), stream});
+    if (++launches > 1 && later == Later::one_is_wrong)
+      KG_CUDA(cudaMemsetAsync(out.device() + 123'457, 0, sizeof(float), stream));
+  }
+  [[nodiscard]] kg::Check verify() const {
+    const float shift = launches > 1 && later == Later::reference_moves ? 1 : 0;
+    return kg::compare(out, [&](std::size_t i) { return ++references, 2 * in[i] + shift; }, kg::Bitwise{});
+  }
+};
+
+TEST_F(Layouts, OnlyAResultThatHasPassedIsSparedItsReference) {
+  LargeMap same{LargeMap::Later::same};
+  EXPECT_THAT(kg::run(same), kg::IsCorrect());
+  EXPECT_THAT(same.references.load(), testing::AllOf(testing::Ge(same.in.size()), testing::Lt(1'100'000U)));
+  EXPECT_THAT(kg::run(LargeMap{LargeMap::Later::one_is_wrong}), HasFault(Fault::wrong_value, "123457"));
+  EXPECT_THAT(kg::run(LargeMap{LargeMap::Later::reference_moves}), HasFault(Fault::wrong_value));
 }
 
 void forgets_to_free(Twin twin, const Arrays& arrays) {

@@ -19,14 +19,14 @@ kg::gate::Exit race_on(const std::vector<std::string>& test) {
 using PlantedRace = std::pair<std::string, std::string>;
 using RacesAlone = testing::TestWithParam<PlantedRace>;
 
-INSTANTIATE_TEST_SUITE_P(, RacesAlone,
-                         testing::Values(PlantedRace{"tile", "race: tile"},
-                                         PlantedRace{"signal", "race: signal"},
-                                         PlantedRace{"global", "race: global"},
-                                         PlantedRace{"lanes", "race: lanes"},
-                                         PlantedRace{"flag", "race: flag"}, PlantedRace{"streams", "produce"},
-                                         PlantedRace{"graph", "produce"}),
-                         [](const auto& race) { return race.param.first; });
+INSTANTIATE_TEST_SUITE_P(
+    , RacesAlone,
+    testing::Values(PlantedRace{"tile", "race: tile"}, PlantedRace{"signal", "race: signal"},
+                    PlantedRace{"global", "race: global"}, PlantedRace{"lanes", "race: lanes"},
+                    PlantedRace{"flag", "race: flag"}, PlantedRace{"callee", "race: callee"},
+                    PlantedRace{"copy", "cuMemcpy"}, PlantedRace{"streams", "produce"},
+                    PlantedRace{"graph", "produce"}),
+    [](const auto& race) { return race.param.first; });
 
 TEST_P(RacesAlone, AreProvokedAndPlaced) {
   const kg::gate::Exit exit = race_on({"planted_races", GetParam().first, "broken"});

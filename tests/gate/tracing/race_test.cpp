@@ -31,6 +31,7 @@ TEST_F(Race, NamesTheSiteAndACommandThatReplaysIt) {
   EXPECT_EQ(replay, "kernelgate race --seed 4 --site scan+0x50 -- fake_racy races\n");
   EXPECT_THAT(with_the_toolkit(replay), exits(1, "scan+0x50"));
   EXPECT_THAT(race("--site scan+0x60 -- fake_racy races"), exits(0, "passed under delays at scan+0x60"));
+  EXPECT_THAT(race("--site some/folder/scan+0x50 -- fake_racy races"), exits(1, "the sums differ"));
   EXPECT_THAT(race("--site gone.cu:3 -- fake_racy races"), exits(3, "reaches none of these sites"));
   EXPECT_THAT(race("-- fake_racy has-no-lines"), exits(1, "scan+0x50"));
 }
@@ -39,6 +40,7 @@ TEST_F(Race, IsGreenOnlyIfSomethingWasDelayed) {
   EXPECT_THAT(
       race("-- fake_racy calls-a-library"),
       AllOf(exits(0, "in 1 kernel: scan."), exits(0, "races inside kernels without line information: gemm")));
+  EXPECT_THAT(race("-- fake_racy copies-in-a-graph"), exits(0, "a missing edge after a copy"));
   EXPECT_THAT(race("-- fake_racy uses-no-cuda"), exits(3, "nothing could be delayed"));
   EXPECT_THAT(race("-- fake_racy differs"), exits(3, "no delay met its kernel"));
   EXPECT_THAT(race("-- fake_racy always-fails"), exits(1, "It fails without any delay"));
@@ -55,20 +57,21 @@ TEST_F(Race, IsADeclaredSkipWhereItCannotBeDone) {
 }
 
 TEST_F(Race, IsPartOfTheGate) {
-  start(R"(foreach(how always-fails passes races races-NoDelays)
+  start(R"(foreach(how always-fails uses-no-cuda passes races races-NoDelays)
   add_test(NAME own.${how} COMMAND fake_racy ${how})
 endforeach()
 kernelgate_sanitize(TESTS ${NAMES}))",
-        "'-DNAMES=own.always-fails;own.passes;*NoDelays'");
+        "'-DNAMES=own.always-fails;own.uses-no-cuda;own.passes;*NoDelays'");
   const auto gate = [&] { return with_the_toolkit("cd project && ctest --test-dir build -R race.changed"); };
   EXPECT_THAT(gate(), exits(0, "1 unchanged"));
   write("project/kernel.cu", "");
   EXPECT_THAT(gate(), AllOf(exits(0, "in 1 kernel: scan."),
                             exits(0, "own.always-fails: races, because it fails without"),
+                            exits(0, "own.uses-no-cuda: races, because it launches no kernel"),
                             exits(0, "own.races-NoDelays: races, because the name says NoDelays")));
   ASSERT_THAT(in_project("cmake build -DNAMES=own.races"), exits(0));
   const Exit red = gate();
-  EXPECT_THAT(red, exits(8, "fail: race.changed own.races"));
+  EXPECT_THAT(red, AllOf(exits(8, "fail: race.changed own.races"), exits(8, "the sums differ")));
   const std::string replay = red.output.substr(red.output.rfind("kernelgate race"));
   EXPECT_THAT(with_the_toolkit(replay.substr(0, replay.find('\n'))), exits(1, "scan+0x50"));
 }

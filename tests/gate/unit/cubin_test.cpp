@@ -37,8 +37,8 @@ struct Cubin {
 };
 
 auto is_the_kernel(int architecture) {
-  return FieldsAre("k", architecture, 256, "85944171f73967e8", 0, IsEmpty(), testing::_,
-                   0);  // FNV-1a of "foobar"
+  return FieldsAre("k", architecture, 256, "85944171f73967e8", 0, IsEmpty(), testing::_, 0,
+                   testing::_);  // FNV-1a of "foobar"
 }
 
 TEST(Cubins, AreFoundAtAnyOffsetInBothAbis) {

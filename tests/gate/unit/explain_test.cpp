@@ -168,9 +168,9 @@ TEST(KernelCauses, TellWhatLimitsTheWarpsAtWork) {
 }
 
 std::string lines_for(double ratio, const Measured& before, const Measured& after, const char* mode = "cold",
-                      Coverage coverage = Coverage::one_call) {
+                      Known known = Known::one_call) {
   Row row{.baseline_us = 100, .ratio = ratio};
-  const Loss loss = share_out(row, mode, {before, after}, coverage);
+  const Loss loss = share_out(row, mode, {before, after}, known);
   row.explanation = loss.suspect ? explained(loss, suspect_of(loss, {})) : loss.explanation;
   return join(report::describe_why(row), "|");
 }
@@ -209,7 +209,7 @@ TEST(LostTime, GoesToTheHostOnlyIfThatWasTimed) {
   EXPECT_THAT(lines_for(1.2, before, before, "wall"), HasSubstr("the 20.00 µs are lost on the host"));
   // A whole program's set-up is no part of its time.
   EXPECT_EQ(lines_for(1.2, traced_work({{"a", 90}, {kToHost, 900}}),
-                      traced_work({{"a", 108}, {kToHost, 1200}}), kManualTime, Coverage::whole_program),
+                      traced_work({{"a", 108}, {kToHost, 1200}}), kManualTime, Known::whole_program),
             "a: no cause found");
   Measured side_by_side = traced_work({{"a", 100}, {"b", 100}});
   Measured in_turn = side_by_side;

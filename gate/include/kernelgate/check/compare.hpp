@@ -106,6 +106,7 @@ struct Array {
   bool complex_reference = false;
   std::optional<std::uint64_t> poison;    // what a lane holds until it is written
   std::vector<std::size_t> must_include;  // indices that sampling may not miss
+  const void* buffer = nullptr;           // of the kit, if it lies in one
 };
 
 Check compare_array(const Array& array, const ReferenceFunction& reference, const Tolerance& tolerance,
@@ -116,21 +117,24 @@ Array host_array(std::string name, ElementType type, const void* data, std::size
 // The part of each element that starts `offset` bytes into it.
 Array member_array(const Array& whole, ElementType type, std::size_t offset);
 
+// It fills in `lane`, which is several times quicker than returning one.
 template <class T, class Value>
-Expected to_expected(const Value& value) {
+void expect_lane(const Value& value, Expected& lane) {
   if constexpr (std::is_same_v<Value, Reference>) {
-    return {value.value, value.scale, std::nullopt};
+    lane.value = value.value;
+    lane.scale = value.scale;
   } else if constexpr (std::is_same_v<Value, T>) {
-    return {decode(element_type<T>(), to_bits(value)), std::nullopt, to_bits(value)};
+    lane.value = decode(element_type<T>(), to_bits(value));
+    lane.bits = to_bits(value);
   } else if constexpr (std::is_integral_v<Value> && std::is_integral_v<T>) {
     // A double cannot carry every 64-bit integer, so keep the bits of a value that fits.
     const auto narrowed = static_cast<T>(value);
-    const auto wide = static_cast<double>(value);
-    if (static_cast<double>(narrowed) != wide) return {wide, std::nullopt, std::nullopt};
-    return {wide, std::nullopt, to_bits(narrowed)};
+    lane.value = static_cast<double>(value);
+    lane.bits = to_bits(narrowed);
+    if (static_cast<double>(narrowed) != lane.value) lane.bits.reset();
   } else {
     static_assert(kIsNumber<Value>, "the reference of a number is a number or a kg::Reference");
-    return {decode(element_type<Value>(), to_bits(value)), std::nullopt, std::nullopt};
+    lane.value = decode(element_type<Value>(), to_bits(value));
   }
 }
 
@@ -155,20 +159,20 @@ template <class T, class Value>
 void expect_lanes(const Value& value, Expected* lanes) {
   constexpr ElementType kType = element_type<T>();
   if constexpr (kType.form == ElementType::Form::number) {
-    *lanes = to_expected<T>(value);
+    expect_lane<T>(value, *lanes);
   } else if constexpr (kType.form == ElementType::Form::opaque) {
     static_assert(std::is_same_v<Value, T>, "the reference of a struct is a struct of the same type");
     static const auto members = member_bits(value);
     const auto bytes = bytes_of(value);
     for (std::size_t i = 0; i < sizeof(T); ++i) {
-      lanes[i] = to_expected<std::uint8_t>(bytes[i]);
+      expect_lane<std::uint8_t>(bytes[i], lanes[i]);
       lanes[i].padding = members[i] == 0;
     }
   } else {
     std::array<LaneOf<Value>, kType.lanes> parts{};
     static_assert(sizeof parts == sizeof value, "the reference must have as many lanes as the element");
     std::memcpy(static_cast<void*>(parts.data()), &value, sizeof value);
-    for (std::size_t i = 0; i < parts.size(); ++i) lanes[i] = to_expected<LaneOf<T>>(parts[i]);
+    for (std::size_t i = 0; i < parts.size(); ++i) expect_lane<LaneOf<T>>(parts[i], lanes[i]);
   }
 }
 
