@@ -30,6 +30,9 @@ inputs:
   lfs:
     description: Whether to fetch the base's files from Git LFS
     default: "false"
+  ccache:
+    description: For gate, pack and update, whether to compile through ccache, and keep its folder between jobs
+    default: "false"
   shard:
     description: For gate and run, the share of the tests to run, as K/N
     default: 1/1
@@ -96,6 +99,19 @@ runs:
       env:
         ACTION_STEPS: ${{ inputs.steps }}
         ACTION_RESULTS: ${{ inputs.results }}
+    - name: Set up ccache
+      if: inputs.ccache == 'true'
+      shell: bash
+      run: '"$GITHUB_ACTION_PATH/ci/action.sh" ccache'
+    - name: Restore ccache's folder
+      id: ccache
+      if: inputs.ccache == 'true'
+      uses: actions/cache/restore@27d5ce7f107fe9357f9df03efb73ab90386fccae # v5.0.5
+      with:
+        path: ${{ runner.temp }}/kernelgate-ccache
+        # An entry cannot be replaced, so each run adds one, and the next takes the newest.
+        key: kernelgate-ccache:${{ inputs.gpu }}:${{ inputs.directory }}:${{ github.run_id }}-${{ github.run_attempt }}
+        restore-keys: "kernelgate-ccache:${{ inputs.gpu }}:${{ inputs.directory }}:"
     - name: Judge
       shell: bash
       run: '"$GITHUB_ACTION_PATH/ci/action.sh" judge'
@@ -117,7 +133,17 @@ runs:
         ACTION_FILTER: ${{ inputs.filter }}
         ACTION_BESIDE: ${{ inputs.beside }}
         ACTION_ACCEPT_DRIFT: ${{ inputs.accept-drift }}
-    # Apart from the step above, which runs the project's code.
+    # GitHub keeps what a pull_request saves to that pull request. Events such as pull_request_target and workflow_run
+    # would save as the default branch, whatever they have checked out. All shards build the same.
+    - name: Save ccache's folder
+      if: >-
+        !cancelled() && steps.ccache.outputs.cache-primary-key && startsWith(inputs.shard, '1/') &&
+        contains(fromJSON('["push", "schedule", "pull_request"]'), github.event_name)
+      uses: actions/cache/save@27d5ce7f107fe9357f9df03efb73ab90386fccae # v5.0.5
+      with:
+        path: ${{ runner.temp }}/kernelgate-ccache
+        key: ${{ steps.ccache.outputs.cache-primary-key }}
+    # Apart from Judge, which runs the project's code.
     - name: Tell GitHub
       if: ${{ !cancelled() }}
       shell: bash

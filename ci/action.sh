@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# ci/action.sh git|lfs|setup|install|judge|tell
+# ci/action.sh git|lfs|setup|install|ccache|judge|tell
 #
 # The steps of action.yml, which passes its inputs in ACTION_ variables. The reusable workflows call "git" before they
 # check out the project.
@@ -53,6 +53,20 @@ load_exports() {
   local entry
   [[ -e $exports ]] || return 0
   while IFS= read -r -d '' entry; do export "${entry?}"; done <"$exports"
+}
+
+# The runner empties RUNNER_TEMP for each job, so a pull request leaves nothing there for the next one.
+use_ccache() {
+  local name
+  has ccache || apt_install ccache
+  for name in CMAKE_{C,CXX,CUDA}_COMPILER_LAUNCHER; do
+    [[ -v $name ]] || printf '%s=ccache\0' "$name"
+  done >>"$exports"
+  # nvcc preprocesses for one architecture only. Without the depend mode, ccache would miss a change to the code for
+  # another, or for the host. Nor does it know of the flags in nvcc's variables.
+  printf '%s\0' "CCACHE_DIR=$RUNNER_TEMP/kernelgate-ccache" CCACHE_DEPEND=1 \
+    "CCACHE_NAMESPACE=$(cksum <<<"${NVCC_PREPEND_FLAGS:-}|${NVCC_APPEND_FLAGS:-}")" \
+    "CCACHE_COMPILERCHECK=${CCACHE_COMPILERCHECK:-content}" "CCACHE_MAXSIZE=${CCACHE_MAXSIZE:-1G}" >>"$exports"
 }
 
 # The program goes with the pack, so that the GPU's runner need not compile it. So do its libraries, as spares.
@@ -228,7 +242,8 @@ git) install_git ;;
 lfs) trust_the_checkout; fetch_lfs ;;
 setup) require_guarded_runner; trust_the_checkout; set_up ;;
 install) load_exports; install_kernelgate ;;
+ccache) load_exports; use_ccache ;;
 judge) load_exports; trust_the_checkout; judge ;;
 tell) trust_the_checkout; tell ;;
-*) stop 2 "usage: ci/action.sh git|lfs|setup|install|judge|tell" ;;
+*) stop 2 "usage: ci/action.sh git|lfs|setup|install|ccache|judge|tell" ;;
 esac

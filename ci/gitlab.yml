@@ -33,6 +33,10 @@ spec:
       description: Whether to fetch the files in Git LFS, for the base too
       type: boolean
       default: false
+    ccache:
+      description: Whether to compile through ccache, and keep its folder between jobs
+      type: boolean
+      default: false
     stage:
       default: test
     report_tags:
@@ -47,6 +51,14 @@ include:
       tags: $[[ inputs.build_tags ]]
     rules:
       - if: "'$[[ inputs.build_tags ]]' != '[]'"
+  - local: ci/gitlab-ccache.yml
+    inputs: {job: kernelgate-gpu}
+    rules:
+      - if: "'$[[ inputs.ccache ]]' == 'true' && '$[[ inputs.build_tags ]]' == '[]'"
+  - local: ci/gitlab-ccache.yml
+    inputs: {job: kernelgate-build}
+    rules:
+      - if: "'$[[ inputs.ccache ]]' == 'true' && '$[[ inputs.build_tags ]]' != '[]'"
   - local: ci/gitlab-image.yml
     inputs:
       image: $[[ inputs.image ]]
@@ -96,6 +108,25 @@ include:
       END
       else
         set -- --from "$GATE_FROM_PACK"
+      fi
+    # use_ccache in action.sh explains the settings. GitLab keeps only what is in the checkout, where the folder would
+    # count as part of the change. So it lies elsewhere while the gate runs.
+    - |
+      if $[[ inputs.ccache ]] && [ -z "$GATE_FROM_PACK" ]; then
+        if ! command -v ccache; then
+          as_root=$([ "$(id -u)" = 0 ] || echo sudo)
+          $as_root apt-get update -qq
+          $as_root apt-get install -y -qq --no-install-recommends ccache
+        fi
+        export CMAKE_C_COMPILER_LAUNCHER="${CMAKE_C_COMPILER_LAUNCHER-ccache}"
+        export CMAKE_CXX_COMPILER_LAUNCHER="${CMAKE_CXX_COMPILER_LAUNCHER-ccache}"
+        export CMAKE_CUDA_COMPILER_LAUNCHER="${CMAKE_CUDA_COMPILER_LAUNCHER-ccache}"
+        export CCACHE_DEPEND=1 CCACHE_NAMESPACE="$(echo "$NVCC_PREPEND_FLAGS|$NVCC_APPEND_FLAGS" | cksum)"
+        export CCACHE_COMPILERCHECK="${CCACHE_COMPILERCHECK:-content}" CCACHE_MAXSIZE="${CCACHE_MAXSIZE:-1G}"
+        export CCACHE_DIR="$(mktemp -d)"
+        mkdir -p kernelgate-ccache
+        mv -T kernelgate-ccache "$CCACHE_DIR"
+        trap 'mv -T "$CCACHE_DIR" kernelgate-ccache' EXIT
       fi
     # A pack's verdict is kept only if it says why there is no pack.
     - |

@@ -35,6 +35,10 @@ on:
         description: Whether to fetch the files in Git LFS
         type: boolean
         default: false
+      ccache:
+        description: Whether to compile through ccache, and keep its folder between jobs
+        type: boolean
+        default: false
       shards:
         description: How many jobs share each GPU's tests
         type: number
@@ -170,6 +174,7 @@ jobs:
           setup: ${{ inputs.build-setup || inputs.setup }}
           cmake-options: ${{ inputs.cmake-options }}
           lfs: ${{ inputs.lfs }}
+          ccache: ${{ inputs.ccache }}
           ephemeral: ${{ inputs.build-ephemeral }}
       - uses: actions/upload-artifact@bbbca2ddaa5d8feaa63e36b76fdaad77386f024f # v7.0.0
         with:
@@ -244,6 +249,7 @@ jobs:
           setup: ${{ inputs.setup }}
           cmake-options: ${{ inputs.cmake-options }}
           lfs: ${{ inputs.lfs && !inputs.build-runner }}
+          ccache: ${{ inputs.ccache && !inputs.build-runner }}
           ephemeral: ${{ inputs.ephemeral }}
           nightly: ${{ inputs.nightly || github.event_name == 'schedule' }}
       - if: ${{ !cancelled() }}

@@ -25,7 +25,7 @@ def interpolated(node: object, inputs: Mapping) -> object:
         return value if isinstance(value, str) else json.dumps(value)
 
     if isinstance(node, dict):
-        return {key: interpolated(value, inputs) for key, value in node.items()}
+        return {interpolated(key, inputs): interpolated(value, inputs) for key, value in node.items()}
     if isinstance(node, list):
         return [interpolated(value, inputs) for value in node]
     if not isinstance(node, str):
@@ -40,6 +40,8 @@ def merged(under: Mapping, over: Mapping) -> Mapping:
 
 
 def holds(condition: str) -> bool:
+    if " && " in condition:
+        return all(holds(part) for part in condition.split(" && "))
     left, operator, right = shlex.split(condition)
     return (left == right) == (operator == "==")
 

@@ -3,7 +3,7 @@
 #
 # A scratch repository made by `kernelgate init` runs its workflows under act, and the jobs of ci/gitlab*.yml. PREFIX is
 # an installed KernelGate, and BUILD has the fake driver. No kernel can run on that, so the fake benchmark takes the
-# example's place. The APIs are mock_api.py, and the three actions of GitHub's own are those in actions/.
+# example's place. The APIs are mock_api.py, and the actions of GitHub's own are those in actions/.
 set -euo pipefail
 adoption=$(realpath "$(dirname "$0")")
 source=$(realpath "$adoption/../../..")
@@ -32,6 +32,7 @@ workflow() {
   for action in checkout upload-artifact download-artifact; do
     options+=(--local-repository "$(grep -h -o -m 1 "actions/$action@[0-9a-f]*" "$source/.github/workflows/reusable-gate.yml")=$adoption/actions/$action")
   done
+  options+=(--local-repository "actions/cache@$(grep -o -P -m 1 'actions/cache/\w+@\K\w+' "$source/action.yml")=$adoption/actions/cache")
   echo "$3" >"$HERE/event.json"
   [[ $2 == workflow_run || -n ${SECOND_ATTEMPT:-} ]] || rm -rf "$HERE/artifacts" "$HERE/checkouts"
   XDG_CACHE_HOME=$HERE/act XDG_CONFIG_HOME=$HERE/act ACT_DISABLE_VERSION_CHECK=1 DOCKER_HOST=unix://$HERE/docker.sock \
@@ -77,7 +78,11 @@ pipeline() (
   job() (
     status=0
     rm -rf "$HERE/job" && git clone --quiet "$HERE/project" "$HERE/job" && cd "$HERE/job" && cp -r "$HERE/artifacts/." .
+    # As on a runner, the cache comes from the first key that has one, and goes to the job's own.
+    read -r -a cache < <(bash -c "echo $(gitlab_jobs "$inputs" ".[\"$1\"].cache // empty | .paths[0], .key, .fallback_keys[]" | xargs)")
+    for key in "${cache[@]:1}"; do [[ -e ${cache[0]} || ! -e $HERE/kept/$key ]] || cp -r "$HERE/kept/$key" "${cache[0]}"; done
     gitlab_job gitlab.yml "$1" "$inputs" || status=$?
+    if [[ -e ${cache[0]:-} ]]; then rm -rf "$HERE/kept/${cache[1]}" && mkdir -p "$HERE/kept" && mv "${cache[0]}" "$HERE/kept/${cache[1]}"; fi
     for path in $(gitlab_jobs "$inputs" ".[\"$1\"].artifacts.paths[]" | tr -d '"'); do
       [[ ! -e $path ]] || cp -r --parents "$path" "$HERE/artifacts"
     done
@@ -378,9 +383,70 @@ a_build_runner_and_forks() {
   [[ -e $HERE/artifacts/pack-t4 ]]
 }
 
+# The set-up has ccache note what it does with each file. It sets a base folder because act gives each job another path.
+# shellcheck disable=SC2016 # the set-up expands it
+a_compiler_cache() {
+  local setup='export CCACHE_STATSLOG=$HERE/compiled CCACHE_BASEDIR=$PWD CCACHE_NOHASHDIR=1' before service
+  on() { jq --null-input --arg setup "$setup" "{ccache: true, \$setup} | ${1:-.}"; }
+  # What became of the change's file, which is compiled before the base's.
+  # shellcheck disable=SC2317 # expect calls it
+  compiled() { grep -A 1 -m 1 code.cpp "$HERE/compiled" | xargs && rm -r "$HERE/compiled" "$KERNELGATE_CACHE"; }
+  kept() { find "$HERE/kept" -type f -print0 | sort -z | xargs -0 cksum; }
+  start_again
+  git switch --quiet main
+  echo 'int f() { return 1; }' >gpu_gate/code.cpp
+  printf '%s\n' 'enable_language(CXX)' 'add_library(code STATIC code.cpp)' \
+    'if(EXISTS ${CMAKE_SOURCE_DIR}/kernelgate-ccache)' 'message(FATAL_ERROR "The cache is among the sources.")' 'endif()' \
+    >>gpu_gate/CMakeLists.txt && commit "Some code"
+  git switch --quiet --force-create change && set_time 200.2 && commit "A harmless change"
+
+  expect 0 "PASS: 1 benchmark" gate_with "$(on 'del(.ccache)')"
+  expect 0 "report: PASS: 1 benchmark" pipeline "$(on 'del(.ccache)')"
+  for service in gate_with pipeline; do
+    expect 0 "PASS: 1 benchmark" "$service" "$(on '.setup += " CMAKE_CXX_COMPILER_LAUNCHER=env"')"
+  done
+  [[ ! -e $HERE/compiled ]]
+  rm -rf "$HERE/kept" "$KERNELGATE_CACHE"
+
+  # This event would save as the default branch.
+  with_inputs "$(on '.gpus = "[\"t4\"]"')" && sed -i 's/"pull_request"/"pull_request_target"/' .github/workflows/with.yml
+  expect 0 "PASS: 1 benchmark" workflow with.yml pull_request_target "{\"pull_request\": {\"base\": {\"sha\": \"$(git rev-parse main)\"},
+    \"head\": {\"sha\": \"$(git rev-parse HEAD)\", \"repo\": {\"full_name\": \"team/project\"}}}}"
+  expect 0 "code.cpp cache_miss" compiled
+  [[ ! -e $HERE/kept ]]
+
+  expect 0 "PASS: 1 benchmark" gate_with "$(on)"
+  expect 0 "code.cpp cache_miss" compiled
+  expect 0 "PASS: 1 benchmark" gate_with "$(on '.["build-runner"] = "ubuntu-24.04"')"
+  expect 0 "code.cpp direct_cache_hit" compiled
+  expect 0 "PASS: 1 benchmark" gate_with "$(on '.gpus = "[\"b200\"]"')"
+  expect 0 "code.cpp cache_miss" compiled
+
+  # With no number, the pipeline has the default branch's key. A merge request reads that cache, and leaves it as it is.
+  expect 0 "report: PASS: 1 benchmark" pipeline "$(on)"
+  expect 0 "code.cpp cache_miss" compiled
+  before=$(kept)
+  CI_MERGE_REQUEST_IID=7 expect 0 "report: PASS: 1 benchmark" pipeline "$(on '.build_tags = ["cpu"]')"
+  expect 0 "code.cpp direct_cache_hit" compiled
+  rm -r "$HERE/kept/kernelgate-ccache-t4-mr7"
+  [[ $(kept) == "$before" ]]
+
+  # Neither of these changes what the preprocessor prints.
+  for service in gate_with pipeline; do
+    expect 0 "PASS: 1 benchmark" "$service" "$(on '.setup += " NVCC_APPEND_FLAGS=-G"')"
+    expect 0 "code.cpp cache_miss" compiled
+  done
+  echo 'int f() { return 1; } // words' >gpu_gate/code.cpp && commit "A comment"
+  for service in gate_with pipeline; do
+    expect 0 "PASS: 1 benchmark" "$service" "$(on)"
+    expect 0 "code.cpp cache_miss" compiled
+  done
+}
+
 stories=("${@:3}")
 ((${#stories[@]} > 0)) || stories=(green_then_red a_target_that_moved a_fork a_runner_without_the_hook the_history_and_an_update
-  runners_of_any_name a_container shards_and_a_build_runner a_bare_gpu_runner a_build_runner_and_forks a_project_with_needs)
+  runners_of_any_name a_container shards_and_a_build_runner a_bare_gpu_runner a_build_runner_and_forks a_compiler_cache
+  a_project_with_needs)
 set_up
 for story in "${stories[@]}"; do "$story"; done
 echo "The adoption played to its end."
