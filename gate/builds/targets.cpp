@@ -57,6 +57,9 @@ std::set<std::string> gated_targets(const Suite& suite) {
 }
 
 Exit build_targets(const Suite& suite, const std::vector<std::string>& targets, Command how, bool is_shown) {
+  // Otherwise ccache goes by one of nvcc's passes, and gives back a stale object after an edit to another's
+  // code.
+  how.environment.try_emplace("CCACHE_DEPEND", "1");
   how.arguments = {suite.cmake, "--build", suite.build_dir, "--parallel",
                    std::to_string(std::max(1U, std::thread::hardware_concurrency()))};
   for (const std::string& target : targets) how.arguments.insert(how.arguments.end(), {"--target", target});

@@ -72,6 +72,7 @@ Fences::Fences(const Workload& workload) {
 }
 
 void Fences::build(const std::vector<GuardedMemory*>& buffers, std::size_t granule) {
+  const OwnAllocations own;
   std::size_t middle_bytes = 1;
   std::size_t piece_bytes = kLeastPieceBytes;
   for (const GuardedMemory* buffer : buffers) {

@@ -6,14 +6,15 @@ namespace {
 using namespace kg::gate;
 using namespace support;
 
-// Its compiler launcher notes each source that is really compiled.
+// Its compiler launcher notes each source that is really compiled. It also insists on ccache's safe mode.
 class Reuse : public PullRequest {
  protected:
   void SetUp() override {
     PullRequest::SetUp();
-    fs::permissions(
-        write("launcher", "#!/bin/sh\nfor last; do :; done\necho $last >> $HERE/compiled\nexec \"$@\"\n"),
-        fs::perms::owner_all);
+    fs::permissions(write("launcher",
+                          "#!/bin/sh\nfor last; do :; done\necho $last >> $HERE/compiled\n[ $CCACHE_DEPEND ] "
+                          "|| exit\nexec \"$@\"\n"),
+                    fs::perms::owner_all);
     write("project/common.h", "// first words\n");
     write("project/other.c", "#include \"common.h\"\nconst char* where(void) { return __FILE__; }\n");
     describe_with("");
