@@ -36,8 +36,8 @@ std::string identity_of(const machine::KernelCode& code) {
   return fmt::format("{} {} {}", machine::kernel_name(code.symbol), code.architecture, code.hash);
 }
 
-// The line of `name` in "__global__ ... name(...) {". 0 if there is none.
-std::size_t line_of_kernel(const std::string& text, const std::string& name) {
+// The line of `name` in "KEYWORD ... name(...) {". 0 if there is none.
+std::size_t line_of_kernel(const std::string& text, const std::string& name, const char* keyword) {
   const auto is_in_a_word = [](char sign) {
     return std::isalnum(static_cast<unsigned char>(sign)) != 0 || sign == '_';
   };
@@ -47,7 +47,7 @@ std::size_t line_of_kernel(const std::string& text, const std::string& name) {
     const std::size_t start = text.find_last_of(";{}", at) + 1;
     const std::size_t end = text.find_first_of(";{", next);
     const bool is_a_kernel =
-        std::string_view{text}.substr(start, at - start).find("__global__") != std::string::npos;
+        std::string_view{text}.substr(start, at - start).find(keyword) != std::string::npos;
     if (is_a_kernel && end != std::string::npos && text[end] == '{')
       return 1 + static_cast<std::size_t>(
                      std::count(text.begin(), text.begin() + static_cast<std::ptrdiff_t>(at), '\n'));
@@ -66,13 +66,16 @@ class Definitions {
     const auto [known, is_new] = found_.try_emplace({stem, &step}, source_of(step), 0);
     const std::vector<const std::string*>* headers = own_.graph.headers_of(step);
     if (!is_new || headers == nullptr) return known->second;
-    for (const std::string* header : *headers) {
-      const fs::path file = own_.folders.real(own_.graph.path_of(*header));
-      if (!own_.folders.holds(file)) continue;
-      const auto [text, is_unread] = texts_.try_emplace(file);
-      if (is_unread) text->second = bytes_of(file);
-      if (const std::size_t line = line_of_kernel(text->second, stem.substr(stem.rfind(':') + 1)))
-        return known->second = {file, line};
+    // A macro may stand for the first.
+    for (const char* keyword : {"__global__", "void"}) {
+      for (const std::string* header : *headers) {
+        const fs::path file = own_.folders.real(own_.graph.path_of(*header));
+        if (!own_.folders.holds(file)) continue;
+        const auto [text, is_unread] = texts_.try_emplace(file);
+        if (is_unread) text->second = bytes_of(file);
+        if (const std::size_t line = line_of_kernel(text->second, stem.substr(stem.rfind(':') + 1), keyword))
+          return known->second = {file, line};
+      }
     }
     return known->second;
   }

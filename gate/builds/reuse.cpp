@@ -200,7 +200,8 @@ ReusedObjects::ReusedObjects(const Workspace& own, const Folders& base, const Bu
   for (const Offer& offer : offers) {
     for (const std::string& file : offer.files) {
       if (moved.contains(file)) continue;
-      if ((moved[file] = own.folders.moved(file, base)) != file) to_compare.insert(file);
+      moved[file] = own.folders.moved(file, base);
+      if (moved[file] != file) to_compare.insert(file);
     }
   }
   std::map<std::string, std::string> sums = checksums_of(to_compare);

@@ -102,7 +102,7 @@ class Comparison {
           agreement(type, actual, expected, tolerance_, {leniency_.nan && !unwritten, leniency_.range_ends});
       const bool is_by_norm = result.ok && std::holds_alternative<RelativeL2>(tolerance_);
       // A small integer or an FP8 number may rightly have the bits of the poison.
-      if (is_by_norm && !(unwritten && result.error > std::abs(expected.value) / 2)) {
+      if (is_by_norm && (!unwritten || result.error <= std::abs(expected.value) / 2)) {
         if (std::isfinite(decode(type, actual))) found.add_to_norms({index, actual, expected, result, lane});
       } else if (is_by_norm || !result.ok) {
         found.add({index, actual, expected, result, lane}, unwritten, is_nan(type, actual));

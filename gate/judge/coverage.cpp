@@ -70,7 +70,7 @@ void judge_coverage(Verdict& verdict) {
     }
   }
   // One screen has room for only a few notes.
-  std::rotate(verdict.findings.begin(), verdict.findings.begin() + earlier, verdict.findings.end());
+  std::ranges::rotate(verdict.findings, verdict.findings.begin() + earlier);
 }
 
 }  // namespace kg::gate

@@ -36,7 +36,7 @@ std::string own_part(const std::string& name, const std::vector<std::string>& na
   for (const std::string& other : namesakes) {
     if (other == name) continue;
     const auto head = std::ranges::mismatch(name, other).in1 - name.begin();
-    const auto tail = std::mismatch(name.rbegin(), name.rend(), other.rbegin(), other.rend()).first;
+    const auto tail = std::ranges::mismatch(name.rbegin(), name.rend(), other.rbegin(), other.rend()).in1;
     first = std::min(first, static_cast<std::size_t>(head));
     end = std::max({end, first, static_cast<std::size_t>(name.rend() - tail)});
   }

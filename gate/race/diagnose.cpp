@@ -130,8 +130,7 @@ class Narrowing {
     if (needed.size() == places.size()) return false;
     if (!needed.empty() && adopt_one_of({only_at(needed, schedule_)})) return true;
     // Two groups stand in for each other, so only one can go.
-    schedule_ =
-        without[static_cast<std::size_t>(std::find(failed.begin(), failed.end(), true) - failed.begin())];
+    schedule_ = without[static_cast<std::size_t>(std::ranges::find(failed, true) - failed.begin())];
     return true;
   }
 

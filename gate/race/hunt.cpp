@@ -41,8 +41,9 @@ class Hunt {
     }
     // Such a survey was a failure under delays too.
     for (Search& search : searches_) {
-      if (!has_found_a_race() && search.schedules && !search.diagnosis && search.survey->has_failed())
-        investigate(search, {}, *search.survey);
+      const std::optional<DelayedExit> survey = search.survey;
+      if (has_found_a_race() || !search.schedules || search.diagnosis) continue;
+      if (survey && survey->has_failed()) investigate(search, {}, *survey);
     }
     return conclude(searches_, sites_, options_);
   }
@@ -161,8 +162,7 @@ class Hunt {
     const RunEach run = [&](const auto& treatments, std::size_t most) {
       return run_each(search, treatments, most);
     };
-    Diagnosis diagnosis =
-        diagnose(failing, done.describe_failure(), search.survey.value().activity, run, at_once);
+    Diagnosis diagnosis = diagnose(failing, done.describe_failure(), search.activity(), run, at_once);
     if (diagnosis.kind == Diagnosis::Kind::fails_in_company) {
       search.runs_alone = true;
     } else {

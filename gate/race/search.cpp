@@ -96,7 +96,7 @@ void add_diagnosis(Verdict& verdict, const Search& search, const Diagnosis& diag
                    const HuntOptions& options) {
   const std::string& name = search.test->name;
   if (diagnosis.kind == Diagnosis::Kind::race) {
-    add_race(verdict, search, diagnosis, search.survey.value().activity, sites, options);
+    add_race(verdict, search, diagnosis, search.activity(), sites, options);
   } else if (diagnosis.kind == Diagnosis::Kind::not_repeated) {
     verdict.tests.push_back({{name, Effect::undecided, {{Why::failure_not_repeated, diagnosis.output}}}});
     verdict.add_step(Effect::undecided, longer_search(search, options));

@@ -22,6 +22,10 @@ struct Search {
   std::optional<Diagnosis> diagnosis;  // of a failure that ends the search
   bool runs_alone = false;             // since copies of it got in each other's way
 
+  [[nodiscard]] const Activity& activity() const {
+    static const Activity kNone;
+    return survey ? survey->activity : kNone;
+  }
   [[nodiscard]] std::size_t runs_needed() const { return schedules ? schedules->runs_needed() : 0; }
   [[nodiscard]] bool wants_a_run() const {
     if (diagnosis || !obstacle.empty() || hung != 0) return false;

@@ -67,21 +67,15 @@ class Screen {
   std::size_t left_out_ = 0;
 };
 
-template <class T>
-const T& pointee(const T* item) {
-  return *item;
-}
-template <class T>
-const T& pointee(const T& item) {
-  return item;
-}
-
 template <class T, class Items, class Predicate>
 std::vector<const T*> those(const Items& items, const Predicate& is_wanted) {
   std::vector<const T*> found;
   for (const auto& each : items) {
-    const T& item = pointee(each);
-    if (is_wanted(item)) found.push_back(&item);
+    if constexpr (std::is_pointer_v<typename Items::value_type>) {
+      if (is_wanted(*each)) found.push_back(each);
+    } else if (is_wanted(each)) {
+      found.push_back(&each);
+    }
   }
   return found;
 }

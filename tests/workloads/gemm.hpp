@@ -91,7 +91,7 @@ struct Gemm {
       }
       return kg::Reference{value, magnitude};
     };
-    const kg::Check each = kg::compare(c, reference, tolerance(), samples_for(shape));
+    kg::Check each = kg::compare(c, reference, tolerance(), samples_for(shape));
     // In long sums the bound for FP8 is half of a typical result, but the errors of many do not all reach it.
     if (!kIsFp8 || shape.k < 2048) return each;
     return each & kg::compare(c, reference, kg::RelativeL2{0x1p-6}, samples_for(shape));

@@ -40,8 +40,8 @@ TEST_F(ChangedKernels, AreNamedIfNothingRanThem) {
   write("project/k.cuh", "// more\n// words\n#define FACTOR 2\n");
   EXPECT_THAT(gate(), AllOf(exits(0), Not(exits(0, "changed kernels"))));
 
-  write("project/k.cuh", "#define FACTOR 3\n");
-  write("project/k.cu", std::string{kKernels} + "__global__ void fresh(float* x) { *x = 7; }\n");
+  write("project/k.cuh", "#define FACTOR 3\n#define KERNEL __global__\n");
+  write("project/k.cu", std::string{kKernels} + "KERNEL void fresh(float* x) { *x = 7; }\n");
   const char* untested =
       "No test launched these changed kernels: many (k.cu:6, 1 of 2 instances), fresh (k.cu:9).";
   const char* untimed =
