@@ -39,7 +39,8 @@ endfunction()
 
 # The command-line half. It needs no CUDA Toolkit. Benchmark programs link the first two as well.
 add_part(statistics model/statistics.cpp)
-add_part(machine machine/cubin.cpp machine/identity.cpp machine/nvml.cpp machine/objects.cpp)
+add_part(machine machine/cubin.cpp machine/definitions.cpp machine/identity.cpp machine/line_table.cpp machine/nvml.cpp
+                 machine/objects.cpp)
 target_link_libraries(kernelgate_machine PRIVATE KernelGate::libelf ${CMAKE_DL_LIBS})
 
 add_layer(model statistics)

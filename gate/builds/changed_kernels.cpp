@@ -3,12 +3,10 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <cctype>
 
 #include "builds/targets.hpp"
-#include "machine/cubin.hpp"
+#include "machine/definitions.hpp"
 #include "machine/objects.hpp"
-#include "model/kernel_names.hpp"
 #include "support/files.hpp"
 
 namespace kg::gate {
@@ -17,7 +15,8 @@ namespace {
 namespace fs = std::filesystem;
 
 // "" if it is missing or too large.
-std::string bytes_of(const fs::path& file) {
+std::string object_of(const NinjaStep& step, const BuildGraph& graph) {
+  const fs::path file = graph.path_of(step.outputs.front());
   std::error_code absent;
   return fs::file_size(file, absent) > kLargestFileBytes || absent ? "" : read_file(file);
 }
@@ -26,80 +25,10 @@ bool compiles_cuda(const NinjaStep& step) {
   return step.rule.starts_with("CUDA_COMPILER__");
 }
 
-std::vector<machine::KernelCode> code_of(const NinjaStep* step, const BuildGraph& graph) {
-  return step == nullptr ? std::vector<machine::KernelCode>{}
-                         : machine::kernels_in_file(graph.path_of(step->outputs.front()));
-}
-
 // Symbols hold a hash of their file's path, and names do not.
-std::string identity_of(const machine::KernelCode& code) {
-  return fmt::format("{} {} {}", machine::kernel_name(code.symbol), code.architecture, code.hash);
-}
-
-// The line of `name` in "KEYWORD ... name(...) {". 0 if there is none.
-std::size_t line_of_kernel(const std::string& text, const std::string& name, const char* keyword) {
-  const auto is_in_a_word = [](char sign) {
-    return std::isalnum(static_cast<unsigned char>(sign)) != 0 || sign == '_';
-  };
-  for (std::size_t at = text.find(name); at != std::string::npos; at = text.find(name, at + 1)) {
-    const std::size_t next = text.find_first_not_of(" \t\r\n", at + name.size());
-    if (at == 0 || is_in_a_word(text[at - 1]) || next == std::string::npos || text[next] != '(') continue;
-    const std::size_t start = text.find_last_of(";{}", at) + 1;
-    const std::size_t end = text.find_first_of(";{", next);
-    const bool is_a_kernel =
-        std::string_view{text}.substr(start, at - start).find(keyword) != std::string::npos;
-    if (is_a_kernel && end != std::string::npos && text[end] == '{')
-      return 1 + static_cast<std::size_t>(
-                     std::count(text.begin(), text.begin() + static_cast<std::ptrdiff_t>(at), '\n'));
-  }
-  return 0;
-}
-
-// It reads the sources, so it needs neither line information nor nvdisasm.
-class Definitions {
- public:
-  explicit Definitions(const Workspace& own) : own_(own) {}
-
-  // The file and the line. Without a line, the file is the step's source.
-  std::pair<fs::path, std::size_t> find(const std::string& kernel, const NinjaStep& step) {
-    const std::string stem = template_name(kernel);
-    const auto [known, is_new] = found_.try_emplace({stem, &step}, source_of(step), 0);
-    const std::vector<const std::string*>* headers = own_.graph.headers_of(step);
-    if (!is_new || headers == nullptr) return known->second;
-    // A macro may stand for the first.
-    for (const char* keyword : {"__global__", "void"}) {
-      for (const std::string* header : *headers) {
-        const fs::path file = own_.folders.real(own_.graph.path_of(*header));
-        if (!own_.folders.holds(file)) continue;
-        const auto [text, is_unread] = texts_.try_emplace(file);
-        if (is_unread) text->second = bytes_of(file);
-        if (const std::size_t line = line_of_kernel(text->second, stem.substr(stem.rfind(':') + 1), keyword))
-          return known->second = {file, line};
-      }
-    }
-    return known->second;
-  }
-
-  [[nodiscard]] fs::path source_of(const NinjaStep& step) const {
-    return own_.folders.real(own_.graph.path_of(step.inputs.front()));
-  }
-  [[nodiscard]] std::string shown(const fs::path& file) const {
-    return is_within(file, own_.folders.repository()) ? file.lexically_relative(own_.folders.repository())
-                                                      : file;
-  }
-
- private:
-  const Workspace& own_;
-  std::map<fs::path, std::string> texts_;
-  std::map<std::pair<std::string, const NinjaStep*>, std::pair<fs::path, std::size_t>> found_;
-};
-
-std::map<const NinjaStep*, std::set<std::string>> targets_by_step(const Workspace& own) {
-  std::map<const NinjaStep*, std::set<std::string>> targets;
-  for (const std::string& target : gated_targets(own.suite)) {
-    for (const NinjaStep* step : own.graph.steps_behind(target)) targets[step].insert(target);
-  }
-  return targets;
+std::string identity_of(const machine::Definition& function) {
+  return fmt::format("{} {} {}", machine::kernel_name(function.code.symbol), function.code.architecture,
+                     function.meaning);
 }
 
 bool is_a_tests_own(const NinjaStep& step, const Suite& suite) {
@@ -108,84 +37,133 @@ bool is_a_tests_own(const NinjaStep& step, const Suite& suite) {
   });
 }
 
-// By each object of the change, the kernels in it that the base has in no such form.
-std::map<const NinjaStep*, std::vector<machine::KernelCode>> new_code(const Workspace& own,
-                                                                      StepPairs& steps) {
-  std::map<const NinjaStep*, std::vector<machine::KernelCode>> found;
-  std::set<const NinjaStep*> same;
-  for (const NinjaStep& step : own.graph.steps()) {
-    if (!compiles_cuda(step) || !fs::exists(own.graph.path_of(step.outputs.front()))) continue;
-    if (steps.of_step(step) == Sameness::same) {
-      same.insert(steps.counterpart(step));
-    } else {
-      found[&step] = code_of(&step, own.graph);
+class KernelSearch {
+ public:
+  KernelSearch(const Workspace& own, StepPairs& steps) : own_(own) {
+    std::set<const NinjaStep*> same;
+    for (const NinjaStep& step : own.graph.steps()) {
+      if (!compiles_cuda(step)) continue;
+      const std::string object = object_of(step, own.graph);
+      const bool is_same = object.empty() || steps.of_step(step) == Sameness::same;
+      if (is_same) same.insert(steps.counterpart(step));
+      if (!is_same && machine::has_unreadable_kernels(object))
+        changed_.unreadable.push_back(shown(source_of(step)));
+      for (machine::Definition& function : machine::definitions_in(object)) {
+        if (is_same) before_.insert(identity_of(function));
+        functions_.emplace_back(&step, std::move(function));
+      }
+    }
+    for (const NinjaStep& step : steps.bases_graph().steps()) {
+      if (!compiles_cuda(step) || same.contains(&step)) continue;
+      for (const machine::Definition& function :
+           machine::definitions_in(object_of(step, steps.bases_graph())))
+        before_.insert(identity_of(function));
     }
   }
-  if (found.empty()) return {};
-  // A kernel may have moved from any other file that differs.
-  std::set<std::string> before;
-  for (const NinjaStep& step : steps.bases_graph().steps()) {
-    if (!compiles_cuda(step) || same.contains(&step)) continue;
-    for (const machine::KernelCode& code : code_of(&step, steps.bases_graph()))
-      before.insert(identity_of(code));
+
+  ChangedKernels run() {
+    std::map<const NinjaStep*, std::set<std::string>> targets;
+    for (const std::string& target : gated_targets(own_.suite)) {
+      for (const NinjaStep* step : own_.graph.steps_behind(target)) targets[step].insert(target);
+    }
+    std::set<const NinjaStep*> with_parents;
+    std::map<std::string, std::set<std::pair<std::string, std::string>>>
+        namesakes;  // their symbols and places
+    for (const auto& [step, function] : functions_) {
+      if (function.code.launches_kernels()) with_parents.insert(step);
+      namesakes[machine::kernel_name(function.code.symbol)].emplace(function.code.symbol,
+                                                                    place_of(function, *step));
+    }
+    const std::set<std::string> callers = callers_of_new_code();
+    std::map<std::pair<std::string, std::string>, ChangedKernel> found;
+    for (const auto& [step, function] : functions_) {
+      const std::string& symbol = function.code.symbol;
+      if (!is_the_projects_kernel(function, *step) || (!is_new(function) && !callers.contains(symbol)))
+        continue;
+      const std::string place = place_of(function, *step);
+      ChangedKernel& kernel =
+          found.try_emplace({symbol, place}, ChangedKernel{machine::kernel_name(symbol), symbol, place})
+              .first->second;
+      kernel.targets.insert(targets[step].begin(), targets[step].end());
+      kernel.may_be_a_child = kernel.may_be_a_child || with_parents.contains(step);
+      const auto& others = namesakes[kernel.name];
+      if (others.size() > 1) kernel.telling_code.insert(function.code.hash);
+      // Without a line, one template in two files looks like two kernels.
+      kernel.shares_its_symbol =
+          !function.file.empty() &&
+          std::ranges::count(others, symbol, &std::pair<std::string, std::string>::first) > 1;
+    }
+    for (auto& [key, kernel] : found) changed_.kernels.push_back(std::move(kernel));
+    return changed_;
   }
+
+ private:
+  [[nodiscard]] bool is_new(const machine::Definition& function) const {
+    return !before_.contains(identity_of(function));
+  }
+
   // In relocatable code, a function that a kernel calls has code of its own, and may lie in another object.
-  std::set<std::string> functions;
-  for (const auto& [step, codes] : found) {
-    for (const machine::KernelCode& code : codes) {
-      if (!code.is_a_kernel && !before.contains(identity_of(code))) functions.insert(code.symbol);
+  [[nodiscard]] std::set<std::string> callers_of_new_code() const {
+    std::map<std::string, std::vector<std::string>> callers;
+    std::vector<std::string> waiting;
+    for (const auto& [step, function] : functions_) {
+      for (const std::string& callee : function.code.callees) callers[callee].push_back(function.code.symbol);
+      if (!function.code.is_a_kernel && is_new(function)) waiting.push_back(function.code.symbol);
     }
+    std::set<std::string> found;
+    for (std::size_t next = 0; next < waiting.size(); ++next) {
+      for (const std::string& caller : callers[waiting[next]]) {
+        if (found.insert(caller).second) waiting.push_back(caller);
+      }
+    }
+    return found;
   }
-  for (const NinjaStep& step : own.graph.steps()) {
-    if (functions.empty() || !compiles_cuda(step) || found.contains(&step)) continue;
-    for (const machine::KernelCode& code : found[&step] = code_of(&step, own.graph))
-      before.insert(identity_of(code));
+
+  [[nodiscard]] bool is_the_projects_kernel(const machine::Definition& function,
+                                            const NinjaStep& step) const {
+    if (!function.code.is_a_kernel) return false;
+    const fs::path file = file_of(function, step);
+    if (file == source_of(step) && is_a_tests_own(step, own_.suite)) return false;
+    // CUB and Thrust compile kernels for every case, and launch few of them.
+    const std::string name = machine::kernel_name(function.code.symbol);
+    return (!name.starts_with("cub::") && !name.starts_with("thrust::")) ||
+           (!function.file.empty() && is_within(file, own_.folders.repository()) &&
+            !own_.folders.is_in_build(file));
   }
-  for (auto& [step, codes] : found) {
-    std::erase_if(codes, [&](const machine::KernelCode& code) {
-      return !code.is_a_kernel || (before.contains(identity_of(code)) &&
-                                   std::ranges::none_of(code.callees, [&](const std::string& callee) {
-                                     return functions.contains(callee);
-                                   }));
-    });
+
+  [[nodiscard]] fs::path real(const std::string& name) const {
+    const auto [known, is_first] = real_.try_emplace(name);
+    return is_first ? known->second = own_.folders.real(own_.graph.path_of(name)) : known->second;
   }
-  return found;
-}
+  [[nodiscard]] fs::path source_of(const NinjaStep& step) const { return real(step.inputs.front()); }
+  [[nodiscard]] fs::path file_of(const machine::Definition& function, const NinjaStep& step) const {
+    return function.file.empty() ? source_of(step) : real(function.file);
+  }
+  [[nodiscard]] std::string shown(const fs::path& file) const {
+    return is_within(file, own_.folders.repository()) ? file.lexically_relative(own_.folders.repository())
+                                                      : file;
+  }
+  [[nodiscard]] std::string place_of(const machine::Definition& function, const NinjaStep& step) const {
+    return shown(file_of(function, step)) + (function.file.empty() ? "" : fmt::format(":{}", function.line));
+  }
+
+  const Workspace& own_;
+  std::vector<std::pair<const NinjaStep*, machine::Definition>> functions_;
+  std::set<std::string> before_;  // the identities of the base's functions
+  mutable std::map<std::string, fs::path> real_;
+  ChangedKernels changed_;
+};
 
 }  // namespace
 
 ChangedKernels find_changed_kernels(const Workspace& own, StepPairs& steps) {
-  ChangedKernels changed;
-  const auto objects = new_code(own, steps);
-  if (objects.empty()) return changed;
-  std::map<const NinjaStep*, std::set<std::string>> targets = targets_by_step(own);
-  Definitions definitions{own};
-  std::map<std::string, ChangedKernel> by_name;
-  for (const auto& [step, codes] : objects) {
-    const std::string object = bytes_of(own.graph.path_of(step->outputs.front()));
-    const std::string source = definitions.shown(definitions.source_of(*step));
-    if (machine::has_unreadable_kernels(object) && steps.of_step(*step) != Sameness::same)
-      changed.unreadable.push_back(source);
-    if (!codes.empty() &&
-        std::ranges::any_of(machine::kernels_in(object), &machine::KernelCode::launches_kernels)) {
-      changed.with_parents.push_back(source);
-      continue;
-    }
-    for (const machine::KernelCode& code : codes) {
-      const std::string name = machine::kernel_name(code.symbol);
-      const auto [file, line] = definitions.find(name, *step);
-      const bool is_a_librarys = line == 0 && (name.starts_with("cub::") || name.starts_with("thrust::"));
-      const bool is_a_helper =
-          line != 0 && file == definitions.source_of(*step) && is_a_tests_own(*step, own.suite);
-      if (is_a_librarys || is_a_helper) continue;
-      ChangedKernel& kernel = by_name[name];
-      kernel.name = name;
-      kernel.place = definitions.shown(file) + (line == 0 ? "" : fmt::format(":{}", line));
-      kernel.targets.insert(targets[step].begin(), targets[step].end());
-    }
-  }
-  for (auto& [name, kernel] : by_name) changed.kernels.push_back(std::move(kernel));
-  return changed;
+  const auto differs = [&](const NinjaStep& step) {
+    return compiles_cuda(step) && fs::exists(own.graph.path_of(step.outputs.front())) &&
+           steps.of_step(step) != Sameness::same;
+  };
+  return own.suite.gpu != "none" && std::ranges::any_of(own.graph.steps(), differs)
+             ? KernelSearch{own, steps}.run()
+             : ChangedKernels{};
 }
 
 }  // namespace kg::gate

@@ -48,7 +48,7 @@ class Gate {
   Verdict judge(Bench& bench, const Part& part, bool is_under_ctest, const Interim& interim) const {
     Subject subject{part, selection_, base_ ? &*base_ : nullptr, nullptr,
                     find_baseline(part.program, bench.environment())};
-    if (is_under_ctest && comparison_ && !comparison_->changed_kernels.empty()) {
+    if (is_under_ctest && comparison_ && !comparison_->changed.kernels.empty()) {
       subject.after_measuring = [this](const ProgramSource& source, const Run& run) {
         list_timed_kernels(suite_, *comparison_, source, run);
       };

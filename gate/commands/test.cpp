@@ -105,6 +105,8 @@ class TestCommand : public Command {
     for (const std::string& what : process.unchecked)
       verdict.add_unchecked(shared ? row.name.substr(0, row.name.size() - filter.size() - 1) : row.name,
                             {Why::quotation, what});
+    if (row.effect == Effect::pass && has_failed_in_a_batch(suite, program_, filter))
+      verdict.add_finding(Effect::pass, {Why::failed_beside_other_cases, row.name});
     if (suite.unsanitized.contains(program_) && !row.skipped)
       verdict.add_unchecked(row.name, Why::not_sanitized);
     verdict.add_step(Effect::fail, {Why::rerun_one_test, shell_word(program_), shell_word(filter)});

@@ -6,6 +6,8 @@
 namespace kg::gate {
 
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Coverage, tested, timed)
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(ChangedKernel, name, place, targets, has, needs)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(ChangedKernel, name, symbol, place, targets, telling_code,
+                                   shares_its_symbol, may_be_a_child, has, needs)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(ChangedKernels, kernels, unreadable)
 
 }  // namespace kg::gate

@@ -11,7 +11,7 @@ NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Isolation, changed, base, derived, sources)
 
 std::string format_comparison(const Comparison& comparison) {
   Json document = comparison;
-  document["changed_kernels"] = comparison.changed_kernels;
+  document["changed"] = comparison.changed;
   document["needs_a_card"] = comparison.needs_a_card;
   document["format"] = 1;
   document["kind"] = "comparison";
@@ -23,7 +23,7 @@ Comparison parse_comparison(std::string bytes, const std::string& file) {
   return within(file, [&] {
     check_format(document, "comparison", 1);
     auto comparison = document.get<Comparison>();
-    comparison.changed_kernels = field<std::vector<ChangedKernel>>(document, "changed_kernels", {});
+    comparison.changed = field<ChangedKernels>(document, "changed", {});
     comparison.needs_a_card = field<bool>(document, "needs_a_card", true);
     return comparison;
   });

@@ -42,6 +42,8 @@ std::vector<ListedTest> parse_test_list(std::string bytes) {
     listed.command = field<std::vector<std::string>>(test, "command", {});
     for (const Json& property : member(test, "properties")) {
       const auto name = field<std::string>(property, "name");
+      listed.properties.insert(name);
+      if (name == "FIXTURES_REQUIRED") listed.fixtures = field<std::vector<std::string>>(property, "value");
       if (name.starts_with("ENVIRONMENT")) listed.environment += member(property, "value").dump();
       const bool is_a_reading =
           name == "WILL_FAIL" || name == "SKIP_RETURN_CODE" || name.ends_with("_REGULAR_EXPRESSION");

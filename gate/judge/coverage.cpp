@@ -14,7 +14,7 @@ namespace {
 std::vector<ChangedKernel> each_once(const std::vector<ChangedKernel>& listed) {
   std::map<std::string, ChangedKernel> by_name;
   for (const ChangedKernel& kernel : listed) {
-    ChangedKernel& known = by_name.try_emplace(kernel.name, kernel).first->second;
+    ChangedKernel& known = by_name.try_emplace(kernel.symbol + kernel.place, kernel).first->second;
     for (bool Coverage::* kind : {&Coverage::tested, &Coverage::timed}) {
       known.has.*kind = known.has.*kind || kernel.has.*kind;
       known.needs.*kind = known.needs.*kind || kernel.needs.*kind;
@@ -55,7 +55,10 @@ void judge_coverage(Verdict& verdict) {
   if (verdict.partial()) return;
   const std::vector<ChangedKernel> kernels = each_once(std::exchange(verdict.changed_kernels, {}));
   // What fails stops early, and has launched less than it would.
-  const auto has_stopped = [](const Item& item) { return item.effect != Effect::pass; };
+  const auto has_stopped = [](const Item& item) {
+    return item.effect != Effect::pass &&
+           std::ranges::count(item.reasons, Why::coverage_is_needed, &Reason::why) == 0;
+  };
   if (std::ranges::any_of(verdict.tests, has_stopped) || std::ranges::any_of(verdict.findings, has_stopped) ||
       verdict.has(Status::error, Effect::fail))
     return;

@@ -17,40 +17,6 @@
 namespace kg::machine {
 namespace {
 
-// The contents of each readable section, by name. They last as long as `elf`.
-std::map<std::string_view, std::string_view> sections_of(Elf* elf) {
-  std::size_t name_table = 0;
-  if (elf_getshdrstrndx(elf, &name_table) != 0) return {};
-  std::map<std::string_view, std::string_view> sections;
-  for (Elf_Scn* section = elf_nextscn(elf, nullptr); section != nullptr;
-       section = elf_nextscn(elf, section)) {
-    GElf_Shdr header{};
-    if (gelf_getshdr(section, &header) == nullptr) continue;
-    const char* name = elf_strptr(elf, name_table, header.sh_name);
-    if (name != nullptr && !contents_of(section).empty()) sections[name] = contents_of(section);
-  }
-  return sections;
-}
-
-// An info section is a list of {format, attribute, 16-bit value}. In format 4 the value is the length of data
-// that follows. This gives that data for one attribute.
-std::vector<std::string_view> attributes_in(std::string_view info, std::uint8_t attribute) {
-  struct Record {
-    std::uint8_t format;
-    std::uint8_t attribute;
-    std::uint16_t value;
-  };
-  std::vector<std::string_view> found;
-  std::size_t at = 0;
-  while (const auto record = read_at<Record>(info, at)) {
-    at += sizeof(Record);
-    if (record->format != 4) continue;
-    if (record->attribute == attribute) found.push_back(info.substr(at, record->value));
-    at += record->value;
-  }
-  return found;
-}
-
 int max_threads_in(std::string_view kernels_info) {
   constexpr std::uint8_t kLaunchBounds = 5;
   for (const std::string_view data : attributes_in(kernels_info, kLaunchBounds)) {
@@ -162,36 +128,52 @@ bool KernelCode::launches_kernels() const {
   });
 }
 
-std::vector<KernelCode> kernels_in(std::string_view bytes) {
+std::vector<KernelCode> kernels_of(Elf* cubin) {
   constexpr std::string_view kText = ".text.";
   constexpr unsigned kIsAKernel = 0x10;
+  GElf_Ehdr header{};
+  if (gelf_getehdr(cubin, &header) == nullptr) return {};
   std::vector<KernelCode> kernels;
-  for (auto at = bytes.find(ELFMAG); at != std::string_view::npos; at = bytes.find(ELFMAG, at + 1)) {
-    const ElfHandle elf = open_elf(bytes.substr(at));
-    GElf_Ehdr header{};
-    if (!elf || gelf_getehdr(elf.get(), &header) == nullptr || header.e_machine != EM_CUDA) continue;
-    const auto sections = sections_of(elf.get());
-    const std::vector<Symbol> symbols = symbols_of(elf.get());
-    const auto variables = variables_of(elf.get(), symbols);
-    const auto calls = sections.find(".nv.callgraph");
-    const CallGraph graph = calls == sections.end() ? CallGraph{} : call_graph_in(calls->second, symbols);
-    std::map<std::string_view, std::size_t> indices;
-    for (std::size_t i = 0; i < symbols.size(); ++i) indices.emplace(symbols[i].name, i);
-    std::map<std::size_t, int> registers =
-        registers_in(sections.contains(".nv.info") ? sections.at(".nv.info") : "");
-    for (const auto& [name, code] : sections) {
-      if (!name.starts_with(kText)) continue;
-      const std::string symbol{name.substr(kText.size())};
-      const std::size_t index = indices[name.substr(kText.size())];
-      const auto info = sections.find(".nv.info." + symbol);
-      kernels.push_back({symbol, architecture_of(header),
-                         info == sections.end() ? 0 : max_threads_in(info->second), hash_of(code),
-                         bytes_declared_in(std::string{without_file_id(symbol)}, variables),
-                         callees_of(symbol, graph), index, registers[index],
-                         index < symbols.size() && (symbols[index].entry.st_other & kIsAKernel) != 0});
-    }
+  const auto sections = sections_of(cubin);
+  const std::vector<Symbol> symbols = symbols_of(cubin);
+  const auto variables = variables_of(cubin, symbols);
+  const auto calls = sections.find(".nv.callgraph");
+  const CallGraph graph = calls == sections.end() ? CallGraph{} : call_graph_in(calls->second, symbols);
+  std::map<std::string_view, std::size_t> indices;
+  for (std::size_t i = 0; i < symbols.size(); ++i) indices.emplace(symbols[i].name, i);
+  std::map<std::size_t, int> registers =
+      registers_in(sections.contains(".nv.info") ? sections.at(".nv.info") : "");
+  for (const auto& [name, code] : sections) {
+    if (!name.starts_with(kText)) continue;
+    const std::string symbol{name.substr(kText.size())};
+    const std::size_t index = indices[name.substr(kText.size())];
+    const auto info = sections.find(".nv.info." + symbol);
+    kernels.push_back({symbol, architecture_of(header),
+                       info == sections.end() ? 0 : max_threads_in(info->second), hash_of(code),
+                       bytes_declared_in(std::string{without_file_id(symbol)}, variables),
+                       callees_of(symbol, graph), index, registers[index],
+                       index < symbols.size() && (symbols[index].entry.st_other & kIsAKernel) != 0});
   }
   return kernels;
+}
+
+std::vector<KernelCode> kernels_in(std::string_view bytes) {
+  std::vector<KernelCode> kernels;
+  for_each_cubin(bytes,
+                 [&](Elf* cubin) { std::ranges::move(kernels_of(cubin), std::back_inserter(kernels)); });
+  return kernels;
+}
+
+std::string without_path_hashes(std::string bytes) {
+  constexpr std::size_t kDigits = 8;
+  for (const std::string_view start : {"_GLOBAL__N__", "_INTERNAL_"}) {
+    for (std::size_t at = bytes.find(start); at != std::string::npos; at = bytes.find(start, at)) {
+      at += start.size();
+      if (bytes.find_first_not_of("0123456789abcdef", at) == at + kDigits && bytes[at + kDigits] == '_')
+        bytes.replace(at, kDigits, kDigits, '0');
+    }
+  }
+  return bytes;
 }
 
 std::vector<KernelCode> kernels_in_file(const std::filesystem::path& path) {

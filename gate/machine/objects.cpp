@@ -40,6 +40,7 @@ std::vector<Section> all_sections(Elf* elf) {
 struct Image {
   bool is_ptx = false;
   std::uint32_t architecture = 0;
+  std::uint64_t features = 0;  // as of sm_90a or sm_100f
   std::string_view bytes;
 
   [[nodiscard]] bool is_readable() const { return bytes.starts_with(ELFMAG); }
@@ -60,7 +61,10 @@ std::optional<std::vector<Image>> images_in(std::string_view fatbin) {
     std::uint64_t bytes_of_image;
     std::array<std::uint32_t, 3> others;
     std::uint32_t architecture;
+    std::uint64_t name;
+    std::uint64_t flags;
   };
+  constexpr std::uint64_t kFeatureFlags = 0x300000;
   const std::optional<Header> header = read_at<Header>(fatbin, 0);
   if (!header || header->magic != 0xBA55ED50 || header->bytes + header->bytes_of_images != fatbin.size())
     return std::nullopt;
@@ -71,8 +75,8 @@ std::optional<std::vector<Image>> images_in(std::string_view fatbin) {
     if (!image || image->bytes < sizeof(ImageHeader) || image->bytes > rest.size() ||
         image->bytes_of_image > rest.size() - image->bytes)
       return std::nullopt;
-    images.push_back(
-        {image->kind == 1, image->architecture, rest.substr(image->bytes, image->bytes_of_image)});
+    images.push_back({image->kind == 1, image->architecture, image->flags & kFeatureFlags,
+                      rest.substr(image->bytes, image->bytes_of_image)});
     rest.remove_prefix(image->bytes + image->bytes_of_image);
   }
   return images;
@@ -85,9 +89,11 @@ std::string digest_of_fatbin(std::string_view fatbin) {
   if (!images) return hash_of(fatbin);
   std::string all;
   for (const Image& image : *images) {
-    // PTX holds line numbers. The cubin that was made from it stands for it.
+    // PTX holds line numbers. The cubin that was made from it, and quotes it, stands for it.
     const auto stands_for_it = [&](const Image& other) {
-      return image.is_ptx && other.is_readable() && other.architecture == image.architecture;
+      return image.is_ptx && other.is_readable() && other.architecture == image.architecture &&
+             other.features == image.features &&
+             other.bytes.find(fmt::format(".target sm_{}", image.architecture)) != std::string_view::npos;
     };
     all += fmt::format("{} {}\n", image.architecture,
                        std::ranges::any_of(*images, stands_for_it) ? "" : digest_of_elf(image.bytes));
@@ -130,16 +136,7 @@ std::string digest_of_elf(std::string_view bytes) {
 }  // namespace
 
 std::string digest_of_code(std::string object) {
-  // nvcc puts a hash of the source's path into the names of what is local to it.
-  constexpr std::size_t kDigits = 8;
-  for (const std::string_view start : {"_GLOBAL__N__", "_INTERNAL_"}) {
-    for (std::size_t at = object.find(start); at != std::string::npos; at = object.find(start, at)) {
-      at += start.size();
-      if (object.find_first_not_of("0123456789abcdef", at) == at + kDigits && object[at + kDigits] == '_')
-        object.replace(at, kDigits, kDigits, '0');
-    }
-  }
-  return digest_of_elf(object);
+  return digest_of_elf(without_path_hashes(std::move(object)));
 }
 
 bool has_unreadable_kernels(std::string_view object) {

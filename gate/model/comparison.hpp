@@ -31,7 +31,7 @@ struct Comparison {
   std::set<std::string> unchanged_tests;     // the programs' files
   std::set<std::string> same_tests;          // those too, but also where all is asked to run
   std::set<std::string> edited_programs;     // whose baseline or policy the change edits
-  std::vector<ChangedKernel> changed_kernels;
+  ChangedKernels changed;
   bool needs_a_card = true;  // false if nothing of the pull-request tier will run on one
   std::size_t suite_size = 0;
   bool is_blocked = false;  // by what is known of the change as a whole

@@ -3,6 +3,7 @@
 
 #include <set>
 #include <string>
+#include <vector>
 
 namespace kg::gate {
 
@@ -18,10 +19,20 @@ struct Coverage {
 
 struct ChangedKernel {
   std::string name;
+  std::string symbol;
   std::string place;              // file:line, or only the file
   std::set<std::string> targets;  // the gated ones that link it
+  // Its hashes, if another kernel has its name. A benchmark's results hold no symbols.
+  std::set<std::string> telling_code;
+  bool shares_its_symbol = false;  // with another kernel, as static ones can
+  bool may_be_a_child = false;     // which the device launches, unseen
   Coverage has;
   Coverage needs;  // by the policy
+};
+
+struct ChangedKernels {
+  std::vector<ChangedKernel> kernels;
+  std::vector<std::string> unreadable;  // changed files whose machine code is compressed, or only PTX
 };
 
 }  // namespace kg::gate

@@ -28,7 +28,9 @@ struct ListedTest {
   std::string reading;  // the properties by which CTest tells whether it passed
   bool disabled = false;
   std::vector<std::string> depends;
+  std::vector<std::string> fixtures;
   bool has_resource_groups = false;
+  std::set<std::string> properties;  // the names of all that it has
   std::vector<std::string> command;
   // The properties that say how it runs and whether it passed, each as a list.
   std::map<std::string, std::vector<std::string>> settings;

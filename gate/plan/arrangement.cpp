@@ -42,7 +42,7 @@ std::vector<std::string> tests_before(const Suite& suite, const std::vector<List
 std::string order_of(const Program& program, const std::vector<std::string>& tests,
                      const Comparison& comparison) {
   const bool has_a_changed_kernel = std::ranges::any_of(
-      comparison.changed_kernels,
+      comparison.changed.kernels,
       [&](const ChangedKernel& kernel) { return kernel.targets.contains(program.target); });
   return fmt::format("set_tests_properties({} PROPERTIES DEPENDS {} COST {})\n",
                      cmake_argument(program.test_name()), cmake_argument(join(tests, ";")),
@@ -113,14 +113,18 @@ void EarlyTests::start(const Workspace& own, const std::vector<fs::path>& source
   std::erase_if(programs,
                 [&](const auto& test) { return !can_run_early(test.first, own, changed, self_contained); });
   if (programs.empty()) return;
-  plan_batches(suite, list_tests(suite, filter), getpid());
+  const std::vector<ListedTest> tests = list_tests(suite, filter);
+  plan_batches(suite, tests, getpid());
   constexpr std::size_t kMostPrograms = 4;
   for (const auto& [target, program] : programs) {
-    if (!has_a_batch(suite, program) || running_.size() == kMostPrograms) continue;
+    std::vector<std::string> words = command_of_a_batch(suite, program, tests);
+    if (words.empty() || running_.size() == kMostPrograms) continue;
     const fs::path copy = copies_.path() / target;
     fs::copy_file(program, copy);
-    running_.try_emplace(program, Command{.arguments = {"/proc/self/exe", "test", "--build", suite.build_dir,
-                                                        "--program", copy, "--batch-of", program},
+    words.front() = "/proc/self/exe";
+    std::ranges::replace(words, program, copy.string());
+    words.insert(words.end(), {"--batch-of", program});
+    running_.try_emplace(program, Command{.arguments = words,
                                           .environment = {{kDriver, std::to_string(getpid())}},
                                           .inherited = suite.settings});
   }

@@ -7,10 +7,10 @@
 
 #include "baselines/review_change.hpp"
 #include "builds/bases.hpp"
+#include "builds/changed_kernels.hpp"
 #include "builds/unchanged.hpp"
 #include "formats/comparison.hpp"
 #include "judge/test_plan.hpp"
-#include "plan/coverage.hpp"
 #include "plan/parts.hpp"
 #include "store/verdicts.hpp"
 #include "support/git.hpp"
@@ -135,7 +135,7 @@ void compare_with(const Workspace& own, const BaseBuild& base, ChangeReview& rev
   note_differing_options(notes, base.suite(), own.suite);
   try {
     StepPairs steps{own, base.folders(), base.differing_sources()};
-    comparison.changed_kernels = kernels_to_cover(own, steps, notes);
+    comparison.changed = find_changed_kernels(own, steps);
     if (review.review_suite()) {
       notes.add_finding(Effect::pass, Why::everything_ran);
     } else {

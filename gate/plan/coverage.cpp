@@ -2,8 +2,7 @@
 
 #include <algorithm>
 
-#include "builds/changed_kernels.hpp"
-#include "machine/cubin.hpp"
+#include <fmt/format.h>
 #include "measure/sources/pytest.hpp"
 #include "measure/sources/tracing.hpp"
 #include "model/kernel_names.hpp"
@@ -18,8 +17,15 @@ constexpr const char* kTheChange = "the change";
 
 void add_kernels(std::set<std::string>& names, const Run& run) {
   for (const auto& [name, measured] : run.benchmarks) {
-    for (const Kernel& kernel : measured.kernels) names.insert(kernel.name);
+    for (const Kernel& kernel : measured.kernels)
+      names.insert({kernel.name, kernel.name + ' ' + kernel.code});
   }
+}
+
+bool is_timed(const ChangedKernel& kernel, const std::set<std::string>& names) {
+  const auto has_run = [&](const std::string& code) { return names.contains(kernel.name + ' ' + code); };
+  return kernel.telling_code.empty() ? names.contains(kernel.name)
+                                     : std::ranges::any_of(kernel.telling_code, has_run);
 }
 
 // The kit and the pytest plug-in mark their launches, so what only sets a benchmark up does not count.
@@ -70,20 +76,45 @@ std::vector<Policy> policies_of(const Suite& suite) {
   return policies;
 }
 
-}  // namespace
-
-std::vector<ChangedKernel> kernels_to_cover(const Workspace& own, StepPairs& steps, Verdict& notes) {
-  if (own.suite.gpu == "none") return {};
-  ChangedKernels changed = find_changed_kernels(own, steps);
-  if (!changed.unreadable.empty())
-    notes.add_unchecked(kTheChange, {Why::coverage_of_unreadable, changed.unreadable});
-  if (!changed.with_parents.empty())
-    notes.add_unchecked(kTheChange, {Why::coverage_of_children, changed.with_parents});
-  return std::move(changed.kernels);
+void add_doubt(Verdict& verdict, const Reason& doubt, bool is_needed) {
+  if (is_needed) {
+    verdict.add_finding(Effect::undecided, {Why::coverage_is_needed, Reasons{doubt}},
+                        Why::let_launches_be_seen);
+  } else {
+    verdict.add_unchecked(kTheChange, doubt);
+  }
 }
 
+struct LaunchList {
+  explicit LaunchList(const std::filesystem::path& file) {
+    for (const std::string& line : lines_of(bytes_if_present(file))) {
+      if (line.starts_with(kUnseenMark)) unseen = {{Why::quotation, line.substr(1)}};
+      lines.insert(line);
+    }
+  }
+  std::set<std::string> lines;
+  Reasons unseen;  // why some may be missing
+};
+
+// A kernel in doubt is not said to lack anything. The verdict says why nothing is known.
+void settle(ChangedKernel& kernel, bool Coverage::* kind, bool is_listed, const Reasons& unseen,
+            Verdict& verdict, std::set<std::string>& told) {
+  const bool is_tested = kind == &Coverage::tested;
+  Reasons doubt = is_listed ? Reasons{} : unseen;
+  if (is_listed && is_tested && kernel.shares_its_symbol)
+    doubt = {{Why::kernels_share_a_symbol, kernel.name}};
+  if (!is_listed && kernel.may_be_a_child) doubt = {Why::coverage_of_children};
+  kernel.has.*kind = is_listed || !doubt.empty();
+  if (doubt.empty()) return;
+  const bool is_needed = kernel.needs.*kind;
+  if (told.insert(fmt::format("{} {} {}", is_tested, is_needed, static_cast<int>(doubt.front().why))).second)
+    add_doubt(verdict, {Why::coverage_unseen, is_tested ? "tested" : "timed", doubt}, is_needed);
+}
+
+}  // namespace
+
 Variables variables_for_coverage(const Suite& suite, const std::optional<Comparison>& comparison) {
-  return comparison && !comparison->changed_kernels.empty() ? listing_launches(RunFiles{suite}.tested())
+  return comparison && !comparison->changed.kernels.empty() ? listing_launches(RunFiles{suite}.tested())
                                                             : Variables{};
 }
 
@@ -94,10 +125,10 @@ void list_timed_kernels(const Suite& suite, const Comparison& comparison, const 
   add_kernels(names, run);
   // What no gated target links, any program may load.
   const auto may_have_timed = [&](const ChangedKernel& kernel) {
-    return !names.contains(kernel.name) &&
+    return !is_timed(kernel, names) &&
            (kernel.targets.contains(program.target) || kernel.targets.empty() || program.target.empty());
   };
-  if (program.harness != Harness::tracer && std::ranges::any_of(comparison.changed_kernels, may_have_timed))
+  if (program.harness != Harness::tracer && std::ranges::any_of(comparison.changed.kernels, may_have_timed))
     trace_each_once(names, source, run);
   if (program.harness == Harness::pytest) list_pytests_kernels(suite, source);
   std::string lines;
@@ -108,37 +139,27 @@ void list_timed_kernels(const Suite& suite, const Comparison& comparison, const 
 
 void add_coverage(Verdict& verdict, const Suite& suite, const Comparison& comparison, const std::string& gpu,
                   bool has_unseen_tests) {
-  std::vector<ChangedKernel> kernels = comparison.changed_kernels;
-  if (kernels.empty()) return;
+  auto [kernels, unreadable] = comparison.changed;
+  if (kernels.empty() && unreadable.empty()) return;
   const std::vector<Policy> policies = policies_of(suite);
-  for (ChangedKernel& kernel : kernels) kernel.needs = needs_of(kernel, policies, gpu);
-  const auto take_list = [&](const std::filesystem::path& file, bool Coverage::* kind, const char* word,
-                             std::string unseen) {
-    std::set<std::string> names;
-    for (const std::string& line : lines_of(bytes_if_present(file))) {
-      if (line.starts_with(kUnseenMark)) unseen = line.substr(1);
-      names.insert(machine::kernel_name(line));
-    }
-    bool is_in_doubt = false;
-    bool is_needed = false;
-    for (ChangedKernel& kernel : kernels) {
-      kernel.has.*kind = names.contains(kernel.name) || !unseen.empty();
-      if (names.contains(kernel.name) || unseen.empty()) continue;
-      is_in_doubt = true;
-      is_needed = is_needed || kernel.needs.*kind;
-    }
-    if (is_needed) {
-      verdict.add_finding(Effect::undecided,
-                          {Why::coverage_is_needed, Reasons{{Why::coverage_unseen, word, unseen}}},
-                          Why::let_launches_be_seen);
-    } else if (is_in_doubt) {
-      verdict.add_unchecked(kTheChange, {Why::coverage_unseen, word, unseen});
-    }
-  };
-  const RunFiles files{suite};
-  take_list(files.tested(), &Coverage::tested, "tested",
-            has_unseen_tests ? "only kernelgate ci sees what the project's own tests launch" : "");
-  take_list(files.timed(), &Coverage::timed, "timed", "");
+  if (!unreadable.empty()) {
+    const auto demands_some = [&](const Policy& policy) {
+      return std::ranges::any_of(policy.coverage, [&](const CoverageDemand& demand) {
+        return demand.scope.covers(demand.scope.match, gpu) && (demand.needs.tested || demand.needs.timed);
+      });
+    };
+    add_doubt(verdict, {Why::coverage_of_unreadable, unreadable},
+              std::ranges::any_of(policies, demands_some));
+  }
+  LaunchList tested{RunFiles{suite}.tested()};
+  if (has_unseen_tests) tested.unseen = {Why::only_ci_sees_launches};
+  const LaunchList timed{RunFiles{suite}.timed()};
+  std::set<std::string> told;
+  for (ChangedKernel& kernel : kernels) {
+    kernel.needs = needs_of(kernel, policies, gpu);
+    settle(kernel, &Coverage::tested, tested.lines.contains(kernel.symbol), tested.unseen, verdict, told);
+    settle(kernel, &Coverage::timed, is_timed(kernel, timed.lines), timed.unseen, verdict, told);
+  }
   verdict.changed_kernels = std::move(kernels);
 }
 

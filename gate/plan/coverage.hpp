@@ -1,15 +1,11 @@
 // Finds out which of the changed kernels a CTest run has launched.
 #pragma once
 
-#include "builds/step_pairs.hpp"
 #include "measure/sources/programs.hpp"
 #include "model/comparison.hpp"
 #include "model/verdict.hpp"
 
 namespace kg::gate {
-
-// Those whose coverage can be seen. `notes` tells of the others.
-std::vector<ChangedKernel> kernels_to_cover(const Workspace& own, StepPairs& steps, Verdict& notes);
 
 // For the processes of tests. None if no kernel has changed.
 Variables variables_for_coverage(const Suite& suite, const std::optional<Comparison>& comparison);

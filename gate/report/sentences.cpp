@@ -436,9 +436,13 @@ const char* sentence_of(Why why) {
     case Why::cover_the_kernels:
       return "Give those kernels a test and a benchmark, or excuse them under \"coverage\" in the policy.";
     case Why::coverage_of_unreadable:
-      return "whether the changed kernels in {} ran, because their machine code is compressed or missing";
-    case Why::coverage_of_children:
-      return "whether the changed kernels in {} ran, because launches from the device are not seen";
+      return "which kernels changed in {}, because nvcc was given no --no-compress or no real architecture";
+    case Why::kernels_share_a_symbol: return "several kernels are called {}";
+    case Why::only_ci_sees_launches: return "only kernelgate ci sees what the project's own tests launch";
+    case Why::failed_beside_other_cases:
+      return "{} passes in a process of its own, but failed after its program's earlier cases. They may "
+             "leave state behind.";
+    case Why::coverage_of_children: return "launches from the device are not seen";
     case Why::coverage_is_needed: return "The policy demands coverage, but the gate could not see {}.";
     case Why::let_launches_be_seen: return "Remove that cause, and run kernelgate ci again.";
     case Why::coverage_unseen: return "which changed kernels were {}, because {}";

@@ -13,6 +13,8 @@ namespace fs = std::filesystem;
 
 constexpr const char* kBatchPlan = "plan";  // the owner, and then each case's name, a line each
 constexpr const char* kBatchDone = "done";  // what the kit could not check
+constexpr const char* kBatchOutput = "output";
+constexpr const char* kBatchFailure = "failure";  // the first case that failed
 constexpr const char* kBatchReport = "report.json";
 
 fs::path folder_of(const Suite& suite, const std::string& program) {
@@ -26,7 +28,14 @@ std::vector<std::string> cases_in(const fs::path& folder) {
   return {lines.begin() + 1, lines.end()};
 }
 
-// The program and the case. Nothing for any other test, or one that has wishes of its own.
+bool has_wishes_of_its_own(const ListedTest& test) {
+  const std::set<std::string> usual{"COST",   "DEPENDS",          "FIXTURES_REQUIRED",
+                                    "LABELS", "SKIP_RETURN_CODE", "WORKING_DIRECTORY"};
+  return !std::ranges::includes(usual, test.properties) || test.fixtures.size() > 1 ||
+         test.depends.size() > 1;
+}
+
+// The program and the case. Nothing for any other test.
 std::optional<std::pair<std::string, std::string>> as_a_plain_case(const ListedTest& test,
                                                                    const Suite& suite) {
   constexpr std::string_view kFilter = "--filter=";
@@ -35,7 +44,7 @@ std::optional<std::pair<std::string, std::string>> as_a_plain_case(const ListedT
   const auto program = std::ranges::find(words, "--program");
   if (test.disabled || words.end() - program < 2 || words.front() != suite.kernelgate ||
       !words.back().starts_with(kFilter) || has("--host") || has("--alone") || has("--all-gpus") ||
-      !test.environment.empty())
+      has_wishes_of_its_own(test))
     return std::nullopt;
   // With a wildcard, the filter would not be the case's name.
   const std::string name = words.back().substr(kFilter.size());
@@ -50,10 +59,30 @@ std::string report_to_trust(const TestProcess& process) {
   return is_explained && occurrences(process.output, kCaseStarts) >= started ? process.report : "";
 }
 
+// "" if none did, or if the process failed after its last case.
+std::string first_to_fail(const TestProcess& process) {
+  std::string running;
+  for (const std::string& line : lines_of(process.output)) {
+    if (line.starts_with(kCaseStarts)) running = line.substr(line.find(']') + 2);
+    if (line.starts_with("[       OK ]") || line.starts_with("[  SKIPPED ]")) running.clear();
+    if (line.starts_with("[  FAILED  ]")) break;
+  }
+  // Its time limit is that of one case.
+  return process.timed_out ? "" : running;
+}
+
+std::string output_of(const std::string& name, const std::string& output) {
+  const std::string start = std::string{kCaseStarts} + ' ' + name + '\n';
+  const std::size_t at = output.find(start);
+  return at == std::string::npos ? "" : output.substr(at, output.find(kCaseStarts, at + 1) - at);
+}
+
 }  // namespace
 
 void plan_batches(const Suite& suite, const std::vector<ListedTest>& selected, int owner) {
   constexpr std::size_t kLongestFilter = 100'000;  // of one argument
+  // A case may pass only on what an earlier one left behind, and the night finds that out.
+  if (std::ranges::count(selected, "nightly", &ListedTest::name) != 0) return;
   std::map<std::string, std::string> plans;
   for (const ListedTest& test : selected) {
     const auto plain = as_a_plain_case(test, suite);
@@ -65,8 +94,19 @@ void plan_batches(const Suite& suite, const std::vector<ListedTest>& selected, i
   }
 }
 
-bool has_a_batch(const Suite& suite, const std::string& program) {
-  return fs::exists(folder_of(suite, program) / kBatchPlan);
+std::vector<std::string> command_of_a_batch(const Suite& suite, const std::string& program,
+                                            const std::vector<ListedTest>& selected) {
+  if (!fs::exists(folder_of(suite, program) / kBatchPlan)) return {};
+  for (const ListedTest& test : selected) {
+    if (const auto plain = as_a_plain_case(test, suite); plain && plain->first == program)
+      return test.command;
+  }
+  return {};
+}
+
+bool has_failed_in_a_batch(const Suite& suite, const std::string& program, const std::string& filter) {
+  const fs::path folder = folder_of(suite, program);
+  return !cases_in(folder).empty() && bytes_if_present(folder / kBatchFailure) == filter;
 }
 
 void run_batch(const Suite& suite, const std::string& program, const RunCases& run) {
@@ -77,6 +117,8 @@ void run_batch(const Suite& suite, const std::string& program, const RunCases& r
   if (fs::exists(folder / kBatchDone)) return;
   const TestProcess process = run(join(cases, ":"));
   write_file(folder / kBatchReport, report_to_trust(process));
+  write_file(folder / kBatchOutput, process.output);
+  write_file(folder / kBatchFailure, first_to_fail(process));
   write_file(folder / kBatchDone, join(process.unchecked, "\n"));
 }
 
@@ -90,11 +132,10 @@ std::optional<TestProcess> result_from_batch(const Suite& suite, const std::stri
   for (const auto& [name, result] : parse_each_case(report, folder / kBatchReport)) {
     if (!result.failures.empty()) break;
     if (name != filter) continue;
-    TestProcess process{
-        .exit_code = 0,
-        .output = std::string{kCaseStarts} + ' ' + name + ", in one process with the program's other cases\n",
-        .cases = result,
-        .unchecked = lines_of(read_file(folder / kBatchDone))};
+    TestProcess process{.exit_code = 0,
+                        .output = output_of(name, read_file(folder / kBatchOutput)),
+                        .cases = result,
+                        .unchecked = lines_of(read_file(folder / kBatchDone))};
     if (judge_test(name, process).effect == Effect::pass) return process;
   }
   return std::nullopt;

@@ -13,7 +13,10 @@ namespace kg::gate {
 // Notes which of the `selected` tests can share a process, in the CTest run of the process `owner`. It leaves
 // an earlier plan of that run as it is.
 void plan_batches(const Suite& suite, const std::vector<ListedTest>& selected, int owner);
-bool has_a_batch(const Suite& suite, const std::string& program);
+// That of its first case. Empty if the program has no batch.
+std::vector<std::string> command_of_a_batch(const Suite& suite, const std::string& program,
+                                            const std::vector<ListedTest>& selected);
+bool has_failed_in_a_batch(const Suite& suite, const std::string& program, const std::string& filter);
 
 // Runs the cases that a filter selects.
 using RunCases = std::function<TestProcess(const std::string& filter)>;

@@ -58,4 +58,23 @@ TEST_F(Batches, ProveNothingOfACaseThatDidNotRun) {
   EXPECT_THAT(gate("FAKE_GLOBAL_SKIP=1"), exits(1, "(4 failed"));
 }
 
+TEST_F(Batches, TellOfACaseThatFailsOnlyAfterOthers) {
+  start_with("Fake.Passes:Fake.WantsToBeFirst");
+  EXPECT_THAT(gate(), exits(0, "one.Fake.WantsToBeFirst passes in a process of its own, but failed after"));
+}
+
+TEST_F(Batches, LeaveOutACaseWithPropertiesAndTheNight) {
+  write("project/late.cmake",
+        "set_tests_properties(one.Fake.Passes PROPERTIES FAIL_REGULAR_EXPRESSION sees TIMEOUT 60)");
+  start_with("Fake.Passes:Fake.DeclaresASkip:Odd/unsigned*");
+  EXPECT_THAT(in_project("kernelgate ci --base main --all --nightly"), exits(0));
+  EXPECT_THAT(processes(), testing::SizeIs(3));
+  write("project/CMakeLists.txt",
+        read("project/CMakeLists.txt") +
+            "set_property(DIRECTORY APPEND PROPERTY TEST_INCLUDE_FILES ${CMAKE_SOURCE_DIR}/late.cmake)");
+  write("processes", "");
+  EXPECT_THAT(gate(), exits(1, "fail: one.Fake.Passes"));
+  EXPECT_THAT(processes(), testing::Contains("Fake.Passes"));
+}
+
 }  // namespace

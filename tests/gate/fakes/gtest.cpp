@@ -22,6 +22,9 @@ TEST(Fake, Passes) {
   if (const char* what = std::getenv("FAKE_UNCHECKED"))
     std::ofstream{std::getenv("KERNELGATE_UNCHECKED_FILE")} << what << '\n';
 }
+TEST(Fake, WantsToBeFirst) {
+  EXPECT_EQ(testing::UnitTest::GetInstance()->test_to_run_count(), 1);
+}
 TEST(Fake, Fails) {
   ADD_FAILURE() << "the planted failure";
 }

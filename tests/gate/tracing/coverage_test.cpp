@@ -14,8 +14,9 @@ class ChangedKernels : public Tracing {
     write("project/tested", "launch both 1; launch only_tested 1; launch _Z4manyILi1EEvPf 1");
     write("project/timed", "repeat 3 { push one; launch both 100; pop }");
     start(R"(enable_language(CUDA)
-add_library(kernels STATIC k.cu)
-target_compile_options(kernels PRIVATE -lineinfo)
+file(GLOB sources CONFIGURE_DEPENDS *.cu)
+add_library(kernels STATIC ${sources})
+include(options.cmake OPTIONAL)
 add_test(NAME own COMMAND fake_cuda_program tested WORKING_DIRECTORY ${CMAKE_SOURCE_DIR})
 kernelgate_add_trace(p COMMAND fake_cuda_program timed))",
           "-DCMAKE_CUDA_ARCHITECTURES=75 -DCMAKE_CUDA_COMPILER=$(sed -n 's/^CMAKE_CUDA_COMPILER:[A-Z]*=//p' "
@@ -23,6 +24,10 @@ kernelgate_add_trace(p COMMAND fake_cuda_program timed))",
   }
   [[nodiscard]] Exit gate(const std::string& options = "") const {
     return in_project("kernelgate ci --base main " + options);
+  }
+
+  void commit() const {
+    ASSERT_THAT(in_project("git add -A && git commit -qm next && touch CMakeLists.txt"), exits(0));
   }
 
   static constexpr const char* kKernels = R"(#include "k.cuh"
@@ -60,6 +65,53 @@ TEST_F(ChangedKernels, AreNamedIfNothingRanThem) {
   ASSERT_THAT(in_project("git add baselines && git commit -qm policy"), exits(0));
   write("project/baselines/policy.json", "{}");
   EXPECT_THAT(gate(), exits(1, "no longer have to be tested"));
+}
+
+TEST_F(ChangedKernels, AreThoseWhoseOwnCodeDataOrLaunchDiffers) {
+  const auto kernels = [](const std::string& first, int number) {
+    return fmt::format(R"(#include <cstdio>
+{0}
+__device__ int counter;
+__device__ float table[4] = {{1, 2, 3, {1}}};
+__global__ void counts() {{ atomicAdd(&counter, 1); }}
+__global__ void says(int i) {{ printf("%d", i); }}
+__global__ void looks_up(float* x) {{ *x = table[threadIdx.x]; }}
+__global__ void shares(float* x) {{ __shared__ float s[{1}]; s[threadIdx.x] = *x; __syncthreads(); *x = s[1]; }}
+__global__ void over(float* x) {{ *x = 1; }}
+__global__ void over(double* x) {{ *x = {1}; }}
+template <int N> __global__ void many(float* x) {{ *x = N * 2; }}
+)",
+                       first, number);
+  };
+  write("project/more.cu", kernels("", 32));
+  write("project/tested", "launch _Z4overPf 1");
+  commit();
+  // Another file has had that instance all along.
+  write("project/more.cu",
+        kernels("__device__ int extra;", 64) + "template __global__ void many<2>(float*);");
+  EXPECT_THAT(
+      gate(),
+      exits(
+          0,
+          "launched these changed kernels: over (more.cu:10), looks_up (more.cu:7), shares (more.cu:8).\n"));
+}
+
+TEST_F(ChangedKernels, IncludeCallersInOtherFilesAndAreNeverGreenUnseen) {
+  write("project/k.cu",
+        "__device__ float middle(float);\n__global__ void top(float* x) { *x = middle(*x); }");
+  write("project/middle.cu",
+        "__device__ float leaf(float); __device__ float middle(float x) { return leaf(x) + 1; }");
+  write("project/leaf.cu", "__device__ float leaf(float x) { return x * 17; }");
+  write("project/baselines/policy.json", R"({"coverage": [{"match": "*", "must_be": ["tested"]}]})");
+  write("project/options.cmake", "set_property(TARGET kernels PROPERTY CUDA_SEPARABLE_COMPILATION ON)\n");
+  commit();
+  write("project/leaf.cu", "__device__ float leaf(float x) { return x * 19; }");
+  EXPECT_THAT(gate(), exits(3, "could not see which kernels changed in leaf.cu"));
+  write("project/options.cmake",
+        read("project/options.cmake") + "target_compile_options(kernels PRIVATE --no-compress)");
+  commit();
+  write("project/leaf.cu", "__device__ float leaf(float x) { return x * 23; }");
+  EXPECT_THAT(gate(), exits(1, "No test launched these changed kernels: top (k.cu:2)."));
 }
 
 }  // namespace
