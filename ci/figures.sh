@@ -11,7 +11,8 @@
 #   paired TRIES                  catches of 1% more work, and red tries of none, at a tolerance of 0.5%
 #   gates TRIES                   whole gates of the unchanged commit, with the baselines and without in turn
 #   edits                         verdicts, causes and times of the gate on real edits
-#   families                      times of the gate on a comment in one family of kernels, for each family
+#   families                      times of the gate on an edit in one family of kernels, for each family
+#   speed COMMIT...               times of each commit's gate on one file, on the README and on everything
 #   faults                        verdicts of the gate on a bad guard, a missing barrier and a pool that keeps nothing
 #   bisect                        the search for 3% more work among the last 16 commits
 #   traced TRIES                  planted faults in traced programs, and unchanged code (needs PyTorch and Triton)
@@ -38,7 +39,7 @@ source ci/figures/timing.sh
 source ci/figures/traces.sh
 
 case $2 in
-  recordings | scaling | history | unchanged | planted | paired | gates | edits | families | faults | bisect | traced | launches)
+  recordings | scaling | history | unchanged | planted | paired | gates | edits | families | speed | faults | bisect | traced | launches)
     "$2" "${3:-10}" "${@:4}"
     ;;
   *) stop 2 "no such figure: $2" ;;

@@ -1,9 +1,12 @@
 # shellcheck shell=bash disable=SC2154
 # The whole gate and bisect on a GPU, in a clone of the last commit. ci/figures.sh sources this.
 
+# enter_clone [COMMIT]
 enter_clone() {
-  git clone --quiet "$root" "$scratch/clone"
-  cd "$scratch/clone" || exit
+  local clone=$scratch/clone${1:-}
+  git clone --quiet "$root" "$clone"
+  cd "$clone" || exit
+  git checkout --quiet --detach "${1:-HEAD}"
   git config user.name figures
   git config user.email figures@example.invalid
   cmake --preset "$preset" >/dev/null
@@ -63,14 +66,32 @@ edits() {
     '/ mean_kernel(Arguments/a for (const long long start = clock64(); clock64() - start < 2000;) {}'
 }
 
+# A comment would change no code, and so run nothing.
+# shellcheck disable=SC2016  # $ is sed's last line
+new_function='$a int planted_function() { return 1; }'
+
 families() {
   local list kernels
   enter_clone
   gate "no edit"
   for list in kernels/*/CMakeLists.txt; do
     kernels=("${list%/*}"/*.cu)
-    # shellcheck disable=SC2016  # $ is sed's last line
-    try_edit "a comment in ${kernels[0]}" "${kernels[0]}" '$a // A comment.'
+    try_edit "a new function in ${kernels[0]}" "${kernels[0]}" "$new_function"
+  done
+}
+
+# Each commit is gated by its own kernelgate.
+speed() {
+  local commit
+  for commit in "$@"; do
+    echo "== $commit"
+    enter_clone "$commit"
+    kernelgate=$PWD/build/$preset/bin/kernelgate
+    try_edit "a first base, when one file differs" kernels/softmax/online.cu "$new_function"
+    try_edit "one file of kernels" kernels/softmax/online.cu "$new_function"
+    try_edit "the README" README.md '1s/$/ again/'
+    gate everything --all
+    time ctest --preset "$preset" | tail -n 5
   done
 }
 

@@ -7,6 +7,7 @@
 #include "plan/comparison.hpp"
 #include "race/hunt.hpp"
 #include "store/suite.hpp"
+#include "support/progress.hpp"
 #include "support/system.hpp"
 
 namespace kg::gate::commands {
@@ -78,6 +79,7 @@ class SanitizeCommand : public Command {
     Sites sites{
         tools.disassembler,
         suite.origin ? ChangedLines{} : ChangedLines::since(suite.source_dir, base.empty() ? "HEAD" : base)};
+    progress("running tests under delays");
     // Each night tries other schedules.
     const std::uint64_t seed = nightly_ ? std::hash<std::string>{}(today()) % 100'000 : 1;
     verdict.merge(hunt(subjects, tools, sites,

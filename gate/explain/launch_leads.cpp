@@ -93,6 +93,13 @@ std::vector<Lead> leads_in_the_launch(const Suspect& suspect) {
                      suspect.is_counted() ? 1 : 0.8,
                      suspect.after.code.first_line()});
   }
+  // Starting a block takes time, whatever its size. Any other cause is more telling.
+  if (!now.code.empty() && now.code == old.code && before.blocks > 0 && after.threads < before.threads) {
+    leads.push_back({{Why::blocks_are_smaller, after.blocks, after.threads, before.blocks, before.threads},
+                     after.blocks / before.blocks - 1,
+                     0.4,
+                     suspect.after.code.first_line()});
+  }
   return leads;
 }
 

@@ -74,6 +74,7 @@ enum class Why : std::uint16_t {
   grid_has_a_tail,
   grid_is_small,
   grid_is_larger,
+  blocks_are_smaller,
   lost_tensor_cores,
   spills_to_local_memory,
   spills_more_often,

@@ -92,6 +92,8 @@ const char* sentence_of(Why why) {
       return "its last wave leaves SMs idle: {:.0f} blocks make {:.3f} waves, and made {:.3f}";
     case Why::grid_is_small:
       return "too few threads to fill the GPU: {:.0f} blocks of {}, where there were {:.0f} of {}";
+    case Why::blocks_are_smaller:
+      return "the same code has more blocks to start: {:.0f} of {} threads, where it had {:.0f} of {}";
     case Why::grid_is_larger: return "the same code has more to do: {:.0f} blocks, up from {:.0f}";
     case Why::lost_tensor_cores: return "it has lost its Tensor Core instructions";
     case Why::spills_to_local_memory: return "it now spills to local memory, with {} registers";

@@ -48,7 +48,7 @@ void progress(const std::string& text) {
 }
 
 void progress_within(const std::string& text) {
-  tell_the_driver(last_progress + ", " + text);
+  tell_the_driver(last_progress.empty() ? text : last_progress + ", " + text);
   if (quiet_output != nullptr) quiet_output->set_detail(text);
 }
 

@@ -40,8 +40,9 @@ void PatchedKernels::load(const sanitizer::Module& loaded) {
     sanitizer_.call("sanitizerPatchInstructions", static_cast<int>(instruction), loaded.module, function);
   sanitizer_.call("sanitizerPatchModule", loaded.module);
   const std::uint64_t code = std::hash<std::string_view>{}(cubin);
-  modules_[loaded.module] = {
-      loaded.context, code, has_lines ? run_.save_code(code, cubin) : "", device_functions_in(cubin), {}};
+  modules_.insert_or_assign(
+      loaded.module,
+      Module{loaded.context, code, has_lines ? run_.save_code(code, cubin) : "", DeviceFunctions{cubin}, {}});
 }
 
 void PatchedKernels::end_context(void* context) {
@@ -74,8 +75,8 @@ void PatchedKernels::locate(Kernel& kernel, const Module& module, const sanitize
   sanitizer_.call(kLocate, launch.module, launch.symbol, &kernel.place.address, &bytes);
   kernel.last_offset = kernel.place.bytes = static_cast<std::uint32_t>(bytes);
   std::vector<gate::Callee> callees;
-  for (const DeviceFunction& function : module.functions) {
-    // The offsets do not depend on which functions the driver has loaded, so they hold in each run.
+  // Only these are sure to be loaded by now. Asking for any other function here hangs the process.
+  for (const DeviceFunction& function : module.functions.called_by(launch.symbol)) {
     gate::Callee callee{0, function.bytes, kernel.last_offset + gate::kInstructionBytes};
     kernel.last_offset = callee.offset + callee.bytes;
     kernel.target->callees[callee.offset] = function.symbol;

@@ -28,7 +28,7 @@ class PatchedKernels {
     void* context = nullptr;
     std::uint64_t code = 0;
     std::string cubin;
-    std::vector<DeviceFunction> functions;
+    DeviceFunctions functions;
     std::map<void*, Kernel> kernels;
   };
 

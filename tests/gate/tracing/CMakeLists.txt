@@ -31,5 +31,5 @@ add_executable(fake_racy ../fakes/racy.cpp)
 target_include_directories(fake_racy PRIVATE "${PROJECT_SOURCE_DIR}/gate")
 
 file(GLOB tracing_tests CONFIGURE_DEPENDS *_test.cpp)
-target_sources(commands_test PRIVATE ${tracing_tests})
+target_sources(commands_test PRIVATE ${tracing_tests} "${PROJECT_SOURCE_DIR}/gate/trace/race/device_functions.cpp")
 add_dependencies(commands_test fake_cuda_program fake_racy times_2 times_3 parent_kernels)

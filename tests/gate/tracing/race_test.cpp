@@ -1,5 +1,6 @@
 // kernelgate race around a stand-in for a test. The patch is really compiled.
 #include "gate/commands/runner.hpp"
+#include "trace/race/device_functions.hpp"
 
 namespace {
 
@@ -54,6 +55,24 @@ TEST_F(Race, IsADeclaredSkipWhereItCannotBeDone) {
   fs::remove(path("toolkit/lib/libsanitizer-public.so"));
   EXPECT_THAT(race("-- fake_racy races"),
               AllOf(exits(0, "skipped: "), exits(0, "Not checked in fake_racy races: races")));
+}
+
+TEST_F(Race, LooksOnlyForTheFunctionsThatAKernelCalls) {
+  write("k.cu", R"(#include <cstdio>
+extern "C" {
+__device__ __noinline__ void leaf(int* x) { printf("%d", *x); }
+__device__ __noinline__ void middle(int* x) { leaf(x); leaf(x + 1); }
+__global__ void caller(int* x) { middle(x); }
+__global__ void other(int* x) { *x = 1; }
+})");
+  ASSERT_THAT(with_the_toolkit("$CUDACXX -dc k.cu && $CUDACXX -dlink -cubin k.o -o k.cubin"), exits(0));
+  const std::string cubin = read("k.cubin");
+  const kg::trace::DeviceFunctions functions{cubin};
+  EXPECT_THAT(functions.called_by("caller"),
+              testing::ElementsAre(testing::FieldsAre("middle", testing::Gt(0U)),
+                                   testing::FieldsAre("leaf", testing::Gt(0U))));
+  EXPECT_THAT(functions.called_by("other"), testing::IsEmpty());
+  EXPECT_THAT(kg::trace::DeviceFunctions{cubin.substr(0, 100)}.called_by("caller"), testing::IsEmpty());
 }
 
 TEST_F(Race, IsPartOfTheGate) {
