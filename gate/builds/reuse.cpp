@@ -9,6 +9,7 @@
 #include "builds/fingerprints.hpp"
 #include "builds/self_contained.hpp"
 #include "builds/targets.hpp"
+#include "machine/objects.hpp"
 #include "model/text.hpp"
 #include "support/process.hpp"
 
@@ -120,6 +121,12 @@ std::set<std::string> names_only_in(const Folders& base, const BuildGraph& graph
   return names;
 }
 
+// A unity build's source only includes others, by their whole paths.
+bool joins_the_same_sources(const fs::path& file, const Folders& own, const Folders& base) {
+  return matches("*.dir/Unity/unity_*", file.string()) &&
+         own.marked(read_file(file)) == base.marked(bytes_if_present(own.moved(file, base)));
+}
+
 struct Offer {
   const NinjaStep* own;
   const NinjaStep* base;
@@ -161,6 +168,14 @@ class Planner {
   Fingerprints before_{graph_, base_, one_sided_};
 };
 
+bool names_the_checkout(const fs::path& object, const Workspace& own) {
+  if (fs::file_size(object) > kLargestFileBytes) return true;
+  const std::string bytes = read_file(object);
+  return std::ranges::any_of(std::array{kRepositoryMark, kBuildMark}, [&](std::string_view mark) {
+    return machine::holds_text(bytes, own.folders.unmarked(std::string{mark}));
+  });
+}
+
 // For the base's objects that are still to be compiled.
 std::vector<Offer> find_offers(const Workspace& own, const Folders& base, const BuildGraph& graph,
                                const std::vector<fs::path>& sources, Reuse reuse) {
@@ -173,7 +188,7 @@ std::vector<Offer> find_offers(const Workspace& own, const Folders& base, const 
     if (bases == nullptr || fs::exists(graph.path_of(bases->outputs.front())) || !fs::exists(object))
       continue;
     offers.push_back({&step, bases, {}});
-    objects.push_back(step.outputs.front());
+    if (names_the_checkout(object, own)) objects.push_back(step.outputs.front());
   }
   if (offers.empty()) return {};
   const std::set<std::string> readers =
@@ -201,7 +216,7 @@ ReusedObjects::ReusedObjects(const Workspace& own, const Folders& base, const Bu
     for (const std::string& file : offer.files) {
       if (moved.contains(file)) continue;
       moved[file] = own.folders.moved(file, base);
-      if (moved[file] != file) to_compare.insert(file);
+      if (moved[file] != file && !joins_the_same_sources(file, own.folders, base)) to_compare.insert(file);
     }
   }
   std::map<std::string, std::string> sums = checksums_of(to_compare);

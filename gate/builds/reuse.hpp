@@ -13,8 +13,8 @@ namespace kg::gate {
 // Whether the change's objects are known to be of today's sources and flags, or their times must tell.
 enum class Reuse : std::uint8_t { none, what_is_current, all };
 
-// Call it before each build of `base`. It takes nothing from an object that may open a file, because that
-// might find the change's data by __FILE__.
+// Call it before each build of `base`. It takes nothing from an object that both names the checkout and may
+// open a file, because that might find the change's data by __FILE__.
 class ReusedObjects {
  public:
   ReusedObjects(const Workspace& own, const Folders& base, const BuildGraph& graph,

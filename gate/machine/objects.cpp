@@ -139,6 +139,16 @@ std::string digest_of_code(std::string object) {
   return digest_of_elf(without_path_hashes(std::move(object)));
 }
 
+bool holds_text(std::string_view object, std::string_view text) {
+  const ElfHandle elf = open_elf(object);
+  const std::vector<Section> sections = all_sections(elf.get());
+  return sections.empty() || std::ranges::any_of(sections, [&](const Section& section) {
+           const bool is_loaded = (section.header.sh_flags & SHF_ALLOC) != 0 && !section.is_a_fatbin();
+           return section.name.starts_with(".gnu.lto_") ||
+                  (is_loaded && section.bytes.find(text) != std::string_view::npos);
+         });
+}
+
 bool has_unreadable_kernels(std::string_view object) {
   const ElfHandle elf = open_elf(object);
   return std::ranges::any_of(all_sections(elf.get()), [](const Section& section) {

@@ -161,12 +161,15 @@ Comparison prepare_comparison(const Suite& suite, const BaseRequest& request, Ve
   for (const Program& program : suite.programs) {
     if (!comparison.unchanged_programs.contains(program.name)) parts.push_back({program});
   }
-  const auto is_unchanged = [&](const auto& test) {
-    return comparison.unchanged_tests.contains(test.second);
+  // Host tests need none, and those of the nightly tier find it themselves.
+  const auto needs_it = [&](const auto& test) {
+    const auto& [target, program] = test;
+    return !comparison.unchanged_tests.contains(program) &&
+           (suite.unsanitized.contains(program) || std::ranges::count(suite.sanitized, target) != 0);
   };
   comparison.needs_a_card = !parts.empty() || !comparison.edited_programs.empty() || !base ||
                             !suite.sanitized_patterns.empty() ||
-                            !std::ranges::all_of(suite.test_programs, is_unchanged);
+                            std::ranges::any_of(suite.test_programs, needs_it);
   comparison.suite_size = count_benchmarks(parts);
   return comparison;
 }

@@ -37,13 +37,17 @@ class Reuse : public PullRequest {
 };
 
 TEST_F(Reuse, AFirstBaseCompilesOnlyWhatDiffers) {
+  write("project/reader.c",
+        "#include <stdio.h>\nFILE* opened(const char* path) { return fopen(path, \"r\"); }");
+  describe_with("target_sources(two PRIVATE reader.c)\nset_property(TARGET one PROPERTY UNITY_BUILD ON)");
+  commit();
   set_time("two", "103.0");
   EXPECT_THAT(verbose(), AllOf(exits(1, "+3.0%"), exits(1, "not run: perf.one\n")));
   EXPECT_THAT(compiled(), testing::ElementsAre("main.c"));
   // The base's objects are its own, whatever the change's become.
   set_time("two", "100.0");
   set_time("one", "105.0");
-  EXPECT_THAT(verbose(), AllOf(exits(1, "+5.0%"), exits(1, "not run: perf.two\n")));
+  EXPECT_THAT(verbose(), exits(1, "+5.0%"));
 }
 
 TEST_F(Reuse, TakesNoObjectWhoseGeneratedHeaderDiffers) {

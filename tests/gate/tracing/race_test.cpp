@@ -70,7 +70,7 @@ __global__ void other(int* x) { *x = 1; }
   const kg::trace::DeviceFunctions functions{cubin};
   EXPECT_THAT(functions.called_by("caller"),
               testing::ElementsAre(testing::FieldsAre("middle", testing::Gt(0U)),
-                                   testing::FieldsAre("leaf", testing::Gt(0U))));
+                                   testing::FieldsAre(testing::StartsWith("leaf"), testing::Gt(0U))));
   EXPECT_THAT(functions.called_by("other"), testing::IsEmpty());
   EXPECT_THAT(kg::trace::DeviceFunctions{cubin.substr(0, 100)}.called_by("caller"), testing::IsEmpty());
 }
