@@ -4,6 +4,7 @@
 #include <unistd.h>
 
 #include <algorithm>
+#include <utility>
 
 #include "builds/ctest.hpp"
 #include "builds/self_contained.hpp"
