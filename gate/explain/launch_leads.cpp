@@ -93,8 +93,12 @@ std::vector<Lead> leads_in_the_launch(const Suspect& suspect) {
                      suspect.is_counted() ? 1 : 0.8,
                      suspect.after.code.first_line()});
   }
-  // Starting a block takes time, whatever its size. Any other cause is more telling.
-  if (!now.code.empty() && now.code == old.code && before.blocks > 0 && after.threads < before.threads) {
+  // Starting a block takes time, whatever its size. Whole warps in a row leave the accesses as they were.
+  const auto is_a_row_of_warps = [](const Kernel& kernel, int threads) {
+    return kernel.block.ends_with("x1x1") && threads % 32 == 0;
+  };
+  if (!now.code.empty() && now.code == old.code && before.blocks > 0 && after.threads < before.threads &&
+      is_a_row_of_warps(old, before.threads) && is_a_row_of_warps(now, after.threads)) {
     leads.push_back({{Why::blocks_are_smaller, after.blocks, after.threads, before.blocks, before.threads},
                      after.blocks / before.blocks - 1,
                      0.4,

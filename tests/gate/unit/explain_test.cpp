@@ -165,6 +165,9 @@ TEST(KernelCauses, TellWhatLimitsTheWarpsAtWork) {
   EXPECT_EQ(cause_with({.grid = "262144x1x1", .block = "256x1x1", .registers = 12, .code = "a"},
                        {.grid = "1048576x1x1", .block = "64x1x1", .registers = 12, .code = "a"}, 1.74),
             "the same code has more blocks to start: 1048576 of 64 threads, where it had 262144 of 256");
+  EXPECT_EQ(cause_with({.grid = "262144x1x1", .block = "32x8x1", .registers = 12, .code = "a"},
+                       {.grid = "1048576x1x1", .block = "4x16x1", .registers = 12, .code = "a"}, 1.74),
+            "no cause found");
   EXPECT_THAT(cause_with({.grid = "264x1x1", .block = "1024x1x1"}, {.grid = "265x1x1", .block = "1024x1x1"}),
               HasSubstr("265 blocks make 1.004 waves"));
   EXPECT_THAT(cause_with(kUsualLaunch, {.grid = "16x1x1", .block = "256x1x1"}), HasSubstr("too few threads"));
