@@ -14,13 +14,6 @@ namespace {
 
 namespace fs = std::filesystem;
 
-// "" if it is missing or too large.
-std::string object_of(const NinjaStep& step, const BuildGraph& graph) {
-  const fs::path file = graph.path_of(step.outputs.front());
-  std::error_code absent;
-  return fs::file_size(file, absent) > kLargestFileBytes || absent ? "" : read_file(file);
-}
-
 bool compiles_cuda(const NinjaStep& step) {
   return step.rule.starts_with("CUDA_COMPILER__");
 }

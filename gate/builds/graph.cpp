@@ -4,6 +4,7 @@
 #include <unordered_set>
 
 #include <boost/algorithm/string/erase.hpp>
+#include "support/files.hpp"
 #include "support/process.hpp"
 
 namespace kg::gate {
@@ -145,6 +146,12 @@ std::set<fs::path> built_files(const Suite& suite, const BuildGraph& graph) {
     if (!program.target.empty()) outputs.insert(program.command.front());
   }
   return outputs;
+}
+
+std::string object_of(const NinjaStep& step, const BuildGraph& graph) {
+  const fs::path file = graph.path_of(step.outputs.front());
+  std::error_code absent;
+  return fs::file_size(file, absent) > kLargestFileBytes || absent ? "" : read_file(file);
 }
 
 bool is_compile_step(const NinjaStep& step) {

@@ -54,6 +54,9 @@ class BuildGraph {
 // The graph's outputs and the gated programs, which are known under any generator.
 std::set<std::filesystem::path> built_files(const Suite& suite, const BuildGraph& graph);
 
+// The bytes of a compile step's output. "" if that is missing or too large.
+std::string object_of(const NinjaStep& step, const BuildGraph& graph);
+
 bool is_compile_step(const NinjaStep& step);
 // Also one that makes an archive, or a library's symbolic link.
 bool is_link_step(const NinjaStep& step);

@@ -168,9 +168,8 @@ class Planner {
   Fingerprints before_{graph_, base_, one_sided_};
 };
 
-bool names_the_checkout(const fs::path& object, const Workspace& own) {
-  if (fs::file_size(object) > kLargestFileBytes) return true;
-  const std::string bytes = read_file(object);
+bool names_the_checkout(const NinjaStep& step, const Workspace& own) {
+  const std::string bytes = object_of(step, own.graph);
   return std::ranges::any_of(std::array{kRepositoryMark, kBuildMark}, [&](std::string_view mark) {
     return machine::holds_text(bytes, own.folders.unmarked(std::string{mark}));
   });
@@ -188,7 +187,7 @@ std::vector<Offer> find_offers(const Workspace& own, const Folders& base, const 
     if (bases == nullptr || fs::exists(graph.path_of(bases->outputs.front())) || !fs::exists(object))
       continue;
     offers.push_back({&step, bases, {}});
-    if (names_the_checkout(object, own)) objects.push_back(step.outputs.front());
+    if (names_the_checkout(step, own)) objects.push_back(step.outputs.front());
   }
   if (offers.empty()) return {};
   const std::set<std::string> readers =

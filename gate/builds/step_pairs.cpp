@@ -4,17 +4,14 @@
 #include <future>
 
 #include "machine/objects.hpp"
-#include "support/files.hpp"
 
 namespace kg::gate {
 namespace {
 
 // "" if it cannot be read.
 std::string code_made_by(const NinjaStep& step, const BuildGraph& graph) {
-  const std::filesystem::path object = graph.path_of(step.outputs.front());
-  std::error_code absent;
-  const std::uintmax_t bytes = std::filesystem::file_size(object, absent);
-  return absent || bytes > kLargestFileBytes ? "" : machine::digest_of_code(read_file(object));
+  std::string object = object_of(step, graph);
+  return object.empty() ? "" : machine::digest_of_code(std::move(object));
 }
 
 }  // namespace

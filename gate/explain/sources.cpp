@@ -40,7 +40,6 @@ fs::path original_of(const fs::path& file, const fs::path& repository,
 // A base that has reused the change's objects names the files in `changes_dir`, and means its own.
 SourceFiles files_behind(const Disassembly& listing, const fs::path& source_dir,
                          const fs::path& changes_dir) {
-  constexpr std::size_t kLargestSourceBytes = std::size_t{16} << 20U;
   const fs::path repository = repository_of(source_dir);
   const std::vector<std::string> tracked =
       repository.empty() ? std::vector<std::string>{}
@@ -55,7 +54,7 @@ SourceFiles files_behind(const Disassembly& listing, const fs::path& source_dir,
       if (is_within(file.path, changes_dir) && !is_within(file.path, source_dir))
         file.path = source_dir / file.path.lexically_relative(changes_dir);
       if (std::error_code absent; !fs::is_regular_file(file.path, absent)) continue;
-      file.lines = lines_of(to_utf8(start_of(file.path, kLargestSourceBytes)));
+      file.lines = lines_of_source(file.path);
       const fs::path original = original_of(file.path, repository, tracked);
       file.is_the_projects = !original.empty();
       if (file.is_the_projects) file.path = original;
@@ -97,6 +96,11 @@ Line line_behind(const Instruction& instruction, const SourceFiles& files) {
 }
 
 }  // namespace
+
+std::vector<std::string> lines_of_source(const fs::path& file) {
+  constexpr std::size_t kLargestSourceBytes = std::size_t{16} << 20U;
+  return lines_of(to_utf8(start_of(file, kLargestSourceBytes)));
+}
 
 std::string Line::key() const {
   const std::string name = place.substr(place.rfind('/') + 1);

@@ -8,6 +8,9 @@
 
 namespace kg::gate {
 
+// Of its start, if it is huge. None if it cannot be read.
+std::vector<std::string> lines_of_source(const std::filesystem::path& file);
+
 struct Line {
   std::string place;  // file:line; "" if the code has no line information
   std::string text;

@@ -8,7 +8,6 @@
 namespace kg::gate {
 
 void add_process(Activity& activity, const std::string& account) {
-  activity.started_cuda = true;
   std::map<std::uint64_t, std::size_t> places;
   for (const Target& known : activity.targets) places.emplace(known.key, places.size());
   Target* target = nullptr;

@@ -23,7 +23,6 @@ struct Target {
 
 // Of all the processes of one run.
 struct Activity {
-  bool started_cuda = false;
   bool has_copies_in_a_graph = false;
   std::vector<Target> targets;      // in the order of first use
   std::set<std::string> unpatched;  // the symbols of the other kernels

@@ -84,8 +84,7 @@ std::size_t arrange_run(const Suite& suite, const TestFilter& filter, int owner)
 }
 
 TestFilter filter_of_parent(const Suite& suite) {
-  const std::vector<std::string> words =
-      lines_of(read_file(fmt::format("/proc/{}/cmdline", getppid())), '\0');
+  const std::vector<std::string> words = command_of_parent();
   std::vector<std::string> filter;
   for (std::size_t i = 1; i < words.size(); ++i) {
     const std::string& word = words[i];

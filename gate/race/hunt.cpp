@@ -41,7 +41,7 @@ class Hunt {
     }
     // Such a survey was a failure under delays too.
     for (Search& search : searches_) {
-      const std::optional<DelayedExit> survey = search.survey;
+      const std::optional<DelayedExit>& survey = search.survey;
       if (has_found_a_race() || !search.schedules || search.diagnosis) continue;
       if (survey && survey->has_failed()) investigate(search, {}, *survey);
     }

@@ -5,7 +5,7 @@
 #include <algorithm>
 #include <boost/algorithm/string/trim.hpp>
 
-#include "formats/encoding.hpp"
+#include "explain/sources.hpp"
 #include "model/units.hpp"
 
 namespace kg::gate {
@@ -36,11 +36,9 @@ std::string place_of(const SourceLine& line) {
 
 // "scan.cu:41: tile[i] = sum;", and the lines that it is inlined at.
 std::string describe_lines(const std::vector<SourceLine>& lines) {
-  constexpr std::size_t kLargestSourceBytes = std::size_t{16} << 20U;
   constexpr std::size_t kMostCallers = 3;
   std::string text = place_of(lines.front());
-  const std::vector<std::string> source =
-      lines_of(to_utf8(start_of(lines.front().file, kLargestSourceBytes)));
+  const std::vector<std::string> source = lines_of_source(lines.front().file);
   if (const auto index = static_cast<std::size_t>(lines.front().number) - 1; index < source.size())
     text += ": " + shortened(boost::trim_copy(source[index]), 200);
   std::vector<std::string> callers;
@@ -50,8 +48,9 @@ std::string describe_lines(const std::vector<SourceLine>& lines) {
   return callers.empty() ? text : text + "\n  inlined at " + join(callers);
 }
 
-void add_race(Verdict& verdict, const Search& search, const Diagnosis& diagnosis, const Activity& activity,
-              Sites& sites, const HuntOptions& options) {
+void add_race(Verdict& verdict, const Search& search, const Diagnosis& diagnosis, Sites& sites,
+              const HuntOptions& options) {
+  const Activity& activity = search.activity();
   TestRow row{{.name = options.is_in_a_gate ? options.name + ' ' + search.test->name : options.name,
                .effect = Effect::fail},
               false,
@@ -96,7 +95,7 @@ void add_diagnosis(Verdict& verdict, const Search& search, const Diagnosis& diag
                    const HuntOptions& options) {
   const std::string& name = search.test->name;
   if (diagnosis.kind == Diagnosis::Kind::race) {
-    add_race(verdict, search, diagnosis, search.activity(), sites, options);
+    add_race(verdict, search, diagnosis, sites, options);
   } else if (diagnosis.kind == Diagnosis::Kind::not_repeated) {
     verdict.tests.push_back({{name, Effect::undecided, {{Why::failure_not_repeated, diagnosis.output}}}});
     verdict.add_step(Effect::undecided, longer_search(search, options));
@@ -132,12 +131,11 @@ void add_gaps(Verdict& verdict, const Search& search, const HuntOptions& options
                            options.time_limit.count()});
     if (!options.is_in_a_gate) verdict.add_step(Effect::pass, longer_search(search, options));
   }
-  if (!search.survey) return;
   NameSet unpatched;
-  for (const std::string& symbol : search.survey->activity.unpatched) add_name(unpatched, symbol);
+  for (const std::string& symbol : search.activity().unpatched) add_name(unpatched, symbol);
   if (!unpatched.empty()) verdict.add_unchecked(name, {Why::races_within_unpatched, listed(unpatched)});
-  if (search.survey->activity.has_copies_in_a_graph) verdict.add_unchecked(name, Why::copies_in_a_graph);
-  for (const std::string& problem : search.survey->activity.problems)
+  if (search.activity().has_copies_in_a_graph) verdict.add_unchecked(name, Why::copies_in_a_graph);
+  for (const std::string& problem : search.activity().problems)
     verdict.add_unchecked(name, {Why::some_races_because, problem});
 }
 
@@ -166,7 +164,7 @@ Verdict conclude(const std::vector<Search>& searches, Sites& sites, const HuntOp
   std::size_t runs = 0;
   for (const Search& search : searches) {
     if (!search.diagnosis) add_gaps(verdict, search, options);
-    if (search.finished != 0 && search.survey) kernels.merge(perturbed_kernels(search.survey->activity));
+    if (search.finished != 0) kernels.merge(perturbed_kernels(search.activity()));
     runs += search.finished;
     if (search.runs_alone) verdict.add_finding(Effect::pass, {Why::fails_only_in_company, search.test->name});
   }

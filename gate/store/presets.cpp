@@ -19,7 +19,7 @@ std::string of_parent(const char* file) {
 
 // The one that the CTest which started us was given, or "".
 std::string preset_of_parent() {
-  const std::vector<std::string> words = lines_of(of_parent("cmdline"), '\0');
+  const std::vector<std::string> words = command_of_parent();
   for (std::size_t i = 0; i < words.size(); ++i) {
     if (words[i] == "--preset" && i + 1 < words.size()) return words[i + 1];
     if (words[i].starts_with("--preset=")) return words[i].substr(words[i].find('=') + 1);
@@ -35,6 +35,10 @@ Overrides environment_of_preset(const Suite& suite, const std::string& name, con
 }
 
 }  // namespace
+
+std::vector<std::string> command_of_parent() {
+  return lines_of(of_parent("cmdline"), '\0');
+}
 
 Presets read_presets(const std::filesystem::path& source_dir, const std::string& test_preset) {
   return parse_presets(source_dir, test_preset, all_settings(), bytes_if_present);

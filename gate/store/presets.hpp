@@ -6,6 +6,9 @@
 
 namespace kg::gate {
 
+// Of the process that has started this one, which for a test or a hook is CTest.
+std::vector<std::string> command_of_parent();
+
 Presets read_presets(const std::filesystem::path& source_dir, const std::string& test_preset);
 
 // Makes each program run as it does under `ctest --preset`, whichever command starts it. `test_name` is the

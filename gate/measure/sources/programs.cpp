@@ -93,12 +93,11 @@ Command measuring_command(const Program& program, const Placement& placement, co
 }  // namespace
 
 Stop failure_of(const Program& program, const std::string& what) {
-  std::vector<std::string> words;
-  std::ranges::transform(program.command, std::back_inserter(words), shell_word);
+  std::vector<std::string> words = program.command;
   if (program.harness == Harness::pytest) words.insert(words.begin() + 1, {"-m", "pytest"});
   const std::string place = program.directory.empty() ? "" : "cd " + shell_word(program.directory) + " && ";
   return {Effect::fail, fmt::format("The benchmark program {} {}", program.name, what),
-          "Run it by itself to see why: " + place + join(words, " ")};
+          "Run it by itself to see why: " + place + shell_line(words)};
 }
 
 Command placed(const Program& program, const Placement& placement, std::vector<std::string> words) {

@@ -53,12 +53,12 @@ Variables variables_for_a_test(const LockedCards& cards) {
   return variables;
 }
 
-std::vector<std::string> list_cases(const std::string& program, const std::string& filter) {
+std::vector<std::string> list_cases(const std::string& program) {
   // The JSON list keeps names whole, whatever they hold and whatever else the program prints.
   const TemporaryFolder folder;
   const std::string list = folder.path() / "list.json";
-  const Exit exit = execute({.arguments = {program, "--gtest_list_tests", "--gtest_filter=" + filter,
-                                           "--gtest_output=json:" + list}});
+  const Exit exit = execute(
+      {.arguments = {program, "--gtest_list_tests", "--gtest_filter=*", "--gtest_output=json:" + list}});
   if (!exit.ok()) throw InputError{program, exit.describe()};
   return parse_test_names(read_file(list), list);
 }

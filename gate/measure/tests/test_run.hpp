@@ -9,8 +9,8 @@
 
 namespace kg::gate {
 
-// "Suite.Case" for each case that the filter selects. Throws InputError.
-std::vector<std::string> list_cases(const std::string& program, const std::string& filter = "*");
+// "Suite.Case" for each case. Throws InputError.
+std::vector<std::string> list_cases(const std::string& program);
 
 // The one on PATH, or else that of the build's toolkit, or of any other. "" if it is not installed.
 std::string find_sanitizer(const Suite& suite);

@@ -14,8 +14,7 @@ struct DeviceFunction {
   std::uint32_t bytes = 0;
 };
 
-// It uses no library, since it runs in the
-// user's process.
+// It uses no library, since it runs in the user's process.
 class DeviceFunctions {
  public:
   explicit DeviceFunctions(std::string_view cubin);

@@ -75,7 +75,7 @@ void PatchedKernels::locate(Kernel& kernel, const Module& module, const sanitize
   sanitizer_.call(kLocate, launch.module, launch.symbol, &kernel.place.address, &bytes);
   kernel.last_offset = kernel.place.bytes = static_cast<std::uint32_t>(bytes);
   std::vector<gate::Callee> callees;
-  // Only these are sure to be loaded by now. Asking for any other function here hangs the process.
+  // Only these are sure to be loaded by now. Asking here for one that is not can hang the process.
   for (const DeviceFunction& function : module.functions.called_by(launch.symbol)) {
     gate::Callee callee{0, function.bytes, kernel.last_offset + gate::kInstructionBytes};
     kernel.last_offset = callee.offset + callee.bytes;
