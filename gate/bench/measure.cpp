@@ -10,6 +10,7 @@
 #include "bench/stopping.hpp"
 #include "bench/timed_workload.hpp"
 #include "bench/turns.hpp"
+#include "bench/verified.hpp"
 #include "kernelgate/cuda/device.hpp"
 #include "model/run.hpp"
 #include "model/statistics.hpp"
@@ -86,9 +87,8 @@ Measurement measure(const std::string& name, const WorkloadFactory& factory, std
       throw Unsupported{"it was launched for a trace or a profile, and not timed"};
     }
     const auto sample = [&] { return timed.sample(); };
-    const auto launch_for_check = [&](const std::string& verified) {
-      return timed.launch_for_check(verified);
-    };
+    std::string checksum;
+    const auto launch_for_check = [&] { checksum = timed.launch_for_check(verified_checksums(name)); };
     const Sampled sampled = takes_turns() ? take_turns(name, sample, seconds_now, launch_for_check)
                                           : sample_repetitions(sample, seconds_now);
     result.seconds = sampled.repetitions;
@@ -96,14 +96,15 @@ Measurement measure(const std::string& name, const WorkloadFactory& factory, std
     add_clocks(result.counters);
     result.counters["measuring_seconds"] = seconds_now() - start;
 
-    if (!takes_turns()) launch_for_check("");
+    if (!takes_turns()) launch_for_check();
     // Before the checks that launch it on other inputs.
     if (workload.work) result.work = workload.work();
     if (workload.solve) result.solve = workload.solve();
     if (const std::optional<Check> check = timed.finish_check()) {
       require_right(*check);
-      result.launches = find_launches(workload);
+      note_as_verified(name, checksum);
     }
+    result.launches = find_launches(workload);
     KG_CUDA(cudaDeviceSynchronize());
   });
   reject_impossible_rate(result);

@@ -112,12 +112,12 @@ std::string TimedWorkload::checksum() const {
   return has_results && is_intact ? fmt::format("{:x}-{:x}", timed_fingerprint_, rig_.fingerprint()) : "";
 }
 
-std::string TimedWorkload::launch_for_check(const std::string& verified) {
+std::string TimedWorkload::launch_for_check(const std::set<std::string>& verified) {
   KG_CUDA(cudaDeviceSynchronize());  // work that escaped the samples may have piled up
   if (!verified.empty()) {
     if (rig_.can_vary_inputs()) sample_for_check();
     launch_plainly();
-    if (checksum() == verified) return verified;
+    if (std::string own = checksum(); verified.contains(own)) return own;
   }
   of_the_times_ = mode_ == Mode::wall ? Check::pass() : leaves_the_device_idle();
   if (rig_.can_vary_inputs()) {

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <optional>
+#include <set>
 #include "check/rig.hpp"
 #include "kernelgate/bench/timer.hpp"
 
@@ -19,9 +20,9 @@ class TimedWorkload {
   void launch_singly(const std::string& name);
 
   // The part of the check that needs the card alone. Returns the checksum of the results, or "" if they have
-  // none. `verified` is that of another process whose results were right, or "".
-  std::string launch_for_check(const std::string& verified);
-  // The slow part, with the reference. Nothing if the results had the verified checksum.
+  // none. `verified` are those of other processes whose results were right.
+  std::string launch_for_check(const std::set<std::string>& verified);
+  // The slow part, with the reference. Nothing if the results had a verified checksum.
   std::optional<Check> finish_check();
 
  private:

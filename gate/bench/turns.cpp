@@ -80,13 +80,14 @@ bool takes_turns() {
 }
 
 Sampled take_turns(const std::string& name, const std::function<double()>& sample,
-                   const std::function<double()>& now, const LaunchForCheck& launch_for_check) {
+                   const std::function<double()>& now, const std::function<void()>& launch_for_check) {
   Sampled sampled;
   std::vector<double> slices;
   say(std::string{gate::kReady} + name);
   for (std::string request = hear(); request != gate::kNext; request = hear()) {
-    if (request.starts_with(gate::kCheck)) {
-      say(gate::with_checksum(gate::kDone, launch_for_check(gate::checksum_in(request))));
+    if (request == gate::kCheck) {
+      launch_for_check();
+      say(std::string{gate::kDone});
     } else {
       if (request != gate::kSlice) move_to_core(std::stoul(request.substr(gate::kSlice.size())));
       const std::vector<double> samples = slice(sample, now);

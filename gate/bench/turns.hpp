@@ -12,12 +12,9 @@ void announce_turns(const std::string& name);
 
 bool takes_turns();
 
-// Is given the checksum of results that another process has verified, or "". Returns that of its own, or "".
-using LaunchForCheck = std::function<std::string(const std::string& verified)>;
-
 // Samples whenever it is this process's turn, and calls `launch_for_check` if it is told to.
 // `now` reads a clock in seconds.
 Sampled take_turns(const std::string& name, const std::function<double()>& sample,
-                   const std::function<double()>& now, const LaunchForCheck& launch_for_check);
+                   const std::function<double()>& now, const std::function<void()>& launch_for_check);
 
 }  // namespace kg::detail

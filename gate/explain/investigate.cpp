@@ -67,8 +67,10 @@ class Investigation {
     const Experiment::Counterpart other = experiment_.counterpart(row.reference, row.name);
     if (other.source == nullptr) return;
     limit_.begin();
-    const TracedCall changed = trace(own, row.name, timed->changed, "");
-    const TracedCall base = trace(*other.source, row.name, timed->changed, "in the other build, ");
+    const Pair<TracedCall> calls =
+        trace_for_the_cause({other.source, &own}, row.name, timed->changed, other.fits_beside_ours);
+    const TracedCall& changed = complete(calls.changed, "");
+    const TracedCall& base = complete(calls.base, "in the other build, ");
     limit_.note_the_traces_end();
 
     // The times of a traced program are known better from the runs that judged it.
@@ -90,9 +92,7 @@ class Investigation {
   [[nodiscard]] const Reasons& notices() const { return notices_; }
 
  private:
-  static TracedCall trace(const ProgramSource& source, const std::string& name, const Measured& timed,
-                          const char* side) {
-    TracedCall call = trace_for_the_cause(source, name, timed);
+  static const TracedCall& complete(const TracedCall& call, const char* side) {
     if (call.measured.status == RunStatus::unmeasured) throw InputError{side + call.measured.message};
     return call;
   }

@@ -178,7 +178,7 @@ void Experiment::add_pair_of(Arm& arm, const Request& request, Sample& sample) {
 Experiment::Counterpart Experiment::counterpart(Reference reference, const std::string& name) {
   if (reference != Reference::baseline) {
     const Arm& arm = arm_for(reference, name);
-    return {arm.other ? &*arm.other : nullptr, arm.others_sources};
+    return {arm.other ? &*arm.other : nullptr, arm.others_sources, arm.pairs && !arm.pairs->obstacle()};
   }
   Reasons unused;
   const Suite& build = build_of(recorded_commit(name), unused);

@@ -46,6 +46,7 @@ class Experiment : public Runner {
   struct Counterpart {
     const ProgramSource* source = nullptr;  // null if that build lacks it
     std::filesystem::path source_dir;
+    bool fits_beside_ours = false;  // on the card, as taking turns has shown
   };
   Counterpart counterpart(Reference reference, const std::string& name);
   // Ends the processes that wait for a turn.

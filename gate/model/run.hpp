@@ -33,6 +33,9 @@ inline constexpr const char* kRateTime = "by its rate in ";
 // How many repetitions the kit reports for a benchmark, which is also the fewest samples that it takes.
 inline constexpr std::size_t kRepetitions = 10;
 
+// Names the file in which the kit's processes share the checksums of verified results.
+inline constexpr const char* kVerifiedVariable = "KERNELGATE_VERIFIED";
+
 // The kit's counter for what the median hides: the mean of a process's samples, over their median.
 inline constexpr const char* kTailCounter = "mean_over_median";
 

@@ -4,13 +4,11 @@
 //   ready NAME                       its benchmark is set up, and it waits
 //                      slice CORE    time it for about 3 ms, starting on that core of the host
 //   SECONDS SAMPLES                  their median, and how many there were
-//                      check [SUM]   launch it once more, and verify its results unless they have that
-//                      checksum
-//   done [SUM]                       their checksum, if they can have one
+//                      check         launch it once more, for the check of its results
+//   done
 //                      next          finish it and set up the next, while the other side does the same
 #pragma once
 
-#include <string>
 #include <string_view>
 
 namespace kg::gate {
@@ -27,14 +25,5 @@ inline constexpr std::string_view kSlice = "slice";
 inline constexpr std::string_view kCheck = "check";
 inline constexpr std::string_view kDone = "done";
 inline constexpr std::string_view kNext = "next";
-
-inline std::string with_checksum(std::string_view word, const std::string& checksum) {
-  return checksum.empty() ? std::string{word} : std::string{word} + ' ' + checksum;
-}
-
-inline std::string checksum_in(const std::string& line) {
-  const std::size_t space = line.find(' ');
-  return space == std::string::npos ? "" : line.substr(space + 1);
-}
 
 }  // namespace kg::gate

@@ -17,6 +17,9 @@ inline constexpr const char* kTracedCardsVariable = "KERNELGATE_TRACED_CARDS";
 // and under the tracer mark each with a range, whose name is the prefix and the benchmark's.
 inline constexpr const char* kSingleLaunchesVariable = "KERNELGATE_SINGLE_LAUNCHES";
 inline constexpr const char* kKitsRangePrefix = "one launch of ";
+// Names a file to lock. Python's processes start together, and make their single launches one after the
+// other.
+inline constexpr const char* kLaunchLockVariable = "KERNELGATE_LAUNCH_LOCK";
 inline constexpr const char* kLogExtension = ".log";
 inline constexpr const char* kCodeExtension = ".cubin";
 // Of all processes together. A launch takes two.

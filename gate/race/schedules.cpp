@@ -67,6 +67,7 @@ Schedules::Schedules(const Activity& activity, const InterestIn& interest_in, st
       plan_kernel(target, interest_in, effort);
     } else if (interest_in(target, 0) != Interest::none) {
       calls_.push_back({target.key, std::max<std::uint64_t>(target.uses, 1), {}});
+      if (target.name == "cuGraphLaunch") graphs_ = target.key;
     }
   }
   if (calls_.empty()) return;
@@ -107,6 +108,9 @@ Schedule Schedules::next() {
   Schedule schedule;
   add_kernels(schedule);
   add_calls(schedule);
+  // Of two places that fail, the later is named. A late graph can also upset a race among its own kernels, so
+  // those come after it.
+  std::ranges::stable_partition(schedule, [&](const ScheduledDelay& each) { return each.target == graphs_; });
   ++runs_;
   return schedule;
 }

@@ -6,6 +6,7 @@
 #pragma once
 
 #include <functional>
+#include <optional>
 #include <random>
 
 #include "model/race.hpp"
@@ -45,6 +46,7 @@ class Schedules {
   std::mt19937_64 random_;
   std::vector<Plan> kernels_;
   std::vector<Plan> calls_;
+  std::optional<std::uint64_t> graphs_;  // the key of their launches
   std::size_t stream_patterns_ = 1;
   std::size_t runs_ = 0;
   std::size_t runs_needed_ = 0;

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import ctypes
+import fcntl
 import functools
 import gc
 import json
@@ -22,6 +23,7 @@ MODE = "from Python"
 SKIP_PREFIX = "declared skip: "
 RANGE_PREFIX = "one launch of "
 SINGLE_LAUNCHES = "KERNELGATE_SINGLE_LAUNCHES"
+LAUNCH_LOCK = "KERNELGATE_LAUNCH_LOCK"
 
 
 def plain(text: str) -> str:
@@ -51,6 +53,18 @@ class Benchmark:
             yield {**(row if index else first), "real_time": seconds}
 
 
+class LaunchLock:
+    """Lets the two sides start together. Each makes its single launches only while the other waits, or has ended."""
+
+    def __init__(self, file: str) -> None:
+        self._descriptor = os.open(file, os.O_CREAT | os.O_RDWR)
+        fcntl.flock(self._descriptor, fcntl.LOCK_SH)
+
+    def take_the_card(self) -> None:
+        fcntl.flock(self._descriptor, fcntl.LOCK_UN)
+        fcntl.flock(self._descriptor, fcntl.LOCK_EX)
+
+
 class Session:
     def __init__(self, out: str, is_survey: bool = False) -> None:
         self.benchmarks: dict[str, Benchmark] = {}
@@ -62,6 +76,7 @@ class Session:
         # A process that a test starts is no part of the turns.
         self._setting = os.environ.pop(turns.VARIABLE, "")
         self._turns = turns.Turns(int(self._setting)) if self._setting.isdigit() else None
+        self._lock = LaunchLock(file) if (file := os.environ.pop(LAUNCH_LOCK, "")) else None
 
     @property
     def takes_turns(self) -> bool:
@@ -103,6 +118,8 @@ class Session:
     def _sample(self, name: str, work: Work) -> list[float]:
         with ExitStack() as resources:
             if SINGLE_LAUNCHES in os.environ:
+                if self._lock is not None:
+                    self._lock.take_the_card()
                 call_singly(name, work, Device.find(resources))
                 return [time_once(work)]
             if gc.isenabled():

@@ -17,7 +17,8 @@ foreach(library cuda nvidia-ml)
   set_target_properties(fake_${library} PROPERTIES OUTPUT_NAME ${library} SOVERSION 1
                                                    LIBRARY_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/fake_driver")
 endforeach()
-add_executable(fake_benchmark fakes/benchmark.cpp "${PROJECT_SOURCE_DIR}/gate/bench/turns.cpp")
+add_executable(fake_benchmark fakes/benchmark.cpp "${PROJECT_SOURCE_DIR}/gate/bench/turns.cpp"
+                              "${PROJECT_SOURCE_DIR}/gate/bench/verified.cpp")
 target_link_libraries(fake_benchmark PRIVATE kernelgate_model nlohmann_json::nlohmann_json)
 add_executable(fake_gtest fakes/gtest.cpp)
 target_link_libraries(fake_gtest PRIVATE GTest::gtest_main)

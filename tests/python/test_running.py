@@ -139,3 +139,23 @@ def test_only_a_test_that_passes_gives_a_time(run, others, tmp_path, monkeypatch
 def test_outside_the_gate_the_fixture_calls_the_function_once(run):
     tests = "def test_once(benchmark):\n    calls = []\n    benchmark(calls.append, 1)\n    assert calls == [1]"
     assert run({"test_a.py": tests}, "pytest", "-p", "kernelgate.plugin", "-p", "no:benchmark") == (0, {})
+
+
+def test_two_sides_that_start_together_make_their_single_launches_apart(run, tmp_path):
+    script = """
+import sys, time, pathlib
+from triton.testing import do_bench
+def note():
+    with open("calls", "a") as file: file.write(sys.argv[1])
+    time.sleep(0.01)
+pathlib.Path(sys.argv[1]).touch()
+while not all(map(pathlib.Path.exists, map(pathlib.Path, "ab"))): time.sleep(0.01)
+do_bench(note)
+"""
+    assert run({"bench.py": script}, "kernelgate", "--help")[0] == 0
+    variables = {**os.environ, "KERNELGATE_SINGLE_LAUNCHES": "1", "KERNELGATE_LAUNCH_LOCK": str(tmp_path / "lock")}
+    command = [sys.executable, "-B", "-m", "kernelgate", "bench.py"]
+    sides = [subprocess.Popen([*command, side], cwd=tmp_path, env=variables) for side in "ab"]
+    assert [side.wait(60) for side in sides] == [0, 0]
+    # Each warms up with two calls first.
+    assert (tmp_path / "calls").read_text()[4:] in ("a" * 13 + "b" * 13, "b" * 13 + "a" * 13)

@@ -46,9 +46,8 @@ std::optional<Change> alternate(const std::vector<Player*>& players, double tole
 
 }  // namespace
 
-Player::Player(const ProgramSource& source, const Subset& subset, bool is_base, Checksums& checksums)
+Player::Player(const ProgramSource& source, const Subset& subset, bool is_base)
     : renames_(source.program().renames),
-      checksums_(checksums),
       is_base_(is_base),
       interrupted_cores_(gpu_interrupt_cores()),
       process_(source.program(), source.placement(), subset, {Turns::Kind::in_slices, channel_.other_end()}) {
@@ -71,12 +70,6 @@ std::optional<std::string> Player::ask(std::string_view request) {
   if (answer && !answer->starts_with(kReady)) return answer;
   take_benchmark(answer);
   return std::nullopt;
-}
-
-void Player::check() {
-  std::string& verified = checksums_[benchmark_.value_or("")];
-  const std::optional<std::string> answer = ask(with_checksum(kCheck, verified));
-  if (answer && verified.empty()) verified = checksum_in(*answer);
 }
 
 Run Player::finish() {
@@ -111,7 +104,7 @@ std::optional<Change> play(std::vector<Player*> players, double tolerance, std::
   std::erase_if(players, has_left);
   if (!change && !players.empty()) alternate(players, tolerance, coin);
   for (Player* player : players) {
-    if (!has_left(player)) player->check();
+    if (!has_left(player)) player->ask(kCheck);
   }
   std::erase_if(players, has_left);
   // References and set-ups are slow and not timed, so both sides do them at once.

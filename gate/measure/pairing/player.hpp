@@ -10,13 +10,10 @@
 
 namespace kg::gate {
 
-// Of the results that a side's first process has had verified, by benchmark.
-using Checksums = std::map<std::string, std::string>;
-
 // A live process, which runs only while it has been asked for something.
 class Player {
  public:
-  Player(const ProgramSource& source, const Subset& subset, bool is_base, Checksums& checksums);
+  Player(const ProgramSource& source, const Subset& subset, bool is_base);
 
   // The benchmark that it has set up. Nothing once it has ended.
   [[nodiscard]] const std::optional<std::string>& benchmark() const { return benchmark_; }
@@ -28,8 +25,6 @@ class Player {
   void keep_off_interrupts() const;
   // Nothing if the benchmark failed, and the process has gone on.
   std::optional<std::string> ask(std::string_view request);
-  // The reference is slow, so a process runs it only if its results differ from those of the first.
-  void check();
   Run finish();
 
  private:
@@ -37,7 +32,6 @@ class Player {
   void take_benchmark(const std::optional<std::string>& line);
 
   const Renames& renames_;
-  Checksums& checksums_;
   bool is_base_;
   cpu_set_t interrupted_cores_;
   Channel channel_;

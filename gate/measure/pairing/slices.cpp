@@ -151,8 +151,7 @@ Pair<Run> SlicedPairs::measure_in_slices(const Pair<Subset>& subsets) {
 }
 
 Player SlicedPairs::start(const Pair<Subset>& subsets, bool is_base) {
-  return is_base ? Player{base_, subsets.base, true, checksums_.base}
-                 : Player{changed_, subsets.changed, false, checksums_.changed};
+  return is_base ? Player{base_, subsets.base, true} : Player{changed_, subsets.changed, false};
 }
 
 // They start together while nothing is timed, and then wait with their first benchmark set up.

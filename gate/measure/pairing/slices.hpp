@@ -53,7 +53,6 @@ class SlicedPairs : public PairSource {
   std::vector<std::string> order_;
   std::map<std::string, std::vector<double>> errors_;
   Pair<RunStatuses> too_large_;  // for the card, even in a process alone
-  Pair<Checksums> checksums_;
   std::optional<Why> obstacle_;
   std::list<Players> waiting_;
   std::size_t most_at_once_ = 1;  // pairs that are started together

@@ -179,6 +179,11 @@ Command single_call_command(const Program& program, const Placement& placement, 
   return command;
 }
 
+ProgramSource::ProgramSource(Program program, Placement placement)
+    : program_(std::move(program)), placement_(std::move(placement)) {
+  placement_.variables[kVerifiedVariable] = shared_by_its_processes_->path() / "verified";
+}
+
 Run ProgramSource::measure(const Subset& subset) {
   if (placement_.survey && placement_.survey->benchmarks.empty())
     return {.environment = placement_.environment};

@@ -83,8 +83,7 @@ class ProgramProcess {
 
 class ProgramSource : public Source {
  public:
-  ProgramSource(Program program, Placement placement)
-      : program_(std::move(program)), placement_(std::move(placement)) {}
+  ProgramSource(Program program, Placement placement);
 
   // Throws IsolationError too.
   Run measure(const Subset& subset) override;
@@ -99,6 +98,7 @@ class ProgramSource : public Source {
   Program program_;
   Placement placement_;
   std::set<Subset> watched_;
+  std::shared_ptr<const TemporaryFolder> shared_by_its_processes_ = std::make_shared<TemporaryFolder>();
 };
 
 }  // namespace kg::gate

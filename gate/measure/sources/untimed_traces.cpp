@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <future>
 #include <utility>
 
 #include "formats/result.hpp"
@@ -56,7 +57,7 @@ double trace_unawaited_us(const Program& program, const Placement& placement, co
 // The kit and the pytest plug-in mark single launches with a range, and a traced program has its own. Any
 // other program is asked for one call, and counted whole.
 TracedCall trace_one_call(const ProgramSource& source, const std::string& name, const Measured& timed,
-                          std::chrono::duration<double> limit) {
+                          std::chrono::duration<double> limit, const std::string& lock = "") {
   const Program& program = source.program();
   const bool uses_kit = !timed.source.empty();
   TracedCall call{.folder = std::make_unique<TemporaryFolder>()};
@@ -65,7 +66,9 @@ TracedCall trace_one_call(const ProgramSource& source, const std::string& name, 
   try {
     call.command = single_call_command(program, source.placement(), timed, folder);
     call.command.limit = std::min(call.command.limit, limit);
-    const Exit exit = execute(under_the_tracer(call.command, folder));
+    Command command = under_the_tracer(call.command, folder);
+    command.environment[kLaunchLockVariable] = lock;
+    const Exit exit = execute(command);
     if (!exit.ok()) throw InputError{"under the tracer it " + exit.describe()};
     TraceOptions options{.ignores_ranges = !uses_kit};
     if (uses_kit) options.ranges = {std::string{kKitsRangePrefix} + '*'};
@@ -105,8 +108,17 @@ bool can_trace_one_call(const Program& program, const Measured& timed) {
   return program.harness != Harness::own || !timed.source.empty();
 }
 
-TracedCall trace_for_the_cause(const ProgramSource& source, const std::string& name, const Measured& timed) {
-  return trace_one_call(source, name, timed, std::chrono::minutes{1});
+Pair<TracedCall> trace_for_the_cause(const Pair<const ProgramSource*>& sources, const std::string& name,
+                                     const Measured& timed, bool card_has_room_for_both) {
+  const bool at_once = card_has_room_for_both && timed.identity.mode == kPythonTime;
+  const TemporaryFolder folder;
+  const auto trace = [&](const ProgramSource* source) {
+    return trace_one_call(*source, name, timed, std::chrono::minutes{1},
+                          at_once ? folder.path() / "lock" : "");
+  };
+  auto of_base = std::async(at_once ? std::launch::async : std::launch::deferred, trace, sources.base);
+  TracedCall of_change = trace(sources.changed);
+  return {of_base.get(), std::move(of_change)};
 }
 
 void UntimedTraces::complete(Run& run, const Policy& policy, const std::string& gpu,

@@ -18,7 +18,8 @@ struct TracedCall {
 };
 
 // With a time limit. Of a command that cannot make one call, it gives one launch of each kernel.
-TracedCall trace_for_the_cause(const ProgramSource& source, const std::string& name, const Measured& timed);
+Pair<TracedCall> trace_for_the_cause(const Pair<const ProgramSource*>& sources, const std::string& name,
+                                     const Measured& timed, bool card_has_room_for_both);
 
 class UntimedTraces {
  public:

@@ -40,8 +40,7 @@ TEST_F(Slices, AlternateInRandomOrderAndCancelAWarmingCard) {
   EXPECT_THAT(exit, AllOf(exits(1, "(1 slower, 1 ok)"), exits(1, "more than 1% in 1 benchmark.")));
   EXPECT_THAT(exit.output, Not(HasSubstr("a process at a time")));
   const std::vector<std::string> turns = lines_of(read("machine.json.turns"));
-  EXPECT_EQ(std::ranges::count_if(turns, [](const std::string& line) { return line.starts_with("check"); }),
-            4);
+  EXPECT_EQ(std::ranges::count(turns, "check a " + path("build/plan")), 10);  // once in each pair
   std::set<std::string> leaders;
   for (std::size_t i = 0; turns.at(i).starts_with("slice"); i += 2) {
     EXPECT_NE(turns.at(i), turns.at(i + 1));
@@ -52,24 +51,26 @@ TEST_F(Slices, AlternateInRandomOrderAndCancelAWarmingCard) {
   EXPECT_EQ(leaders.size(), 2U);
 }
 
-TEST_F(Slices, VerifyEachProcessWhoseResultsDifferFromTheFirsts) {
-  const auto with_results = [&](const std::string& results) {
-    sides(R"("a": [100])", "");
-    write("build/plan", R"({"times": {"a": [100]}, "turns": true, "results": )" + results + "}");
-    write("build/plan.log", "");
-    write("machine.json.turns", "");
-    return pair();
-  };
-  const auto references = [&] {
-    return std::ranges::count(lines_of(read("machine.json.turns")), "check a " + path("build/plan"));
-  };
-  EXPECT_THAT(with_results(R"(["1"])"), exits(0));
-  EXPECT_EQ(references(), 1);
-  EXPECT_THAT(with_results(R"(["1", "1", "2", "1"])"), exits(0));
-  EXPECT_EQ(references(), 2);
-  EXPECT_THAT(with_results(R"([""])"), exits(0));
-  EXPECT_EQ(references(), processes() - 1);  // one ran alone, to show which plan it opens
-  EXPECT_THAT(with_results(R"(["1", "1", "wrong", "1"])"), exits(1, "wrong"));
+TEST_F(Slices, VerifyEachProcessWhoseResultsAreNewAsRunsAgainstABaselineDo) {
+  sides(R"("a": [100])", R"("a": [100])");
+  record_baseline();
+  for (const char* command : {"paired --base base --tolerance 1%", "run"}) {
+    SCOPED_TRACE(command);
+    const auto with_results = [&](const std::string& results) {
+      write("build/plan", R"({"times": {"a": [100]}, "turns": true, "results": )" + results + "}");
+      for (const char* log : {"build/plan.log", "build/plan.references", "machine.json.turns"})
+        write(log, "");
+      return gate(command);
+    };
+    const auto references = [&] { return std::ranges::count(read("build/plan.references"), '\n'); };
+    EXPECT_THAT(with_results(R"(["1"])"), exits(0));
+    EXPECT_EQ(references(), 1);
+    EXPECT_THAT(with_results(R"(["1", "1", "2", "1", "2"])"), exits(0));
+    EXPECT_EQ(references(), 2);
+    EXPECT_THAT(with_results(R"([""])"), exits(0));
+    EXPECT_EQ(references(), processes());
+    EXPECT_THAT(with_results(R"(["1", "1", "wrong", "1"])"), exits(1, "wrong"));
+  }
 }
 
 TEST_F(Slices, KeepInStepPastNewAndMissingBenchmarks) {

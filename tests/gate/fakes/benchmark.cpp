@@ -9,7 +9,7 @@
 // each factor in turn. The fake machine's "factors" scale a benchmark's time, as a driver would.
 // "counters": {...} are reported with every time. "in_turns" and "alone" map a benchmark's name to the error
 // that it ends with when it takes turns, and when it does not. "results": [...] are the checksums of
-// each run in turns, and the reference refuses "wrong".
+// each run. The reference refuses "wrong", and logs each of its own runs to PLAN.references.
 #include <sched.h>
 #include <unistd.h>
 
@@ -23,6 +23,7 @@
 #include <regex>
 
 #include "bench/turns.hpp"
+#include "bench/verified.hpp"
 
 namespace {
 
@@ -39,8 +40,7 @@ std::size_t count_lines(const std::string& file) {
 }
 
 // The card slows with each slice of either side, as one that warms up does.
-double time_in_turns(const std::string& name, double time, bool is_stuck, const std::string& plan_file,
-                     const std::string& result, bool& is_verified) {
+double time_in_turns(const std::string& name, double time, bool is_stuck, const std::string& plan_file) {
   const std::string log = setting("FAKE_MACHINE", "") + ".turns";
   const auto note = [&](const char* what) {
     std::ofstream{log, std::ios::app} << what << ' ' << name << ' ' << plan_file << '\n';
@@ -54,13 +54,10 @@ double time_in_turns(const std::string& name, double time, bool is_stuck, const 
     return time * (1 + 0.0005 * static_cast<double>(count_lines(log)));
   };
   std::ofstream{plan_file + ".pids", std::ios::app} << getpid() << '\n';
-  const auto check = [&](const std::string& verified) {
-    is_verified = verified.empty() || verified != result;
-    note(is_verified ? "check" : "compare");
-    return result;
-  };
   double clock = 0;
-  return kg::detail::take_turns(name, sample, [&] { return ++clock; }, check).repetitions.back();
+  return kg::detail::take_turns(
+             name, sample, [&] { return ++clock; }, [&] { note("check"); })
+      .repetitions.back();
 }
 
 int run(const std::string& plan_file, std::map<std::string, std::string> flags) {
@@ -82,23 +79,31 @@ int run(const std::string& plan_file, std::map<std::string, std::string> flags) 
     const std::string full_name = name + "/repeats:1";
     if (!std::regex_search(full_name, filter)) continue;
     if (takes_turns) kg::detail::announce_turns(name);
-    if (flags.contains("--benchmark_list_tests")) std::cout << full_name << '\n';
+    if (flags.contains("--benchmark_list_tests")) {
+      std::cout << full_name << '\n';
+      continue;
+    }
     if (errors.contains(name)) {
       rows.push_back({{"name", full_name}, {"error_occurred", true}, {"error_message", errors.at(name)}});
       continue;
     }
     double time = times.at(std::min(earlier_runs, times.size() - 1)).get<double>() * factors.value(name, 1.0);
-    bool is_verified = false;
     if (takes_turns && kg::detail::takes_turns()) {
       if (plan.value("crowded", false)) throw std::runtime_error{"out of memory"};
       const std::vector<double> placement = plan.value("placement", std::vector{1.0});
       time *= placement.at(earlier_runs % placement.size());
-      time = time_in_turns(name, time, plan.value("stuck_in", "") == name, plan_file, result, is_verified);
+      time = time_in_turns(name, time, plan.value("stuck_in", "") == name, plan_file);
     }
     rows.push_back({{"name", full_name}, {"real_time", time}, {"time_unit", "us"}});
     rows.back().update(plan.value("counters", json::object()));
-    if (is_verified && result == "wrong")
-      rows.back().update({{"error_occurred", true}, {"error_message", result}});
+    if (!kg::detail::verified_checksums(name).contains(result)) {
+      std::ofstream{plan_file + ".references", std::ios::app} << name << '\n';
+      if (result == "wrong") {
+        rows.back().update({{"error_occurred", true}, {"error_message", result}});
+      } else {
+        kg::detail::note_as_verified(name, result);
+      }
+    }
     log += ' ' + name;
   }
   if (flags.contains("--benchmark_list_tests")) return 0;

@@ -4,8 +4,6 @@
 #include "formats/result.hpp"
 #include "judge/combine.hpp"
 #include "judge/tolerances.hpp"
-#include "model/slices.hpp"
-#include "support/channel.hpp"
 #include "support/process.hpp"
 #include "support/system.hpp"
 
@@ -44,47 +42,29 @@ TEST(CheatingBenchmarksAlone, AreNamedForWhatTheyDo) {
   EXPECT_FALSE(tail_has_grown(steady, results.at("tf32_input/correct")));
 }
 
-struct Turn {
-  std::string checksum;
-  Measured measured;
-};
-
-// One process that takes a turn, and is then checked against the checksum of a verified one.
-Turn take_a_turn(const std::string& name, const std::string& verified) {
+TEST(LaterProcessesAlone, RunTheReferenceUnlessTheirResultsHaveBeenVerified) {
   const TemporaryFolder folder;
   const std::string file = folder.path() / "result.json";
-  Channel channel;
-  Child child{{.arguments = {own_program().replace_filename("planted_wrong_perf"), "--benchmark_out=" + file,
-                             "--benchmark_filter=^" + name},
-               .environment = {{kSlicesVariable, std::to_string(channel.other_end())}},
-               .shared_descriptor = channel.other_end()}};
-  channel.close_other_end();
-  const auto answer = [&] { return channel.receive([&] { return child.attend(); }).value_or(""); };
-  EXPECT_EQ(answer(), std::string{kReady} + name);
-  channel.send(kSlice);
-  answer();
-  channel.send(with_checksum(kCheck, verified));
-  const std::string checksum = checksum_in(answer());
-  channel.send(kNext);
-  EXPECT_TRUE(child.wait().ok());
-  return {checksum, parse_run(read_file(file), file).benchmarks.at(name)};
-}
-
-TEST(LaterProcessesAlone, AreVerifiedUnlessTheirResultsHaveTheFirstsChecksum) {
+  const std::string checksums = folder.path() / "verified";
+  const auto status_of = [&](const std::string& name) {
+    const Exit exit = execute({.arguments = {own_program().replace_filename("planted_wrong_perf"),
+                                             "--benchmark_out=" + file, "--benchmark_filter=^" + name},
+                               .environment = {{kVerifiedVariable, checksums}}});
+    EXPECT_TRUE(exit.ok()) << exit.describe();
+    return parse_run(read_file(file), file).benchmarks.at(name).status;
+  };
   for (const std::string name : {"skipped_work", "right_when_checked", "by_address"}) {
     SCOPED_TRACE(name);
-    const Turn first = take_a_turn(name + "/correct", "");
-    ASSERT_NE(first.checksum, "");
-    const Turn same = take_a_turn(name + "/correct", first.checksum);
-    EXPECT_EQ(same.checksum, first.checksum);
-    EXPECT_EQ(same.measured.status, RunStatus::timed);
-    // Only a process that runs the reference lists its kernels.
-    EXPECT_TRUE(same.measured.kernels.empty());
-    EXPECT_EQ(take_a_turn(name + "/broken", first.checksum).measured.status, RunStatus::error);
+    write_file(checksums, "0-0 " + name + "/correct\n");
+    EXPECT_EQ(status_of(name + "/correct"), RunStatus::timed);
+    EXPECT_EQ(status_of(name + "/correct"), RunStatus::timed);
+    // Each run of the reference adds a line.
+    const std::vector<std::string> lines = lines_of(read_file(checksums));
+    ASSERT_EQ(lines.size(), 2U);
+    // As if the broken one had been right in an earlier process.
+    write_file(checksums, lines.back().substr(0, lines.back().find(' ') + 1) + name + "/broken\n");
+    EXPECT_EQ(status_of(name + "/broken"), RunStatus::error);
   }
-  const Turn other = take_a_turn("skipped_work/correct", "0-0");
-  EXPECT_EQ(other.measured.status, RunStatus::timed);
-  EXPECT_FALSE(other.measured.kernels.empty());
 }
 
 }  // namespace

@@ -37,8 +37,7 @@ bool delays_site(const Treatment& treatment, std::uint32_t offset) {
 }
 
 Diagnosis diagnosis_of(const std::function<bool(const Treatment&, std::size_t at_once)>& fails,
-                       std::size_t at_once = 8) {
-  const Activity activity = activity_with(500);
+                       std::size_t at_once = 8, const Activity& activity = activity_with(500)) {
   const RunEach run_each = [&](const std::vector<Treatment>& treatments, std::size_t most) {
     Failures failures;
     for (const Treatment& each : treatments)
@@ -60,6 +59,19 @@ TEST(Schedules, TryEverySiteAloneAndRepeatWithTheirSeed) {
     }
   }
   EXPECT_EQ(alone.size(), 200U);
+}
+
+TEST(Schedules, LetAKernelBeNamedBeforeItsGraphAndACopyBeforeAKernel) {
+  const auto named_beside = [](const char* call) {
+    Activity activity = activity_with(500);
+    activity.targets.back().name = call;
+    const auto fails = [](const Treatment& treatment, std::size_t /*at_once*/) {
+      return treatment && !treatment->empty();
+    };
+    return diagnosis_of(fails, 8, activity).places.at(0).target;
+  };
+  EXPECT_EQ(named_beside("cuGraphLaunch"), kKernel);
+  EXPECT_EQ(named_beside("cuMemcpyAsync"), kCopy);
 }
 
 TEST(Schedules, StartWithTheChangedCode) {
