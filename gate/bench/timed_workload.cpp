@@ -107,8 +107,7 @@ void TimedWorkload::sample_for_check() {
 // Of a timed launch and of the checked one. Only the reference sees results that are in none of the buffers.
 std::string TimedWorkload::checksum() const {
   const bool has_results = std::ranges::any_of(rig_.buffers(), &GuardedMemory::is_result);
-  const bool is_intact =
-      std::ranges::all_of(rig_.buffers(), [](const GuardedMemory* buffer) { return buffer->intact().ok(); });
+  const bool is_intact = GuardedMemory::intact(rig_.buffers()).ok();
   return has_results && is_intact ? fmt::format("{:x}-{:x}", timed_fingerprint_, rig_.fingerprint()) : "";
 }
 

@@ -38,7 +38,7 @@ std::size_t Buffer::pitch() const {
 
 Check Buffer::intact() const {
   wait_for(*memory_);
-  return memory_->intact();
+  return GuardedMemory::intact({memory_.get()});
 }
 
 void Buffer::reset(cudaStream_t stream) {

@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <atomic>
 #include <future>
 #include <span>
 #include <thread>
@@ -17,9 +18,10 @@ namespace kg::detail {
 namespace {
 
 // Bounds the host memory that a comparison takes, whatever the array's size.
-constexpr std::size_t kBatchLanes = std::size_t{1} << 23U;
-constexpr std::size_t kPieceElements = std::size_t{1} << 14U;
-constexpr std::size_t kLeastElementsPerThread = 1024;
+constexpr std::size_t kBatchLanes = std::size_t{1} << 21U;
+constexpr std::size_t kPieceElements = 1024;
+// Cores differ in speed, and elements in cost, so a thread that is done takes another share.
+constexpr std::size_t kSharesPerThread = 8;
 
 // A run of elements, and where its copy starts in the batch.
 struct Piece {
@@ -27,6 +29,13 @@ struct Piece {
   std::size_t position;
 };
 
+struct Batch {
+  std::vector<std::byte> bytes;
+  std::vector<Piece> pieces;
+  std::size_t elements = 0;
+};
+
+// Other threads compare one batch while this one reads the next.
 class Comparison {
  public:
   Comparison(const Array& array, const ReferenceFunction& reference, const Tolerance& tolerance,
@@ -34,40 +43,54 @@ class Comparison {
       : array_(array), reference_(reference), tolerance_(tolerance), leniency_(leniency) {}
 
   void add(Window window) {
+    const std::size_t size = array_.type.size();
     while (window.count != 0) {
-      const std::size_t count = std::min(window.count, capacity_ - held_);
-      batch_.resize(std::max(batch_.size(), (held_ + count) * array_.type.size()));
-      array_.read(window.first, count, &batch_[held_ * array_.type.size()]);
-      const std::size_t step = count > 64 * kPieceElements ? kPieceElements : kLeastElementsPerThread;
-      for (std::size_t done = 0; done < count; done += step) {
-        pieces_.push_back({{window.first + done, std::min(step, count - done)}, held_ + done});
+      const std::size_t held = next_.elements;
+      const std::size_t count = std::min(window.count, capacity_ - held);
+      next_.bytes.resize(std::max(next_.bytes.size(), (held + count) * size));
+      array_.read(window.first, count, &next_.bytes[held * size]);
+      for (std::size_t done = 0; done < count; done += kPieceElements) {
+        next_.pieces.push_back({{window.first + done, std::min(kPieceElements, count - done)}, held + done});
       }
-      held_ += count;
+      next_.elements += count;
       window = {window.first + count, window.count - count};
-      if (held_ == capacity_) compare_batch();
+      if (next_.elements == capacity_) start_the_next_batch();
     }
   }
 
   const Mismatches& finish() {
-    compare_batch();
+    start_the_next_batch();
+    finish_the_batch();
     return found_;
   }
 
  private:
-  void compare_batch() {
+  void start_the_next_batch() {
+    finish_the_batch();
+    std::swap(batch_, next_);
+    next_.pieces.clear();
+    next_.elements = 0;
     const std::size_t cores = std::max(std::thread::hardware_concurrency(), 1U);
-    const std::size_t threads = std::clamp<std::size_t>(held_ / kLeastElementsPerThread, 1, cores);
-    std::vector<std::future<Mismatches>> parts;
-    for (std::size_t thread = 0; thread < threads; ++thread) {
-      const std::size_t begin = pieces_.size() * thread / threads;
-      const std::size_t end = pieces_.size() * (thread + 1) / threads;
-      parts.push_back(std::async(
-          thread == 0 ? std::launch::deferred : std::launch::async,
-          [this, begin, end] { return compare_pieces(std::span{pieces_}.subspan(begin, end - begin)); }));
-    }
-    for (auto& part : parts) found_.merge(part.get());
-    pieces_.clear();
-    held_ = 0;
+    const std::size_t threads = std::clamp<std::size_t>(batch_.elements / kPieceElements, 1, cores);
+    shares_.resize(std::min(threads * kSharesPerThread, batch_.pieces.size()));
+    taken_ = 0;
+    while (helpers_.size() + 1 < threads)
+      helpers_.push_back(std::async(std::launch::async, [this] { take_shares(); }));
+  }
+
+  void finish_the_batch() {
+    take_shares();
+    for (std::future<void>& helper : helpers_) helper.get();
+    for (const Mismatches& share : shares_) found_.merge(share);
+    helpers_.clear();
+    shares_.clear();
+  }
+
+  void take_shares() {
+    const auto start_of = [this](std::size_t share) { return batch_.pieces.size() * share / shares_.size(); };
+    for (std::size_t i = taken_++; i < shares_.size(); i = taken_++)
+      shares_[i] =
+          compare_pieces(std::span{batch_.pieces}.subspan(start_of(i), start_of(i + 1) - start_of(i)));
   }
 
   [[nodiscard]] Mismatches compare_pieces(std::span<const Piece> pieces) const {
@@ -81,7 +104,7 @@ class Comparison {
           lanes[0].other_part = lanes[1].value;
           lanes[1].other_part = lanes[0].value;
         }
-        compare_element(window.first + i, &batch_[(position + i) * array_.type.size()], lanes, found);
+        compare_element(window.first + i, &batch_.bytes[(position + i) * array_.type.size()], lanes, found);
       }
     }
     return found;
@@ -116,10 +139,12 @@ class Comparison {
   const Tolerance& tolerance_;
   Leniency leniency_;
   std::size_t capacity_ = std::max<std::size_t>(kBatchLanes / array_.type.lanes, 1);
-  std::vector<std::byte> batch_;
-  std::vector<Piece> pieces_;
-  std::size_t held_ = 0;
+  Batch batch_;
+  Batch next_;
+  std::vector<Mismatches> shares_;  // of the batch, in the order of their elements
+  std::atomic<std::size_t> taken_ = 0;
   Mismatches found_;
+  std::vector<std::future<void>> helpers_;  // last, so that they end before what they use
 };
 
 }  // namespace

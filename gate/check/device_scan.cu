@@ -59,6 +59,10 @@ __global__ void __launch_bounds__(kThreads) scan_kernel(Region region, Pattern p
   atomicMax(&total->last_differing, mine.last_differing);
 }
 
+__global__ void clear_scans_kernel(Scan* slots) {
+  slots[threadIdx.x] = Scan{};
+}
+
 __global__ void __launch_bounds__(kThreads) fill_shared_kernel(std::uint32_t word, unsigned count) {
   extern __shared__ std::uint32_t shared_words[];
   volatile std::uint32_t* words = shared_words;
@@ -96,12 +100,22 @@ void mask_lanes(const Region& region, ElementType type, std::uint64_t kept, std:
 Scan scan(const Region& region, const Pattern& pattern, Scan* slot) {
   Scan result;
   if (region.count == 0) return result;
-  KG_CUDA(cudaMemcpy(slot, &result, sizeof result, cudaMemcpyHostToDevice));
-  with_word_of(pattern.type, [&](auto word) {
-    scan_kernel<decltype(word)><<<blocks_for(region.count), kThreads>>>(region, pattern, slot);
-  });
+  queue_scans({{region, pattern}}, slot);
   KG_CUDA(cudaMemcpy(&result, slot, sizeof result, cudaMemcpyDeviceToHost));
   return result;
+}
+
+void queue_scans(const std::vector<std::pair<Region, Pattern>>& scans, Scan* slots) {
+  clear_scans_kernel<<<1, static_cast<unsigned>(scans.size())>>>(slots);
+  KG_CUDA(cudaGetLastError());
+  for (std::size_t i = 0; i < scans.size(); ++i) {
+    const Region& region = scans[i].first;
+    const Pattern& pattern = scans[i].second;
+    if (region.count == 0) continue;
+    with_word_of(pattern.type, [&](auto word) {
+      scan_kernel<decltype(word)><<<blocks_for(region.count), kThreads>>>(region, pattern, slots + i);
+    });
+  }
 }
 
 void fill_shared_memory(std::uint32_t word, cudaStream_t stream) {

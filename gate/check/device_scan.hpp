@@ -3,6 +3,8 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <utility>
+#include <vector>
 
 #include "check/numbers.hpp"
 #include "kernelgate/cuda/handles.hpp"
@@ -35,6 +37,10 @@ void mask_lanes(const Region& region, ElementType type, std::uint64_t kept, std:
 
 // Compares memory with a pattern, and waits for the answer. `slot` is device memory to work in.
 Scan scan(const Region& region, const Pattern& pattern, Scan* slot);
+
+// Queues such comparisons on the default stream, each with the next of `slots`. On a card that processes
+// share, each wait costs a turn of all the others, so it pays to wait once for many.
+void queue_scans(const std::vector<std::pair<Region, Pattern>>& scans, Scan* slots);
 
 // Shared memory keeps its contents from one kernel to the next. This leaves `word` in that of every SM.
 void fill_shared_memory(std::uint32_t word, cudaStream_t stream);

@@ -211,15 +211,34 @@ void GuardedMemory::spoil(cudaStream_t stream) {
   }
 }
 
-Check GuardedMemory::intact() const {
-  const DeviceScope scope{device_};
-  return role_ == Role::input ? guards_intact() & input_unchanged() : guards_intact();
+Check GuardedMemory::intact(const std::vector<GuardedMemory*>& buffers) {
+  for (const GuardedMemory* buffer : buffers) buffer->queue_scans_for_damage();
+  Check check = Check::pass();
+  for (const GuardedMemory* buffer : buffers) check &= buffer->damage_found();
+  return check;
 }
 
-Check GuardedMemory::guards_intact() const {
-  const Scan front = scan(front_guard(), guard(shades_.front), scan_slot_.data());
-  const Scan back = scan(back_guard(), guard(shades_.back), scan_slot_.data());
-  const Scan padding = scan(padding_at(home()), guard(shades_.back), scan_slot_.data());
+void GuardedMemory::queue_scans_for_damage() const {
+  const DeviceScope scope{device_};
+  const bool must_keep_its_values = role_ == Role::input && generated_;
+  queue_scans({{front_guard(), guard(shades_.front)},
+               {back_guard(), guard(shades_.back)},
+               {padding_at(home()), guard(shades_.back)},
+               {must_keep_its_values ? elements_at(home()) : Region{}, generated_.value_or(Pattern{})}},
+              scan_slots_.data());
+}
+
+Check GuardedMemory::damage_found() const {
+  const DeviceScope scope{device_};
+  std::array<Scan, kScansForDamage> scans;
+  KG_CUDA(cudaMemcpy(scans.data(), scan_slots_.data(), scan_slots_.bytes(), cudaMemcpyDeviceToHost));
+  const auto& [front, back, padding, values] = scans;
+  const Check guards = guards_intact(front, back, padding);
+  return role_ == Role::input ? guards & input_unchanged(generated_ ? values : changes_to_the_listed())
+                              : guards;
+}
+
+Check GuardedMemory::guards_intact(const Scan& front, const Scan& back, const Scan& padding) const {
   const auto whole = [&](std::size_t lanes) { return (lanes + type_.lanes - 1) / type_.lanes; };
   Check check = Check::pass();
   if (front.differing != 0) {
@@ -242,18 +261,27 @@ Check GuardedMemory::guards_intact() const {
   return check;
 }
 
-Check GuardedMemory::input_unchanged() const {
+Scan GuardedMemory::changes_to_the_listed() const {
+  // Fresh memory for the whole of a large input would cost more than its copy.
+  constexpr std::size_t kPartBytes = std::size_t{4} << 20U;
+  const std::size_t most = std::clamp<std::size_t>(count_, 1, kPartBytes / type_.size() + 1);
+  std::vector<std::byte> now(most * type_.size());
   Scan changes;
-  if (generated_) {
-    changes = scan(elements_at(home()), *generated_, scan_slot_.data());
-  } else {
-    std::vector<std::byte> now(listed_.size());
-    read(0, count_, now.data());
-    for (std::size_t i = 0; i < now.size(); i += type_.bytes) {
-      if (std::memcmp(&now[i], &listed_[i], type_.bytes) == 0) continue;
-      if (changes.differing++ == 0) changes.first_differing = i / type_.bytes;
+  for (std::size_t first = 0; first < count_; first += most) {
+    const std::size_t count = std::min(most, count_ - first);
+    read(first, count, now.data());
+    const std::byte* listed = &listed_[first * type_.size()];
+    if (std::memcmp(now.data(), listed, count * type_.size()) == 0) continue;
+    for (std::size_t lane = 0; lane < count * type_.lanes; ++lane) {
+      if (load_lane(type_, &now[lane * type_.bytes]) == load_lane(type_, listed + lane * type_.bytes))
+        continue;
+      if (changes.differing++ == 0) changes.first_differing = first * type_.lanes + lane;
     }
   }
+  return changes;
+}
+
+Check GuardedMemory::input_unchanged(const Scan& changes) const {
   return expect(
       changes.differing == 0,
       fmt::format("{}: {} elements were overwritten, the first at [{}]", name_,
@@ -263,7 +291,7 @@ Check GuardedMemory::input_unchanged() const {
 
 Scan GuardedMemory::scan_for_poison() const {
   const DeviceScope scope{device_};
-  return scan(elements_at(home()), body_poison(), scan_slot_.data());
+  return scan(elements_at(home()), body_poison(), scan_slots_.data());
 }
 
 std::uint64_t GuardedMemory::fingerprint_with_poison() const {
@@ -273,7 +301,7 @@ std::uint64_t GuardedMemory::fingerprint_with_poison() const {
 
 std::uint64_t GuardedMemory::fingerprint_with_guards() const {
   const DeviceScope scope{device_};
-  return scan({allocation_.get(), bytes_with_guards() / type_.bytes}, body_poison(), scan_slot_.data())
+  return scan({allocation_.get(), bytes_with_guards() / type_.bytes}, body_poison(), scan_slots_.data())
       .fingerprint;
 }
 

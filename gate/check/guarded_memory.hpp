@@ -94,7 +94,7 @@ class GuardedMemory {
   void use_draw(std::uint64_t draw) { generated_ = ordinary_draw(draw); }
 
   // These expect an idle device.
-  [[nodiscard]] Check intact() const;
+  [[nodiscard]] static Check intact(const std::vector<GuardedMemory*>& buffers);
   [[nodiscard]] Scan scan_for_poison() const;
   [[nodiscard]] std::uint64_t fingerprint_with_guards() const;
   // Of its elements, the unwritten ones too.
@@ -138,8 +138,11 @@ class GuardedMemory {
   [[nodiscard]] Pattern guard(Shade shade) const { return poison(type_, shade, guard_mark(number_)); }
   [[nodiscard]] Pattern body_poison() const;
   [[nodiscard]] Pattern ordinary_draw(std::uint64_t draw) const;
-  [[nodiscard]] Check guards_intact() const;
-  [[nodiscard]] Check input_unchanged() const;
+  void queue_scans_for_damage() const;
+  [[nodiscard]] Check damage_found() const;
+  [[nodiscard]] Check guards_intact(const Scan& front, const Scan& back, const Scan& padding) const;
+  [[nodiscard]] Scan changes_to_the_listed() const;
+  [[nodiscard]] Check input_unchanged(const Scan& changes) const;
   void queue(cudaStream_t stream, const Launch& work) const;
 
   const void* owner_;
@@ -160,7 +163,8 @@ class GuardedMemory {
   std::size_t front_lanes_;
   std::shared_ptr<std::byte> allocation_;
   std::byte* visited_ = nullptr;
-  DeviceBuffer<Scan> scan_slot_{1};
+  static constexpr std::size_t kScansForDamage = 4;
+  DeviceBuffer<Scan> scan_slots_{kScansForDamage};
   BufferShades shades_;
   Sweep sweep_;
   Pattern ordinary_{};

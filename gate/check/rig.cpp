@@ -132,8 +132,7 @@ Check Rig::inspect() {
     return Check::fail(Fault::nothing_checked, "verify() compared nothing");
   }
   if (check.ok() && may_repeat) verified_ = results;
-  for (const GuardedMemory* buffer : buffers_) check &= buffer->intact();
-  return check;
+  return check & GuardedMemory::intact(buffers_);
 }
 
 std::map<const void*, std::uint64_t> Rig::large_results() const {

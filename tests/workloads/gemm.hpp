@@ -1,6 +1,7 @@
 #pragma once
 
 #include <algorithm>
+#include <array>
 #include <cmath>
 #include <functional>
 #include <kernelgate/workload.hpp>
@@ -45,8 +46,15 @@ kg::Input<In> matrix(std::size_t count, Values values, const kg::Layout& layout)
   if (std::is_integral_v<In>) return {count, kg::AnyInRange{-128, 127}, layout};
   if (values == Values::random) return {count, kg::AnyFinite{-1, 1}, layout};
   std::mt19937_64 generator{kg::seed() + std::hash<std::string>{}(layout.name)};
+  std::array<In, 7> choices{};
+  for (std::size_t i = 0; i < choices.size(); ++i) choices.at(i) = static_cast<In>(static_cast<float>(i) - 3);
   std::vector<In> whole(count);
-  for (In& value : whole) value = static_cast<In>(static_cast<float>(generator() % 7) - 3);
+  // One draw has digits for several.
+  constexpr std::size_t kDigits = 16;
+  for (std::size_t i = 0, draw = 0; i < count; ++i, draw /= choices.size()) {
+    if (i % kDigits == 0) draw = generator();
+    whole[i] = choices.at(draw % choices.size());
+  }
   return kg::Input<In>{whole, layout};
 }
 

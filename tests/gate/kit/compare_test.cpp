@@ -124,6 +124,22 @@ TEST(Messages, GiveTheCountTheWorstTheSeedAndTheRerun) {
       testing::ContainsRegex("KERNELGATE_SEED=[0-9]+ .*kit_test --gtest_filter='Messages.GiveTheCount"));
 }
 
+TEST(Compare, CountsEachElementOnceAcrossBatchesAndThreads) {
+  std::vector<std::uint8_t> values(5'000'001);
+  for (std::size_t i = 7; i < values.size(); i += 1000) values[i] = 1;
+  const auto compare_with = [&](const auto& reference) {
+    return kg::compare(values.data(), values.size(), reference, kg::Bitwise{});
+  };
+  EXPECT_THAT(
+      compare_with([](std::size_t) { return 0.0; }).describe(),
+      HasSubstr(
+          "5000 of 5000001 elements are wrong (bitwise)\n  pattern: only at steps of 1000\n  first: [7]"));
+  EXPECT_THAT(compare_with([](std::size_t i) { return i % 1000 == 7 ? 1.0 : 0.0; }), IsCorrect());
+  EXPECT_THROW(static_cast<void>(compare_with(
+                   [](std::size_t i) { return i == 3'000'000 ? throw std::out_of_range{""} : 0.0; })),
+               std::out_of_range);
+}
+
 TEST(Checks, ThatComparedNothingDoNotPass) {
   EXPECT_THAT(kg::Check{}, Not(IsCorrect()));
   EXPECT_THAT(kg::compare(std::vector{1.0F}, std::vector{1.0F, 2.0F}, kg::Bitwise{}),

@@ -55,16 +55,19 @@ TEST(LaterProcessesAlone, RunTheReferenceUnlessTheirResultsHaveBeenVerified) {
   };
   for (const std::string name : {"skipped_work", "right_when_checked", "by_address"}) {
     SCOPED_TRACE(name);
-    write_file(checksums, "0-0 " + name + "/correct\n");
+    write_file(checksums, "");
     EXPECT_EQ(status_of(name + "/correct"), RunStatus::timed);
     EXPECT_EQ(status_of(name + "/correct"), RunStatus::timed);
     // Each run of the reference adds a line.
     const std::vector<std::string> lines = lines_of(read_file(checksums));
-    ASSERT_EQ(lines.size(), 2U);
+    ASSERT_EQ(lines.size(), 1U);
     // As if the broken one had been right in an earlier process.
     write_file(checksums, lines.back().substr(0, lines.back().find(' ') + 1) + name + "/broken\n");
     EXPECT_EQ(status_of(name + "/broken"), RunStatus::error);
   }
+  write_file(checksums, "0-0 by_address/correct\n");
+  EXPECT_EQ(status_of("by_address/correct"), RunStatus::timed);
+  EXPECT_EQ(lines_of(read_file(checksums)).size(), 2U);
 }
 
 }  // namespace
