@@ -97,7 +97,7 @@ void CachedFolder::evict_others() const {
   const FolderLock whole_cache{path_.parent_path()};
   std::vector<std::pair<fs::file_time_type, fs::path>> folders;
   for (const fs::directory_entry& entry : fs::directory_iterator{path_.parent_path()}) {
-    if (entry.is_directory()) folders.emplace_back(entry.last_write_time(), entry.path());
+    if (fs::exists(entry.path() / "in-use")) folders.emplace_back(entry.last_write_time(), entry.path());
   }
   std::ranges::sort(folders, std::greater{});
   for (std::size_t i = most_folders(); i < folders.size(); ++i) remove_entry(folders[i].second);

@@ -30,11 +30,14 @@ class TimeLimit {
   // The worst row is looked into whatever that takes.
   [[nodiscard]] bool is_the_worst(const Row& row) const { return row.ratio > worst_ratio_ * kClearlyWorse; }
   [[nodiscard]] bool has_time_for_a_trace() const { return spent_s_ + trace_s_ <= limit_s_; }
-  // The two sides' profiles take a little longer than their traces.
+  // The two sides' profiles take a little longer than their traces would, one after the other.
   [[nodiscard]] bool has_time_for_counters() const {
-    return spent_s_ + seconds_now() - start_ + 1.3 * trace_s_ <= limit_s_;
+    return spent_s_ + seconds_now() - start_ + 1.3 * both_traces_s_ <= limit_s_;
   }
-  void note_the_traces_end() { trace_s_ = seconds_now() - start_; }
+  void note_the_end_of(const Pair<TracedCall>& traces) {
+    trace_s_ = seconds_now() - start_;
+    both_traces_s_ = traces.base.seconds + traces.changed.seconds;
+  }
   void begin() { start_ = seconds_now(); }
   void end(const Row& row) {
     spent_s_ += seconds_now() - start_;
@@ -48,6 +51,7 @@ class TimeLimit {
   double limit_s_ = seconds_setting("KERNELGATE_EXPLAIN_SECONDS", "15").count();
   double spent_s_ = 0;
   double trace_s_ = 0;
+  double both_traces_s_ = 0;
   double worst_ratio_ = 0;
   double start_ = 0;
 };
@@ -71,7 +75,7 @@ class Investigation {
         trace_for_the_cause({other.source, &own}, row.name, timed->changed, other.fits_beside_ours);
     const TracedCall& changed = complete(calls.changed, "");
     const TracedCall& base = complete(calls.base, "in the other build, ");
-    limit_.note_the_traces_end();
+    limit_.note_the_end_of(calls);
 
     // The times of a traced program are known better from the runs that judged it.
     const bool is_traced = timed->changed.identity.is_traced();

@@ -30,6 +30,12 @@ def note(path: object, paths: set[str]) -> None:
             paths.add(os.path.abspath(os.fsdecode(path)))
 
 
+def without_bytecode(paths: set[str]) -> list[str]:
+    """Its sources count instead."""
+    prefix = sys.pycache_prefix
+    return sorted(plain(path) for path in list(paths) if not (prefix and f"{path}/".startswith(f"{prefix}/")))
+
+
 class Reads:
     def __init__(self) -> None:
         self._opened: set[str] = set()
@@ -59,4 +65,4 @@ class Reads:
             # A compiled module may look for any file, so it must show as opened by another.
             if isinstance(file, str) and file.endswith(".py"):
                 note(file, self._opened)
-        return {"opened": sorted(map(plain, list(self._opened))), "sought": sorted(map(plain, list(self._sought)))}
+        return {"opened": without_bytecode(self._opened), "sought": without_bytecode(self._sought)}

@@ -2,6 +2,7 @@
 
 #include "builds/cache.hpp"
 #include "builds/folders.hpp"
+#include "builds/local_files.hpp"
 #include "builds/python_environment.hpp"
 #include "formats/survey.hpp"
 #include "support/files.hpp"
@@ -15,6 +16,18 @@ namespace fs = std::filesystem;
 constexpr const char* kAutotuning = "autotuning";
 constexpr const char* kCupyCache = "cupy";
 constexpr const char* kTorchExtensions = "torch_extensions";
+
+fs::path bytecode_folder() {
+  return cache_root() / "bytecode";
+}
+
+// Under a prefix it lies at the paths of its sources. That of an environment among them is kept.
+void remove_bytecode(const fs::path& prefix, const fs::path& sources) {
+  walk(prefix / sources.relative_path(), [&](const fs::directory_entry& entry) {
+    if (std::error_code gone; entry.path().extension() == ".pyc") fs::remove(entry, gone);
+    return !is_python_environment("/" / entry.path().lexically_relative(prefix));
+  });
+}
 
 Words command_with(const Program& program, Words options, const fs::path& folder = {}) {
   options.insert(options.begin(), {program.command.front(), "-m", "kernelgate"});
@@ -55,6 +68,7 @@ Program prepared(Program program, const Suite& suite, const Suite* beside) {
   put_first("PYTHONPATH", path);
   if (program.harness != Harness::pytest) return program;
   program.variables["KERNELGATE_OWN_CHECKOUT"] = Folders{suite}.repository();
+  program.variables["KERNELGATE_BYTECODE"] = bytecode_folder();
   // PyTorch knows what it has compiled by its name, and CuPy passes over the headers. So each side has its
   // own.
   program.variables["TORCH_EXTENSIONS_DIR"] = folder / kTorchExtensions;
@@ -81,14 +95,16 @@ Words measuring_command(const Program& program, const Survey& survey, const Subs
   return command_with(program, {"--out", file, "--cases", cases}, folder);
 }
 
-void clear_caches(const Program& program, const Suite& suite) {
+void clear_caches(const Program& program, const Suite& suite, const fs::path& checkout) {
   const fs::path folder = python_folder(suite, program.name);
   for (const char* name : {kAutotuning, kCupyCache}) remove_tree(folder / name);
-  if (!is_within(suite.build_dir, fs::weakly_canonical(cache_root()))) return;
-  // A base's survey must see every source opened, which these two would spare it.
-  remove_tree(folder / kTorchExtensions);
-  if (const std::string prefix = setting("PYTHONPYCACHEPREFIX"); prefix.starts_with('/'))
-    remove_tree(prefix / Folders{suite}.repository().relative_path());
+  // A survey must see every source opened, which bytecode and a base's extensions would spare it.
+  const fs::path cache = fs::weakly_canonical(cache_root());
+  if (is_within(suite.build_dir, cache)) remove_tree(folder / kTorchExtensions);
+  for (const fs::path& prefix : {bytecode_folder(), fs::path{setting("PYTHONPYCACHEPREFIX")}}) {
+    if (!prefix.is_absolute()) continue;
+    for (const fs::path& sources : {cache, checkout}) remove_bytecode(prefix, sources);
+  }
 }
 
 void take_failures_from(const Survey& survey, Run& run) {

@@ -68,7 +68,9 @@ TracedCall trace_one_call(const ProgramSource& source, const std::string& name, 
     call.command.limit = std::min(call.command.limit, limit);
     Command command = under_the_tracer(call.command, folder);
     command.environment[kLaunchLockVariable] = lock;
+    const auto start = std::chrono::steady_clock::now();
     const Exit exit = execute(command);
+    call.seconds = std::chrono::duration<double>{std::chrono::steady_clock::now() - start}.count();
     if (!exit.ok()) throw InputError{"under the tracer it " + exit.describe()};
     TraceOptions options{.ignores_ranges = !uses_kit};
     if (uses_kit) options.ranges = {std::string{kKitsRangePrefix} + '*'};

@@ -15,6 +15,7 @@ struct TracedCall {
   Measured measured;                        // unmeasured if the trace failed
   Command command;                          // makes the same calls again, without the tracer
   std::unique_ptr<TemporaryFolder> folder;  // has the logs and the machine code
+  double seconds = 0;                       // that its process took
 };
 
 // With a time limit. Of a command that cannot make one call, it gives one launch of each kernel.

@@ -93,7 +93,7 @@ Survey survey_of_a_base(const Program& program, const Placement& placement, cons
   Survey survey;
   const auto run = [&] {
     placement.guard.run_alone(false, [&] {
-      pytest::clear_caches(program, suite);
+      pytest::clear_caches(program, suite, checkout.repository());
       ReadWatch watch{{Folders{suite}, checkout}};
       survey = run_pytest(program, placement, checkout);
       survey.reads = watch.finish(survey.reads);
@@ -128,7 +128,7 @@ Survey take_survey(const Program& program, const Placement& placement, const Sui
   } else {
     progress(program.name + ": running its tests");
     placement.guard.run_alone(false, [&] {
-      pytest::clear_caches(program, suite);
+      pytest::clear_caches(program, suite, Folders{own}.repository());
       survey = run_pytest(program, placement, Folders{own});
     });
   }
