@@ -40,17 +40,7 @@ def use_packages(packages: Path) -> None:
     sys.meta_path.insert(0, installs.InstalledFirst(packages))
 
 
-def keep_bytecode(folder: str) -> None:
-    """Many an image has no bytecode, and lets Python write none. Each process would then compile PyTorch anew."""
-    import pluggy
-
-    if not os.path.exists(importlib.util.cache_from_source(pluggy.__file__)):
-        sys.pycache_prefix, sys.dont_write_bytecode = folder, False
-
-
 def run_pytest(options: argparse.Namespace, active: session.Session) -> tuple[int, list[dict[str, str]]]:
-    if folder := os.environ.get("KERNELGATE_BYTECODE"):
-        keep_bytecode(folder)
     import pytest
 
     from kernelgate.cases import Cases

@@ -26,6 +26,7 @@ class Contents {
       : suite_(suite), folders_(suite), archive_(std::move(archive)) {
     for (const fs::path& name : list_files(folders_.repository(), GitFiles::tracked))
       tracked_.insert(folders_.repository() / name);
+    for (const std::string& object : suite.objects) gated_objects_.insert(fs::weakly_canonical(object));
   }
 
   void add_to(std::set<fs::path>& all, std::set<fs::path>& generated, Pack& pack) const {
@@ -58,8 +59,8 @@ class Contents {
                                      "CMakeOutput.log",       "CMakeError.log", "*.o.d"};
     if (std::ranges::any_of(kOfTheBuild, [&](const char* pattern) { return matches(pattern, name); }))
       return true;
-    // The resource gate reads the objects that have a log.
-    if (name.ends_with(".o")) return !fs::exists(path.string() + ".ptxas");
+    // The resource gate needs its targets' objects, and the device links, which have a log.
+    if (name.ends_with(".o")) return !gated_objects_.contains(path) && !fs::exists(path.string() + ".ptxas");
     if (name.ends_with(".a") || path == folders_.build() / "Testing" || path == suite_.work_dir() / "results")
       return true;
     if (folders_.is_in_build(path) || is_within(path, suite_.work_dir())) return false;
@@ -76,6 +77,7 @@ class Contents {
   fs::path cache_ = fs::weakly_canonical(cache_root());
   RunPeriods periods_{suite_};
   std::set<fs::path> tracked_;
+  std::set<fs::path> gated_objects_;
 };
 
 // A runner that lacks one of them gets this copy. The C library, the driver and large ones such as cuBLAS

@@ -68,7 +68,11 @@ Program prepared(Program program, const Suite& suite, const Suite* beside) {
   put_first("PYTHONPATH", path);
   if (program.harness != Harness::pytest) return program;
   program.variables["KERNELGATE_OWN_CHECKOUT"] = Folders{suite}.repository();
-  program.variables["KERNELGATE_BYTECODE"] = bytecode_folder();
+  // Many an image sets this and has no bytecode, so that each process would compile PyTorch anew.
+  if (!value_of(outer, "PYTHONDONTWRITEBYTECODE").empty()) {
+    program.variables["PYTHONDONTWRITEBYTECODE"] = "";
+    program.variables["PYTHONPYCACHEPREFIX"] = bytecode_folder();
+  }
   // PyTorch knows what it has compiled by its name, and CuPy passes over the headers. So each side has its
   // own.
   program.variables["TORCH_EXTENSIONS_DIR"] = folder / kTorchExtensions;

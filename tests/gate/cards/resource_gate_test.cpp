@@ -93,9 +93,12 @@ add_subdirectory(program)
 )";
 };
 
-TEST_F(ResourceGate, CountsTheSpillsOfAFunctionThatIsNotInlined) {
-  start_with(kWholeProgram);
+TEST_F(ResourceGate, CountsTheSpillsOfAFunctionThatIsNotInlinedAlsoFromAPack) {
+  write("project/host.cpp", "");
+  start_with(std::string{kWholeProgram} + "target_sources(kernels PRIVATE host.cpp)");
   expect_to_see_the_callee();
+  ASSERT_THAT(in_project("kernelgate ci --build build --pack ../pack"), exits(0));
+  EXPECT_THAT(shell("rm -r project; kernelgate ci --from pack"), exits(1, "it now spills"));
 }
 
 TEST_F(ResourceGate, ReadsWhatAnotherTargetsDeviceLinkMakes) {
