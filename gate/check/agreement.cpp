@@ -98,9 +98,13 @@ void validate(ElementType type, const Tolerance& tolerance) {
   }
 }
 
+bool counts_steps(const Tolerance& tolerance) {
+  return std::holds_alternative<Bitwise>(tolerance) || std::holds_alternative<Ulps>(tolerance);
+}
+
 Agreement agreement(ElementType type, std::uint64_t actual, const Expected& expected,
                     const Tolerance& tolerance, Leniency leniency) {
-  const bool by_steps = std::holds_alternative<Bitwise>(tolerance) || std::holds_alternative<Ulps>(tolerance);
+  const bool by_steps = counts_steps(tolerance);
   std::uint64_t wanted = 0;
   if (expected.bits) {
     wanted = *expected.bits;

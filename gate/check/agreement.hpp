@@ -28,6 +28,9 @@ struct Leniency {
 Agreement agreement(ElementType type, std::uint64_t actual, const Expected& expected,
                     const Tolerance& tolerance, Leniency leniency);
 
+// Whether it is kg::Bitwise or kg::Ulps.
+bool counts_steps(const Tolerance& tolerance);
+
 std::string describe(const Tolerance& tolerance);
 
 }  // namespace kg::detail

@@ -121,6 +121,10 @@ class Comparison {
       const std::uint64_t actual = load_lane(type, element + std::size_t{lane} * type.bytes);
       // The poison may be a NaN, and must not pass for one that the kernel computed.
       const bool unwritten = actual == array_.poison;
+      // Most elements are exactly right, which passes under every tolerance that counts steps.
+      if (counts_steps_ && !is_integer(type) && is_finite(type, actual) &&
+          actual == (expected.bits ? *expected.bits : encode(type, expected.value)))
+        continue;
       const Agreement result =
           agreement(type, actual, expected, tolerance_, {leniency_.nan && !unwritten, leniency_.range_ends});
       const bool is_by_norm = result.ok && std::holds_alternative<RelativeL2>(tolerance_);
@@ -138,6 +142,7 @@ class Comparison {
   const ReferenceFunction& reference_;
   const Tolerance& tolerance_;
   Leniency leniency_;
+  bool counts_steps_ = counts_steps(tolerance_);
   std::size_t capacity_ = std::max<std::size_t>(kBatchLanes / array_.type.lanes, 1);
   Batch batch_;
   Batch next_;

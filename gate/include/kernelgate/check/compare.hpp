@@ -132,6 +132,8 @@ void expect_lane(const Value& value, Expected& lane) {
     lane.value = static_cast<double>(value);
     lane.bits = to_bits(narrowed);
     if (static_cast<double>(narrowed) != lane.value) lane.bits.reset();
+  } else if constexpr (std::is_same_v<Value, double>) {
+    lane.value = value;
   } else {
     static_assert(kIsNumber<Value>, "the reference of a number is a number or a kg::Reference");
     lane.value = decode(element_type<Value>(), to_bits(value));
