@@ -2,7 +2,9 @@
 
 #include <algorithm>
 #include <array>
+#include <future>
 #include <span>
+#include <thread>
 
 #include "builds/fingerprints.hpp"
 #include "model/text.hpp"
@@ -123,17 +125,31 @@ std::string library_named_by(const std::string& word) {
   return name.starts_with("lib") ? name.substr(3) : name;
 }
 
-}  // namespace
-
-std::string SelfContained::objection(const std::string& target) {
-  const std::vector<const NinjaStep*> steps = graph_.steps_behind(target);
-  if (graph_.empty()) return "only a build by Ninja says what went into it";
-  if (steps.empty()) return "this build does not compile it";
+std::vector<std::string> objects_linked_by(const std::vector<const NinjaStep*>& steps) {
   std::vector<std::string> objects;
   for (const NinjaStep* step : steps) {
     if (!is_link_step(*step)) continue;
     std::ranges::copy_if(step->inputs, std::back_inserter(objects),
                          [](const std::string& input) { return input.ends_with(".o"); });
+  }
+  return objects;
+}
+
+}  // namespace
+
+void SelfContained::read_ahead(const std::vector<std::string>& targets) {
+  std::vector<std::string> objects;
+  for (const std::string& target : targets)
+    std::ranges::move(objects_linked_by(graph_.steps_behind(target)), std::back_inserter(objects));
+  read_symbols(objects);
+}
+
+std::string SelfContained::objection(const std::string& target) {
+  const std::vector<const NinjaStep*> steps = graph_.steps_behind(target);
+  if (graph_.empty()) return "only a build by Ninja says what went into it";
+  if (steps.empty()) return "this build does not compile it";
+  for (const NinjaStep* step : steps) {
+    if (!is_link_step(*step)) continue;
     for (const auto& [variable, value] : step->variables) {
       if (!variable.starts_with("LINK_") && variable != "FLAGS") continue;
       for (const std::string& word : command_words(folders_.marked(value))) {
@@ -147,6 +163,7 @@ std::string SelfContained::objection(const std::string& target) {
       }
     }
   }
+  const std::vector<std::string> objects = objects_linked_by(steps);
   read_symbols(objects);
   for (const std::string& object : objects) {
     if (!objections_.at(object).empty()) return objections_.at(object);
@@ -168,38 +185,53 @@ void SelfContained::read_symbols(const std::vector<std::string>& objects) {
   std::vector<std::string> unread;
   std::ranges::copy_if(objects, std::back_inserter(unread),
                        [&](const std::string& object) { return objections_.try_emplace(object).second; });
-  for (std::size_t first = 0; first < unread.size(); first += kObjectsAtOnce) {
-    const std::span batch = std::span{unread}.subspan(first, std::min(kObjectsAtOnce, unread.size() - first));
-    std::set<std::string> frameworks;
-    std::set<std::string> loaders;
-    // Each line is "OBJECT: SYMBOL TYPE ...".
-    const auto take = [&](const std::string& line) {
-      const std::size_t start = line.rfind(": ") + 2;
-      const std::size_t end = line.find(' ', start);
-      const char type = end == std::string::npos ? ' ' : line[end + 1];
-      if (type != 'T' && type != 'U' && type != 'w' && type != 'C') return;
-      const std::string object = line.substr(0, start - 2);
-      const std::string symbol = line.substr(start, end - start);
-      if (type == 'T' && is_defined_by_a_framework(object, symbol)) frameworks.insert(object);
-      if (symbol == "dlopen") loaders.insert(object);
-      if (type != 'T' && matches_any(kFileFunctions, symbol))
-        objections_[object] = "it calls " + (symbol.starts_with("_Z") ? "a file function of C++" : symbol);
-    };
-    Command command{.arguments = {"nm", "--portability", "--print-file-name", "--extern-only", "--"},
-                    .limit = std::chrono::minutes{10},
-                    .output = Output::data,
-                    .directory = folders_.build(),
-                    .on_line = take};
-    command.arguments.insert(command.arguments.end(), batch.begin(), batch.end());
-    const bool is_read = execute(command).ok();
-    for (const std::string& object : batch) {
-      if (loaders.contains(object) && !frameworks.contains(object) &&
-          !loads_only_for_nvtx(graph_.path_of(object)))
-        objections_[object] = "it calls dlopen";
-      if (!is_read) objections_[object] = "nm cannot read its objects";
-      if (frameworks.contains(object)) objections_[object].clear();
+  const std::size_t cores = std::max(std::thread::hardware_concurrency(), 1U);
+  const std::size_t size = std::min(unread.size() / cores + 1, kObjectsAtOnce);
+  for (std::span rest{unread}; !rest.empty();) {
+    std::vector<std::future<Objections>> readers;
+    while (readers.size() < cores && !rest.empty()) {
+      const std::span batch = rest.first(std::min(size, rest.size()));
+      rest = rest.subspan(batch.size());
+      readers.push_back(std::async(std::launch::async, [this, batch] { return objections_to(batch); }));
+    }
+    for (std::future<Objections>& reader : readers) {
+      for (const auto& [object, objection] : reader.get()) objections_[object] = objection;
     }
   }
+}
+
+SelfContained::Objections SelfContained::objections_to(std::span<const std::string> batch) const {
+  Objections objections;
+  std::set<std::string> frameworks;
+  std::set<std::string> loaders;
+  // Each line is "OBJECT: SYMBOL TYPE ...".
+  const auto take = [&](const std::string& line) {
+    const std::size_t start = line.rfind(": ") + 2;
+    const std::size_t end = line.find(' ', start);
+    const char type = end == std::string::npos ? ' ' : line[end + 1];
+    if (type != 'T' && type != 'U' && type != 'w' && type != 'C') return;
+    const std::string object = line.substr(0, start - 2);
+    const std::string symbol = line.substr(start, end - start);
+    if (type == 'T' && is_defined_by_a_framework(object, symbol)) frameworks.insert(object);
+    if (symbol == "dlopen") loaders.insert(object);
+    if (type != 'T' && matches_any(kFileFunctions, symbol))
+      objections[object] = "it calls " + (symbol.starts_with("_Z") ? "a file function of C++" : symbol);
+  };
+  Command command{.arguments = {"nm", "--portability", "--print-file-name", "--extern-only", "--"},
+                  .limit = std::chrono::minutes{10},
+                  .output = Output::data,
+                  .directory = folders_.build(),
+                  .on_line = take};
+  command.arguments.insert(command.arguments.end(), batch.begin(), batch.end());
+  const bool is_read = execute(command).ok();
+  for (const std::string& object : batch) {
+    if (loaders.contains(object) && !frameworks.contains(object) &&
+        !loads_only_for_nvtx(graph_.path_of(object)))
+      objections[object] = "it calls dlopen";
+    if (!is_read) objections[object] = "nm cannot read its objects";
+    if (frameworks.contains(object)) objections[object].clear();
+  }
+  return objections;
 }
 
 }  // namespace kg::gate

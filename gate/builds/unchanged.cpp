@@ -32,6 +32,12 @@ Unchanged find_unchanged(const Workspace& own, const BaseBuild& base, StepPairs&
 
   Unchanged unchanged;
   SelfContained self_contained{own.graph, own.folders};
+  std::vector<std::string> candidates;
+  for (const auto& [target, file] : suite.test_programs) candidates.push_back(target);
+  for (const Program& program : suite.programs) candidates.push_back(program.target);
+  std::erase_if(candidates,
+                [&](const std::string& target) { return steps.of_target(target) == Sameness::differs; });
+  if (!is_all_the_same) self_contained.read_ahead(candidates);
   const auto is_same = [&](const std::string& name, const std::string& target, bool is_given_files) {
     const Sameness sameness = steps.of_target(target);
     if (sameness == Sameness::differs) return false;

@@ -117,7 +117,7 @@ void QuietOutput::set_status(const std::string& status, const std::string& detai
 void QuietOutput::refresh() {
   using namespace std::chrono_literals;
   const Clock::time_point now = Clock::now();
-  if (now < next_ || status_.empty()) return;
+  if (std::this_thread::get_id() != owner_ || now < next_ || status_.empty()) return;
   const bool rewrites = is_a_terminal_ && !shows_all_;
   next_ = now + (rewrites ? 200ms : std::clamp<Clock::duration>(now - start_, 5s, shows_all_ ? 15s : 5min));
   constexpr std::size_t kLongestStatus = 200;

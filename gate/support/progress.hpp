@@ -5,6 +5,7 @@
 #include <filesystem>
 #include <fstream>
 #include <string>
+#include <thread>
 
 namespace kg::gate {
 
@@ -39,6 +40,7 @@ class QuietOutput {
   void write(const std::string& line, bool must_be_seen);
   void set_status(const std::string& status, const std::string& detail);
   void set_detail(const std::string& detail) { set_status(status_, detail); }
+  // Does nothing on another thread than the one that made it.
   void refresh();
 
  private:
@@ -46,6 +48,7 @@ class QuietOutput {
 
   void clear_line();
 
+  std::thread::id owner_ = std::this_thread::get_id();
   std::string fold_end_;
   bool shows_all_;
   bool is_a_terminal_;
