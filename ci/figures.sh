@@ -12,7 +12,7 @@
 #   gates TRIES                   whole gates of the unchanged commit, with the baselines and without in turn
 #   edits                         verdicts, causes and times of the gate on real edits
 #   families                      times of the gate on an edit in one family of kernels, for each family
-#   speed COMMIT...               times of each commit's gate on one file, on the README and on everything
+#   speed COMMIT...               times of each commit's gate on one kernel, the README and everything, and of a large check
 #   faults                        verdicts of the gate on a bad guard, a missing barrier and a pool that keeps nothing
 #   bisect                        the search for 3% more work among the last 16 commits
 #   traced TRIES                  planted faults in traced programs, and unchanged code (needs PyTorch and Triton)

@@ -82,16 +82,25 @@ families() {
 
 # Each commit is gated by its own kernelgate.
 speed() {
-  local commit
+  local commit other_code='/double_each(const/,/^}/s/i < count/i + 1 <= count/'
+  local TIMEFORMAT='%R s'
   for commit in "$@"; do
     echo "== $commit"
     enter_clone "$commit"
     kernelgate=$PWD/build/$preset/bin/kernelgate
-    try_edit "a first base, when one file differs" kernels/softmax/online.cu "$new_function"
-    try_edit "one file of kernels" kernels/softmax/online.cu "$new_function"
+    echo 'using LargeNightly = kg::GpuTest;
+    TEST_F(LargeNightly, IsRight) {
+      EXPECT_THAT(kg::check_all(scale(kernels::scale_tuned, 64 << 20)), kg::IsCorrect());
+    }' >>tests/correctness/scale_test.cpp
+    git commit --quiet --all --message "Check 64 million elements"
+    try_edit "one kernel, and a first base" kernels/scale/textbook.cu "$other_code"
+    try_edit "one kernel" kernels/scale/textbook.cu "$other_code"
     try_edit "the README" README.md '1s/$/ again/'
     gate everything --all
-    time ctest --preset "$preset" | tail -n 5
+    echo "ctest, against the baselines:"
+    time ctest --preset "$preset" | tail -n 12 || true
+    echo "check_all on 64 million elements:"
+    time "build/$preset/bin/scale_test" --gtest_filter='LargeNightly.*' | tail -n 1
   done
 }
 
