@@ -48,10 +48,15 @@ void remove_entry(const fs::path& folder) {
 }  // namespace
 
 fs::path cache_root() {
-  if (!setting("KERNELGATE_CACHE").empty()) return fs::absolute(setting("KERNELGATE_CACHE")) / "bases";
-  const std::string home = setting("HOME", fs::temp_directory_path().c_str());
-  return fs::path{setting("XDG_CACHE_HOME").empty() ? home + "/.cache" : setting("XDG_CACHE_HOME")} /
-         "kernelgate" / "bases";
+  const fs::path home = setting("HOME", fs::temp_directory_path().c_str());
+  fs::path folder = setting("KERNELGATE_CACHE");
+  if (folder.empty())
+    folder = (setting("XDG_CACHE_HOME").empty() ? home / ".cache" : fs::path{setting("XDG_CACHE_HOME")}) /
+             "kernelgate";
+  folder = fs::absolute(folder / "bases");
+  std::error_code unreadable;  // which matters only to a run that needs the cache
+  const fs::path resolved = fs::weakly_canonical(folder, unreadable);
+  return unreadable ? folder : resolved;
 }
 
 CachedFolder::CachedFolder(const std::string& name) : path_(cache_root() / name) {

@@ -6,6 +6,7 @@
 
 namespace kg::gate {
 
+// With its links resolved.
 std::filesystem::path cache_root();
 
 // A folder of the cache, which nothing removes while this object lives. One without a record goes with it.

@@ -17,7 +17,7 @@ namespace fs = std::filesystem;
 std::string moved_value(const std::string& value, const Folders& own, const Folders& other) {
   // A build that the user made elsewhere was given nothing of this checkout's, such as its Python
   // environment.
-  const bool was_given_inputs = is_within(other.build(), fs::weakly_canonical(cache_root()));
+  const bool was_given_inputs = is_within(other.build(), cache_root());
   std::vector<std::string> items = lines_of(value + ':', ':');
   for (std::string& item : items) {
     const std::string moved = own.moved(own.resolved(item), other);

@@ -37,7 +37,7 @@ std::set<fs::path> shared_places(const Workspace& own) {
                                 std::ranges::any_of(std::array{"/usr", "/dev", "/proc", "/sys"},
                                                     [&](const char* top) { return is_within(real, top); });
     if (!absent && !is_the_systems && !own.folders.holds(real) &&
-        !is_within(own.folders.repository(), real) && !is_within(fs::weakly_canonical(cache_root()), real))
+        !is_within(own.folders.repository(), real) && !is_within(cache_root(), real))
       places.insert(real);
   }
   return places;
@@ -211,7 +211,7 @@ void require_own_dependencies(const Workspace& own, const Suite* base) {
 
 void require_own_outputs(const Workspace& own, const Suite& base, const BuildGraph& graph,
                          const std::string& commit) {
-  const fs::path cache = fs::weakly_canonical(cache_root());
+  const fs::path cache = cache_root();
   for (const fs::path& output : built_files(base, graph)) {
     std::error_code unreadable;
     // By its folder, since a link in the file's own place is replaced and not followed.

@@ -87,7 +87,7 @@ bool is_compiled(const fs::path& file) {
 }
 
 LocalFiles::LocalFiles(const Suite& suite, const Folders& folders, const BuildGraph& graph)
-    : suite_(suite), folders_(folders), cache_(fs::weakly_canonical(cache_root())) {
+    : suite_(suite), folders_(folders), cache_(cache_root()) {
   for (const fs::path& file : built_files(suite, graph)) outputs_.insert(folders.real(file));
   if (!suite.dependency_dir.empty()) outputs_.insert(fs::weakly_canonical(suite.dependency_dir));
 

@@ -47,7 +47,7 @@ void copy_neighbour(const fs::path& neighbour, const fs::path& place, NeighbourC
 
 NeighbourCopies give_neighbours(const Workspace& own, const Folders& other) {
   std::set<fs::path> ours_alone = own.local.outputs();
-  ours_alone.insert({own.folders.repository(), own.folders.build(), fs::weakly_canonical(cache_root())});
+  ours_alone.insert({own.folders.repository(), own.folders.build(), cache_root()});
   for (const auto& [option, folder] : own.folders.outputs()) ours_alone.insert(folder);
   const std::set<fs::path> in_commands = own.graph.named_by_custom_steps();
   const std::set<std::string> in_files = names_after_dots(other.repository());

@@ -14,7 +14,7 @@ namespace fs = std::filesystem;
 // The objects, libraries and programs in the checkout and the build that are neither tracked nor CMake's.
 std::set<fs::path> leftovers(const Suite& suite, const Folders& folders) {
   const std::set<fs::path> cmakes = BuildGraph{folders.build()}.outputs();
-  const fs::path cache = fs::weakly_canonical(cache_root());
+  const fs::path cache = cache_root();
   std::set<fs::path> found;
   const auto visit = [&](const fs::directory_entry& entry) {
     const fs::path& path = entry.path();

@@ -29,7 +29,7 @@ bool is_in_a_shared_environment(fs::path path, const Folders& side) {
 }
 
 std::vector<fs::path> all_in(const std::vector<Folders>& sides) {
-  const fs::path cache = fs::weakly_canonical(cache_root());
+  const fs::path cache = cache_root();
   std::set<fs::path> all;
   for (const Folders& side : sides) {
     for (const fs::path& top : {side.repository(), side.build()}) {

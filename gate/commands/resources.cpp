@@ -113,6 +113,7 @@ class ResourcesCommand : public Command {
  public:
   Usage usage() override {
     Option reason = reason_option(reason_);
+    reason.help = "Why a spill or lost occupancy is accepted";
     reason.needs = "--update";
     return {"resources",
             "Judge the kernels' registers, spills and occupancy; needs no GPU",

@@ -65,8 +65,11 @@ class Investigation {
   void look_into(Row& row, bool is_alone) {
     const std::optional<Pair<Measured>> timed = sides_of(row.name, row.reference, evidence_);
     const ProgramSource& own = experiment_.own(row.reference, row.name);
-    // Such a command's trace does not say which benchmark a kernel belongs to.
-    if (!timed || (!is_alone && !can_trace_one_call(own.program(), timed->changed))) return;
+    if (!timed) return;
+    if (!is_alone && !can_trace_one_call(own.program(), timed->changed)) {
+      row.add(Why::cannot_tell_whose_kernels);
+      return;
+    }
     progress(fmt::format("{}: finding out why {} is slower", own.program().name, printable(row.name)));
     const Experiment::Counterpart other = experiment_.counterpart(row.reference, row.name);
     if (other.source == nullptr) return;

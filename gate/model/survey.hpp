@@ -45,11 +45,6 @@ struct Survey {
   [[nodiscard]] bool has_passed() const {
     return exit_code == 0 || (exit_code == kPytestFoundNoTests && !benchmarks.empty());
   }
-  // Null if it has none of that name.
-  [[nodiscard]] const PytestCase* find_case(const std::string& name) const {
-    const auto found = std::ranges::find(cases, name, &PytestCase::name);
-    return found == cases.end() ? nullptr : &*found;
-  }
 
   static constexpr int kPytestFoundNoTests = 5;
 };

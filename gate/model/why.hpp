@@ -56,6 +56,7 @@ enum class Why : std::uint16_t {
 
   // Why a benchmark is slower
   no_time_to_explain,
+  cannot_tell_whose_kernels,
   no_time_for_counters,
   part_takes_longer,
   more_of_a_part,

@@ -71,6 +71,8 @@ const char* sentence_of(Why why) {
     case Why::tuned_differently: return "the autotuner of {} chose ({}) before, and now ({})";
 
     // Why a benchmark is slower
+    case Why::cannot_tell_whose_kernels:
+      return "no cause is sought, because a trace of its command cannot tell its slower benchmarks apart";
     case Why::no_time_to_explain: return "not looked into, for lack of time";
     case Why::no_time_for_counters: return "there was no time to read its counters";
     case Why::part_takes_longer: return "{0} take {1} longer, for the same bytes";

@@ -16,7 +16,7 @@ import site
 import sys
 from pathlib import Path
 
-from kernelgate import installs, session, triton_hooks
+from kernelgate import bytecode, installs, session, triton_hooks
 from kernelgate.reads import Reads
 
 
@@ -89,6 +89,8 @@ def end_quickly(code: int) -> None:
 
 
 def main(options: argparse.Namespace) -> int:
+    if sys.dont_write_bytecode and (folder := os.environ.get(bytecode.VARIABLE)):
+        bytecode.keep_in(Path(folder))
     if options.packages:
         use_packages(options.packages)
     active = session.current = session.Session(options.out, is_survey=options.once or bool(options.survey))

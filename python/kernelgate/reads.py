@@ -9,6 +9,7 @@ import sys
 from collections.abc import Callable
 from typing import Any
 
+from kernelgate import bytecode
 from kernelgate.session import plain
 
 
@@ -31,9 +32,9 @@ def note(path: object, paths: set[str]) -> None:
 
 
 def without_bytecode(paths: set[str]) -> list[str]:
-    """Its sources count instead."""
-    prefix = sys.pycache_prefix
-    return sorted(plain(path) for path in list(paths) if not (prefix and f"{path}/".startswith(f"{prefix}/")))
+    """The cache may lie in the checkout, but is no part of it."""
+    folder = os.environ.get(bytecode.VARIABLE)
+    return sorted(plain(path) for path in list(paths) if folder not in (path, os.path.dirname(path)))
 
 
 class Reads:

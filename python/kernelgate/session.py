@@ -57,12 +57,14 @@ class LaunchLock:
     """Lets the two sides start together. Each makes its single launches only while the other waits, or has ended."""
 
     def __init__(self, file: str) -> None:
-        self._descriptor = os.open(file, os.O_CREAT | os.O_RDWR)
-        fcntl.flock(self._descriptor, fcntl.LOCK_SH)
+        self._file = open(file, "wb")  # noqa: SIM115 (it is held until the process ends)
+        fcntl.flock(self._file, fcntl.LOCK_SH)
+        os.register_at_fork(after_in_child=self._file.close)  # a child may outlive it
 
     def take_the_card(self) -> None:
-        fcntl.flock(self._descriptor, fcntl.LOCK_UN)
-        fcntl.flock(self._descriptor, fcntl.LOCK_EX)
+        if not self._file.closed:
+            fcntl.flock(self._file, fcntl.LOCK_UN)
+            fcntl.flock(self._file, fcntl.LOCK_EX)
 
 
 class Session:

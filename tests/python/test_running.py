@@ -1,6 +1,7 @@
 """Scripts and pytest runs, with a stand-in for Triton."""
 
 import json
+import marshal
 import os
 import subprocess
 import sys
@@ -159,3 +160,30 @@ do_bench(note)
     assert [side.wait(60) for side in sides] == [0, 0]
     # Each warms up with two calls first.
     assert (tmp_path / "calls").read_text()[4:] in ("a" * 13 + "b" * 13, "b" * 13 + "a" * 13)
+
+
+def test_only_the_shared_packages_bytecode_is_kept_and_it_is_never_stale(run, tmp_path):
+    script = """
+import site, sys
+sys.path.append(site.getusersitepackages())
+import own, shared
+sys.exit(shared.VALUE)
+"""
+    module = f"user/lib/python{sys.version_info.major}.{sys.version_info.minor}/site-packages/shared.py"
+    variables = {"PYTHONUSERBASE": str(tmp_path / "user"), "KERNELGATE_BYTECODE": str(tmp_path / "kept")}
+
+    def exit_code_with(value):
+        files = {"bench.py": script, "own.py": "", module: f"VALUE = {value}"}
+        return run(files, "kernelgate", "bench.py", **variables)[0]
+
+    def kept(name):
+        return [file for file in (tmp_path / "kept").iterdir() if name in file.read_bytes()]
+
+    assert exit_code_with(5) == 5
+    (first,) = kept(b"/shared.py")
+    assert not kept(b"/own.py")
+    assert exit_code_with(6) == 6
+    first.write_bytes(marshal.dumps(compile("VALUE = 7", "", "exec")))  # to show that it is used
+    assert exit_code_with(5) == 7
+    first.write_bytes(b"")
+    assert exit_code_with(5) == 5

@@ -74,7 +74,7 @@ class Contents {
   const Suite& suite_;
   Folders folders_;
   fs::path archive_;
-  fs::path cache_ = fs::weakly_canonical(cache_root());
+  fs::path cache_ = cache_root();
   RunPeriods periods_{suite_};
   std::set<fs::path> tracked_;
   std::set<fs::path> gated_objects_;

@@ -56,10 +56,16 @@ Relocation::Relocation(const std::vector<PackedFolder>& folders, const fs::path&
   for (const PackedFolder& folder : folders) by_name.emplace(folder.name, folder.real);
   for (const auto& [name, real] : by_name) {
     // A folder inside another moves with that one, unless a link leads to it.
-    const auto is_inside = [&, &inner = name](const Move& outer) { return is_within(inner, outer.from); };
-    if (std::ranges::any_of(moves_, is_inside)) continue;
-    moves_.push_back({name, std::unique_ptr<const std::string, Link>{new std::string{
-                                link_as_long_as(name, tree / real.relative_path(), scratch)}}});
+    const auto moves_with = [&, &inner = name, &place = real](const Move& outer) {
+      return is_within(inner, outer.from) &&
+             (by_name.at(outer.from) / fs::path{inner}.lexically_relative(outer.from) / "")
+                     .lexically_normal() == place / "";
+    };
+    if (std::ranges::any_of(moves_, moves_with)) continue;
+    // Before those that it lies in, so that its longer name is found first.
+    moves_.insert(moves_.begin(),
+                  Move{name, std::unique_ptr<const std::string, Link>{new std::string{
+                                 link_as_long_as(name, tree / real.relative_path(), scratch)}}});
   }
 }
 

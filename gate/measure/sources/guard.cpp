@@ -27,8 +27,8 @@ Watch Guard::watch() const {
   return Watch{with_python_caches(files_)};
 }
 
-bool Guard::forbids(const std::string& file) const {
-  return std::ranges::count(files_, file) != 0;
+bool Guard::forbids_any(const std::set<std::string>& files) const {
+  return std::ranges::any_of(files_, [&](const std::string& file) { return files.contains(file); });
 }
 
 std::filesystem::path Guard::opened_by(const std::function<void()>& run) const {

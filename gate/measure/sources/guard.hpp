@@ -15,7 +15,7 @@ class Guard {
   static Guard of_change(const Isolation& isolation, const std::string& program);
 
   [[nodiscard]] Watch watch() const;
-  [[nodiscard]] bool forbids(const std::string& file) const;
+  [[nodiscard]] bool forbids_any(const std::set<std::string>& files) const;
   // Calls `run`, which runs one process of this side and no other. Throws IsolationError if that opens a file
   // of the other side's. `has_been_clean` says that an earlier process did not.
   void run_alone(bool has_been_clean, const std::function<void()>& run) const;

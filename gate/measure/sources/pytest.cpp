@@ -2,7 +2,6 @@
 
 #include "builds/cache.hpp"
 #include "builds/folders.hpp"
-#include "builds/local_files.hpp"
 #include "builds/python_environment.hpp"
 #include "formats/survey.hpp"
 #include "support/files.hpp"
@@ -16,18 +15,6 @@ namespace fs = std::filesystem;
 constexpr const char* kAutotuning = "autotuning";
 constexpr const char* kCupyCache = "cupy";
 constexpr const char* kTorchExtensions = "torch_extensions";
-
-fs::path bytecode_folder() {
-  return cache_root() / "bytecode";
-}
-
-// Under a prefix it lies at the paths of its sources. That of an environment among them is kept.
-void remove_bytecode(const fs::path& prefix, const fs::path& sources) {
-  walk(prefix / sources.relative_path(), [&](const fs::directory_entry& entry) {
-    if (std::error_code gone; entry.path().extension() == ".pyc") fs::remove(entry, gone);
-    return !is_python_environment("/" / entry.path().lexically_relative(prefix));
-  });
-}
 
 Words command_with(const Program& program, Words options, const fs::path& folder = {}) {
   options.insert(options.begin(), {program.command.front(), "-m", "kernelgate"});
@@ -66,12 +53,13 @@ Program prepared(Program program, const Suite& suite, const Suite* beside) {
     put_first("PATH", folder / kEnvironmentFolder / "bin");
   }
   put_first("PYTHONPATH", path);
+  program.variables["KERNELGATE_BYTECODE"] = cache_root() / "bytecode";
   if (program.harness != Harness::pytest) return program;
   program.variables["KERNELGATE_OWN_CHECKOUT"] = Folders{suite}.repository();
-  // Many an image sets this and has no bytecode, so that each process would compile PyTorch anew.
-  if (!value_of(outer, "PYTHONDONTWRITEBYTECODE").empty()) {
-    program.variables["PYTHONDONTWRITEBYTECODE"] = "";
-    program.variables["PYTHONPYCACHEPREFIX"] = bytecode_folder();
+  // Under a prefix, bytecode would hide which sources are opened. The package keeps its own instead.
+  if (!value_of(outer, "PYTHONPYCACHEPREFIX").empty()) {
+    program.variables["PYTHONPYCACHEPREFIX"] = "";
+    program.variables["PYTHONDONTWRITEBYTECODE"] = "1";
   }
   // PyTorch knows what it has compiled by its name, and CuPy passes over the headers. So each side has its
   // own.
@@ -99,22 +87,20 @@ Words measuring_command(const Program& program, const Survey& survey, const Subs
   return command_with(program, {"--out", file, "--cases", cases}, folder);
 }
 
-void clear_caches(const Program& program, const Suite& suite, const fs::path& checkout) {
+void clear_caches(const Program& program, const Suite& suite) {
   const fs::path folder = python_folder(suite, program.name);
   for (const char* name : {kAutotuning, kCupyCache}) remove_tree(folder / name);
-  // A survey must see every source opened, which bytecode and a base's extensions would spare it.
-  const fs::path cache = fs::weakly_canonical(cache_root());
-  if (is_within(suite.build_dir, cache)) remove_tree(folder / kTorchExtensions);
-  for (const fs::path& prefix : {bytecode_folder(), fs::path{setting("PYTHONPYCACHEPREFIX")}}) {
-    if (!prefix.is_absolute()) continue;
-    for (const fs::path& sources : {cache, checkout}) remove_bytecode(prefix, sources);
-  }
+  // A base's survey must see every source opened, which this would spare it.
+  if (is_within(suite.build_dir, cache_root())) remove_tree(folder / kTorchExtensions);
 }
 
 void take_failures_from(const Survey& survey, Run& run) {
+  std::set<std::string> failed;
+  for (const PytestCase& each : survey.cases) {
+    if (each.status == TestStatus::failed) failed.insert(each.name);
+  }
   for (const auto& [name, test] : survey.benchmarks) {
-    const PytestCase* found = survey.find_case(test);
-    if (found == nullptr || found->status != TestStatus::failed || !run.benchmarks.contains(name)) continue;
+    if (!failed.contains(test) || !run.benchmarks.contains(name)) continue;
     Measured& measured = run.benchmarks.at(name);
     measured.status = RunStatus::error;
     measured.message = "its test failed";

@@ -22,7 +22,7 @@ Words measuring_command(const Program& program, const Survey& survey, const Subs
                         const std::string& file, const std::filesystem::path& folder);
 
 // Removes what earlier runs have compiled or tuned, and may now be stale.
-void clear_caches(const Program& program, const Suite& suite, const std::filesystem::path& checkout);
+void clear_caches(const Program& program, const Suite& suite);
 
 // Makes the benchmarks of the cases that failed in the survey errors.
 void take_failures_from(const Survey& survey, Run& run);

@@ -114,8 +114,9 @@ Pair<TracedCall> trace_for_the_cause(const Pair<const ProgramSource*>& sources, 
                                      const Measured& timed, bool card_has_room_for_both) {
   const bool at_once = card_has_room_for_both && timed.identity.mode == kPythonTime;
   const TemporaryFolder folder;
+  // At once, one may have to wait for the other's end.
   const auto trace = [&](const ProgramSource* source) {
-    return trace_one_call(*source, name, timed, std::chrono::minutes{1},
+    return trace_one_call(*source, name, timed, std::chrono::minutes{at_once ? 2 : 1},
                           at_once ? folder.path() / "lock" : "");
   };
   auto of_base = std::async(at_once ? std::launch::async : std::launch::deferred, trace, sources.base);

@@ -81,19 +81,17 @@ std::string borrowed_module(const Reads& reads, const Folders& base) {
 Survey survey_of_a_base(const Program& program, const Placement& placement, const Suite& suite,
                         const Suite& own) {
   const fs::path file = python_folder(suite, program.name) / "survey.json";
-  const bool is_kept = is_within(suite.build_dir, fs::weakly_canonical(cache_root()));
+  const bool is_kept = is_within(suite.build_dir, cache_root());
   const std::string key = is_kept ? key_for(program, placement) : "";
-  if (std::optional<Survey> kept = is_kept ? kept_survey(file, key) : std::nullopt) {
-    const auto is_forbidden = [&](const std::string& path) { return placement.guard.forbids(path); };
-    if (std::ranges::none_of(kept->reads.opened, is_forbidden)) return *kept;
-  }
+  const std::optional<Survey> kept = is_kept ? kept_survey(file, key) : std::nullopt;
+  if (kept && !placement.guard.forbids_any(kept->reads.opened)) return *kept;
   progress(program.name + ": running the base's tests");
   if (is_kept) settle_index(Folders{suite}.repository());
   const Folders checkout{own};
   Survey survey;
   const auto run = [&] {
     placement.guard.run_alone(false, [&] {
-      pytest::clear_caches(program, suite, checkout.repository());
+      pytest::clear_caches(program, suite);
       ReadWatch watch{{Folders{suite}, checkout}};
       survey = run_pytest(program, placement, checkout);
       survey.reads = watch.finish(survey.reads);
@@ -128,7 +126,7 @@ Survey take_survey(const Program& program, const Placement& placement, const Sui
   } else {
     progress(program.name + ": running its tests");
     placement.guard.run_alone(false, [&] {
-      pytest::clear_caches(program, suite, Folders{own}.repository());
+      pytest::clear_caches(program, suite);
       survey = run_pytest(program, placement, Folders{own});
     });
   }

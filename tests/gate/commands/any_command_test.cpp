@@ -23,6 +23,12 @@ TEST_F(TwoCommands, AreComparedWithNoBuildAndNoRepository) {
   EXPECT_THAT(pair("sh time 100 {out}", "sh time 102 {out}", "--policy policy.json"), exits(1, "+2.0%"));
 }
 
+TEST_F(TwoCommands, SayWhySeveralSlowerRowsGetNoCause) {
+  write("two", "printf 'name,value,unit\\na,%s,us\\nb,%s,us\\n' $1 $1 >$2");
+  EXPECT_THAT(shell("kernelgate paired --base-command 'sh two 100 {out}' --command 'sh two 200 {out}'"),
+              exits(1, "cannot tell its slower benchmarks apart"));
+}
+
 TEST_F(TwoCommands, AreNeverGreenWithoutAComparison) {
   EXPECT_THAT(pair("false {out}", "sh time 100 {out}"), exits(3, "exited with code 1"));
   EXPECT_THAT(pair("sh time 100 {out}", "true {out}"), exits(1, "measured nothing"));

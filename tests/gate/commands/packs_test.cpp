@@ -51,6 +51,13 @@ add_test(NAME own COMMAND ${CMAKE_COMMAND} -E cat ${CMAKE_SOURCE_DIR}/factor))",
   EXPECT_THAT(parse_verdict(read("verdict.json"), "").commits, testing::ElementsAre(commit.substr(0, 40)));
 }
 
+TEST_F(Packs, TakeABuildThatALinkLeadsTo) {
+  commit();
+  prepare("mkdir ../cache; rm -rf build; ln -s $HERE/cache builds");
+  ASSERT_THAT(pack("--base main --all --build builds/own"), exits(0));
+  EXPECT_THAT(run_elsewhere(), exits(0, "PASS"));
+}
+
 TEST_F(Packs, ThatCannotRunHereSayWhy) {
   commit();
   ASSERT_THAT(pack(), exits(0));

@@ -61,18 +61,18 @@ TEST_F(Pytest, TakesTurnsWithTheBaseAndReportsEachCase) {
   EXPECT_THAT(gate("update --yes --build build"), exits(1, "has tests that fail"));
 }
 
-TEST_F(Pytest, KeepsBytecodeWherePythonMayWriteNoneButNeverRunsAnOldSource) {
+TEST_F(Pytest, NeverRunsBytecodeFromUnderAPrefix) {
   commit();
   const auto gate_with = [&](const std::string& cost) {
     set_cost(cost);
     // The same size and the same time are all that Python asks of its bytecode.
     EXPECT_THAT(run("touch -d 2030-01-01 library/ops.py"), exits(0));
     return run(
-        "export PATH=$BUILD/python/bin:$PATH PYTEST_DISABLE_PLUGIN_AUTOLOAD=1 PYTHONDONTWRITEBYTECODE=1; "
+        "export PATH=$BUILD/python/bin:$PATH PYTEST_DISABLE_PLUGIN_AUTOLOAD=1 PYTHONDONTWRITEBYTECODE= "
+        "PYTHONPYCACHEPREFIX=$HERE/prefix; "
         "kernelgate ci --base main --verbose");
   };
   EXPECT_THAT(gate_with("101"), exits(0));
-  EXPECT_THAT(run("find $KERNELGATE_CACHE/bases/bytecode -name 'fixtures.*'"), exits(0, "_pytest/fixtures"));
   EXPECT_FALSE(fs::exists(path("project/library/__pycache__")));
   EXPECT_THAT(gate_with("200"), is_twice_as_slow());
 }
