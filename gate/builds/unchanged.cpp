@@ -33,6 +33,7 @@ Unchanged find_unchanged(const Workspace& own, const BaseBuild& base, StepPairs&
   Unchanged unchanged;
   SelfContained self_contained{own.graph, own.folders};
   std::vector<std::string> candidates;
+  candidates.reserve(suite.test_programs.size() + suite.programs.size());
   for (const auto& [target, file] : suite.test_programs) candidates.push_back(target);
   for (const Program& program : suite.programs) candidates.push_back(program.target);
   std::erase_if(candidates,

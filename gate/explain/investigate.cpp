@@ -76,8 +76,10 @@ class Investigation {
     limit_.begin();
     const Pair<TracedCall> calls =
         trace_for_the_cause({other.source, &own}, row.name, timed->changed, other.fits_beside_ours);
-    const TracedCall& changed = complete(calls.changed, "");
-    const TracedCall& base = complete(calls.base, "in the other build, ");
+    const TracedCall& changed = calls.changed;
+    const TracedCall& base = calls.base;
+    require_complete(changed, "");
+    require_complete(base, "in the other build, ");
     limit_.note_the_end_of(calls);
 
     // The times of a traced program are known better from the runs that judged it.
@@ -99,9 +101,8 @@ class Investigation {
   [[nodiscard]] const Reasons& notices() const { return notices_; }
 
  private:
-  static const TracedCall& complete(const TracedCall& call, const char* side) {
+  static void require_complete(const TracedCall& call, const char* side) {
     if (call.measured.status == RunStatus::unmeasured) throw InputError{side + call.measured.message};
-    return call;
   }
 
   Explanation look_inside(Row& row, const Loss& loss, const Pair<TracedKernel>& kernels,

@@ -24,7 +24,7 @@ TEST_F(TwoCommands, AreComparedWithNoBuildAndNoRepository) {
 }
 
 TEST_F(TwoCommands, SayWhySeveralSlowerRowsGetNoCause) {
-  write("two", "printf 'name,value,unit\\na,%s,us\\nb,%s,us\\n' $1 $1 >$2");
+  write("two", R"(printf 'name,value,unit\na,%s,us\nb,%s,us\n' $1 $1 >$2)");
   EXPECT_THAT(shell("kernelgate paired --base-command 'sh two 100 {out}' --command 'sh two 200 {out}'"),
               exits(1, "cannot tell its slower benchmarks apart"));
 }
