@@ -21,6 +21,12 @@ namespace fs = std::filesystem;
 
 constexpr const char* kRecord = "record";
 
+fs::path kernelgates_cache() {
+  if (std::string own = setting("KERNELGATE_CACHE"); !own.empty()) return own;
+  if (const std::string all = setting("XDG_CACHE_HOME"); !all.empty()) return all + "/kernelgate";
+  return setting("HOME", fs::temp_directory_path().c_str()) + "/.cache/kernelgate";
+}
+
 std::size_t most_folders() {
   const std::string text = setting("KERNELGATE_CACHE_BUILDS", "4");
   if (text.empty() || text.size() > 4 || text.find_first_not_of("0123456789") != std::string::npos) {
@@ -48,12 +54,7 @@ void remove_entry(const fs::path& folder) {
 }  // namespace
 
 fs::path cache_root() {
-  const fs::path home = setting("HOME", fs::temp_directory_path().c_str());
-  fs::path folder = setting("KERNELGATE_CACHE");
-  if (folder.empty())
-    folder = (setting("XDG_CACHE_HOME").empty() ? home / ".cache" : fs::path{setting("XDG_CACHE_HOME")}) /
-             "kernelgate";
-  folder = fs::absolute(folder / "bases");
+  const fs::path folder = fs::absolute(kernelgates_cache() / "bases");
   std::error_code unreadable;  // which matters only to a run that needs the cache
   const fs::path resolved = fs::weakly_canonical(folder, unreadable);
   return unreadable ? folder : resolved;

@@ -4,11 +4,11 @@
 #include <array>
 #include <future>
 #include <span>
-#include <thread>
 
 #include "builds/fingerprints.hpp"
 #include "model/text.hpp"
 #include "support/process.hpp"
+#include "support/system.hpp"
 
 namespace kg::gate {
 namespace {
@@ -185,7 +185,7 @@ void SelfContained::read_symbols(const std::vector<std::string>& objects) {
   std::vector<std::string> unread;
   std::ranges::copy_if(objects, std::back_inserter(unread),
                        [&](const std::string& object) { return objections_.try_emplace(object).second; });
-  const std::size_t cores = std::max(std::thread::hardware_concurrency(), 1U);
+  const std::size_t cores = core_count();
   const std::size_t size = std::min(unread.size() / cores + 1, kObjectsAtOnce);
   for (std::span rest{unread}; !rest.empty();) {
     std::vector<std::future<Objections>> readers;

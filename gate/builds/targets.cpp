@@ -3,13 +3,13 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <thread>
 
 #include "builds/local_files.hpp"
 #include "model/text.hpp"
 #include "model/verdict.hpp"
 #include "support/git.hpp"
 #include "support/progress.hpp"
+#include "support/system.hpp"
 
 namespace kg::gate {
 namespace {
@@ -60,8 +60,7 @@ Exit build_targets(const Suite& suite, const std::vector<std::string>& targets, 
   // Otherwise ccache goes by one of nvcc's passes, and gives back a stale object after an edit to another's
   // code.
   how.environment.try_emplace("CCACHE_DEPEND", "1");
-  how.arguments = {suite.cmake, "--build", suite.build_dir, "--parallel",
-                   std::to_string(std::max(1U, std::thread::hardware_concurrency()))};
+  how.arguments = {suite.cmake, "--build", suite.build_dir, "--parallel", std::to_string(core_count())};
   for (const std::string& target : targets) how.arguments.insert(how.arguments.end(), {"--target", target});
   how.limit = std::chrono::hours{24};
   how.on_line = [is_shown](const std::string& line) {

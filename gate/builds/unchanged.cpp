@@ -21,6 +21,16 @@ bool is_pointed_at_files(const Overrides& variables, const Folders& folders) {
   });
 }
 
+std::vector<std::string> targets_that_may_be_the_same(const Suite& suite, StepPairs& steps) {
+  std::vector<std::string> targets;
+  targets.reserve(suite.test_programs.size() + suite.programs.size());
+  for (const auto& [target, file] : suite.test_programs) targets.push_back(target);
+  for (const Program& program : suite.programs) targets.push_back(program.target);
+  std::erase_if(targets,
+                [&](const std::string& target) { return steps.of_target(target) == Sameness::differs; });
+  return targets;
+}
+
 }  // namespace
 
 Unchanged find_unchanged(const Workspace& own, const BaseBuild& base, StepPairs& steps,
@@ -32,13 +42,7 @@ Unchanged find_unchanged(const Workspace& own, const BaseBuild& base, StepPairs&
 
   Unchanged unchanged;
   SelfContained self_contained{own.graph, own.folders};
-  std::vector<std::string> candidates;
-  candidates.reserve(suite.test_programs.size() + suite.programs.size());
-  for (const auto& [target, file] : suite.test_programs) candidates.push_back(target);
-  for (const Program& program : suite.programs) candidates.push_back(program.target);
-  std::erase_if(candidates,
-                [&](const std::string& target) { return steps.of_target(target) == Sameness::differs; });
-  if (!is_all_the_same) self_contained.read_ahead(candidates);
+  if (!is_all_the_same) self_contained.read_ahead(targets_that_may_be_the_same(suite, steps));
   const auto is_same = [&](const std::string& name, const std::string& target, bool is_given_files) {
     const Sameness sameness = steps.of_target(target);
     if (sameness == Sameness::differs) return false;

@@ -40,10 +40,6 @@ Environment environment_of(const Card& card, const Suite& suite) {
   return environment;
 }
 
-double seconds_now() {
-  return std::chrono::duration<double>{std::chrono::steady_clock::now().time_since_epoch()}.count();
-}
-
 Bench::Bench(const Suite& suite, const std::vector<Part>& parts)
     : suite_(suite), locked_(cards_to_time(suite, parts), GpuLock::Use::alone) {
   if (is_spread()) company_.emplace(RunFiles{suite}.spread());

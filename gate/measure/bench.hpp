@@ -15,9 +15,6 @@ namespace kg::gate {
 // The card, with the build's toolkit and flags.
 Environment environment_of(const Card& card, const Suite& suite);
 
-// Since some fixed moment.
-double seconds_now();
-
 class Bench {
  public:
   // With as many cards as the neediest of `parts` asks for, or else of all the suite's programs.

@@ -8,6 +8,7 @@
 #include "measure/gather.hpp"
 #include "measure/pairing/steadiest_pairs.hpp"
 #include "measure/sources/untimed_traces.hpp"
+#include "support/system.hpp"
 
 namespace kg::gate {
 

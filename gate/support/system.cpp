@@ -4,8 +4,10 @@
 #include <unistd.h>
 
 #include <sys/utsname.h>
+#include <algorithm>
 #include <cstdlib>
 #include <ctime>
+#include <thread>
 
 #include "model/error.hpp"
 #include "model/text.hpp"
@@ -68,6 +70,14 @@ std::string processor() {
   utsname names{};
   uname(&names);
   return names.machine;
+}
+
+unsigned core_count() {
+  return std::max(std::thread::hardware_concurrency(), 1U);
+}
+
+double seconds_now() {
+  return std::chrono::duration<double>{std::chrono::steady_clock::now().time_since_epoch()}.count();
 }
 
 std::string today() {

@@ -29,6 +29,12 @@ bool is_on_the_path();
 // Its architecture, such as x86_64.
 std::string processor();
 
+// At least 1.
+unsigned core_count();
+
+// Since some fixed moment.
+double seconds_now();
+
 // YYYY-MM-DD in UTC.
 std::string today();
 

@@ -3,11 +3,11 @@
 #include <algorithm>
 #include <array>
 #include <cmath>
-#include <thread>
 #include <utility>
 
 #include "model/statistics.hpp"
 #include "stats/sequential.hpp"
+#include "support/system.hpp"
 
 namespace kg::gate {
 namespace {
@@ -93,7 +93,7 @@ SlicedPairs::SlicedPairs(ProgramSource& base, ProgramSource& changed, std::vecto
     return matches("*python*", word) || matches("*pytest*", word);
   };
   if (changed.placement().survey || std::ranges::any_of(changed.program().command, is_python))
-    most_at_once_ = std::clamp(std::thread::hardware_concurrency() / 2, 1U, kMostPairs);
+    most_at_once_ = std::clamp(core_count() / 2, 1U, kMostPairs);
 }
 
 Pair<Run> SlicedPairs::measure(const Pair<Subset>& subsets) {

@@ -68,9 +68,9 @@ TracedCall trace_one_call(const ProgramSource& source, const std::string& name, 
     call.command.limit = std::min(call.command.limit, limit);
     Command command = under_the_tracer(call.command, folder);
     command.environment[kLaunchLockVariable] = lock;
-    const auto start = std::chrono::steady_clock::now();
+    const double start = seconds_now();
     const Exit exit = execute(command);
-    call.seconds = std::chrono::duration<double>{std::chrono::steady_clock::now() - start}.count();
+    call.seconds = seconds_now() - start;
     if (!exit.ok()) throw InputError{"under the tracer it " + exit.describe()};
     TraceOptions options{.ignores_ranges = !uses_kit};
     if (uses_kit) options.ranges = {std::string{kKitsRangePrefix} + '*'};
@@ -121,7 +121,8 @@ Pair<TracedCall> trace_for_the_cause(const Pair<const ProgramSource*>& sources, 
   };
   auto of_base = std::async(at_once ? std::launch::async : std::launch::deferred, trace, sources.base);
   TracedCall of_change = trace(sources.changed);
-  return {of_base.get(), std::move(of_change)};
+  const bool is_in_vain = !at_once && of_change.measured.status == RunStatus::unmeasured;
+  return {is_in_vain ? TracedCall{} : of_base.get(), std::move(of_change)};
 }
 
 void UntimedTraces::complete(Run& run, const Policy& policy, const std::string& gpu,

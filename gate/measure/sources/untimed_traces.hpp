@@ -19,6 +19,7 @@ struct TracedCall {
 };
 
 // With a time limit. Of a command that cannot make one call, it gives one launch of each kernel.
+// If the change's trace fails, the base's may be left empty.
 Pair<TracedCall> trace_for_the_cause(const Pair<const ProgramSource*>& sources, const std::string& name,
                                      const Measured& timed, bool card_has_room_for_both);
 

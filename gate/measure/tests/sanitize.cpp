@@ -9,6 +9,7 @@
 
 #include "measure/tests/test_run.hpp"
 #include "model/units.hpp"
+#include "support/system.hpp"
 
 namespace kg::gate {
 namespace {
@@ -170,7 +171,7 @@ Verdict sanitize(const Suite& suite, const std::vector<SanitizedTest>& tests, co
 }
 
 std::size_t processes_at_once(const Card& card) {
-  return card.exclusive ? 1 : std::clamp(std::thread::hardware_concurrency() / 2, 1U, 8U);
+  return card.exclusive ? 1 : std::clamp(core_count() / 2, 1U, 8U);
 }
 
 }  // namespace kg::gate
