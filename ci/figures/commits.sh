@@ -80,19 +80,27 @@ families() {
   done
 }
 
+# build_with_a_large_check COMMIT
+build_with_a_large_check() {
+  enter_clone "$1"
+  echo 'using LargeNightly = kg::GpuTest;
+  TEST_F(LargeNightly, IsRight) {
+    EXPECT_THAT(kg::check_all(scale(kernels::scale_tuned, 64 << 20)), kg::IsCorrect());
+  }' >>tests/correctness/scale_test.cpp
+  git commit --quiet --all --message "Check 64 million elements"
+  cmake --build --preset "$preset" >/dev/null
+}
+
 # Each commit is gated by its own kernelgate.
 speed() {
   local commit other_code='/double_each(const/,/^}/s/i < count/i + 1 <= count/'
   local TIMEFORMAT='%R s'
+  for commit in "$@"; do build_with_a_large_check "$commit" & done
+  wait
   for commit in "$@"; do
     echo "== $commit"
-    enter_clone "$commit"
+    cd "$scratch/clone$commit" || exit
     kernelgate=$PWD/build/$preset/bin/kernelgate
-    echo 'using LargeNightly = kg::GpuTest;
-    TEST_F(LargeNightly, IsRight) {
-      EXPECT_THAT(kg::check_all(scale(kernels::scale_tuned, 64 << 20)), kg::IsCorrect());
-    }' >>tests/correctness/scale_test.cpp
-    git commit --quiet --all --message "Check 64 million elements"
     try_edit "one kernel, and a first base" kernels/scale/textbook.cu "$other_code"
     try_edit "one kernel" kernels/scale/textbook.cu "$other_code"
     try_edit "the README" README.md '1s/$/ again/'
