@@ -1,5 +1,5 @@
 cmake_minimum_required(VERSION 3.25)
-project(KernelGate VERSION 1.1.0 LANGUAGES CXX DESCRIPTION "A regression and performance gate for CUDA kernels")
+project(KernelGate VERSION 2.0.0 LANGUAGES CXX DESCRIPTION "A regression and performance gate for CUDA kernels")
 
 option(KERNELGATE_BUILD_SUITE "Build KernelGate's own kernels and their tests" ${PROJECT_IS_TOP_LEVEL})
 option(KERNELGATE_HOST_TESTS "Build the tests of the gate itself that need no GPU" OFF)
