@@ -10,6 +10,7 @@
 #include "builds/derived_inputs.hpp"
 #include "builds/environment.hpp"
 #include "builds/isolation.hpp"
+#include "builds/neighbours.hpp"
 #include "builds/self_contained.hpp"
 #include "builds/targets.hpp"
 #include "model/text.hpp"
@@ -174,6 +175,12 @@ void BaseBuild::prepare_files(bool interrupted) {
       if (record_.read.contains(input) || own_.local.shared().contains(input))
         miss = "its cached build had another " + input.lexically_relative(own_.folders.repository()).string();
     }
+    for (auto& [file, stamp] : record_.neighbours) {
+      const std::string now = stamp_of(file);
+      if (std::exchange(stamp, now) != now &&
+          (record_.read.contains(file) || !copy_neighbour_again(file, own_.folders, folders_)))
+        miss = "its cached build had another " + file;
+    }
     // A package keeps its files' old dates, so the build tool does not see an upgrade.
     for (const auto& [file, stamp] : record_.outside) {
       if (stamp_of(file) != stamp) miss = "its cached build had another " + file;
@@ -190,7 +197,7 @@ void BaseBuild::prepare_files(bool interrupted) {
     check_out(own_.folders.repository(), commit_, folders_.repository());
     own_.local.give_to(folders_, record_.given, LocalFiles::Which::essential);
     sources_ = gate::differing_sources(own_, folders_);
-    neighbours_ = give_neighbours(own_, folders_);
+    record_.neighbours = give_neighbours(own_, folders_);
   }
   if (was_cached_) cached_.save(record_);
 }
@@ -206,9 +213,6 @@ void BaseBuild::give_other_inputs() {
 }
 
 void BaseBuild::note_outside_inputs() {
-  for (const auto& [original, copy] : neighbours_) {
-    if (is_untouched_copy(copy)) record_.outside[original] = stamp_of(original);
-  }
   for (const fs::path& file : BuildGraph{folders_.build()}.inputs()) {
     std::error_code absent;
     const fs::path real = fs::canonical(file, absent);
@@ -288,6 +292,8 @@ void BaseBuild::compile(const std::string& program) {
 Exit BaseBuild::watched(const std::function<Exit()>& step) {
   std::vector<fs::path> files = forbidden_;
   for (const auto& [input, stamp] : record_.given) files.emplace_back(own_.folders.moved(input, folders_));
+  for (const auto& [file, stamp] : record_.neighbours)
+    files.push_back(copy_of_neighbour(file, own_.folders, folders_));
   Watch watch{files};
   const auto check = [&] {
     for (const fs::path& file : forbidden_) {
@@ -307,15 +313,20 @@ Exit BaseBuild::watched(const std::function<Exit()>& step) {
 }
 
 void BaseBuild::note_what_was_read(const std::set<fs::path>& opened) {
-  std::erase_if(record_.given, [&](const auto& item) {
-    const fs::path copy = own_.folders.moved(item.first, folders_);
-    std::error_code absent;
-    if (!fs::is_regular_file(fs::symlink_status(copy, absent))) return false;
-    // One that the build has written over is its own from now on.
-    if (!is_untouched_copy(copy)) return true;
-    if (opened.contains(copy)) record_.read.insert(item.first);
-    return false;
-  });
+  const auto note = [&](LocalFiles::Stamps& originals, const auto& copy_of) {
+    std::erase_if(originals, [&](const auto& item) {
+      const fs::path copy = copy_of(item.first);
+      std::error_code absent;
+      if (!fs::is_regular_file(fs::symlink_status(copy, absent))) return false;
+      // One that the build has written over is its own from now on.
+      if (!is_untouched_copy(copy)) return true;
+      if (opened.contains(copy)) record_.read.insert(item.first);
+      return false;
+    });
+  };
+  note(record_.given, [&](const std::string& file) { return own_.folders.moved(file, folders_); });
+  note(record_.neighbours,
+       [&](const std::string& file) { return copy_of_neighbour(file, own_.folders, folders_); });
 }
 
 Isolation BaseBuild::isolation() const {

@@ -3,7 +3,6 @@
 #pragma once
 
 #include "builds/cache.hpp"
-#include "builds/neighbours.hpp"
 #include "builds/options.hpp"
 #include "builds/reuse.hpp"
 #include "model/comparison.hpp"
@@ -59,7 +58,6 @@ class BaseBuild {
   BaseRecord record_;
   std::vector<std::filesystem::path> sources_;
   std::vector<std::filesystem::path> forbidden_;
-  NeighbourCopies neighbours_;
   Suite suite_;
   bool was_cached_ = false;
   bool has_configured_ = false;

@@ -55,7 +55,7 @@ bool is_the_gates(const fs::path& path, const Folders& folders) {
   static const fs::path program = own_program();
   static const fs::path helpers = helpers_folder();
   const fs::path name = path.filename();
-  return path == program || path == helpers || path == folders.build() / "kernelgate" ||
+  return path == program || is_within(path, helpers) || path == folders.build() / "kernelgate" ||
          path == folders.build() / "Testing" || name == "CMakeFiles" || name == ".git" ||
          name == "__pycache__";
 }

@@ -5,11 +5,16 @@
 
 namespace kg::gate {
 
-// The original of each copied file, and its copy.
-using NeighbourCopies = std::map<std::filesystem::path, std::filesystem::path>;
-
 // Gives a new checkout those neighbours. One that the project uses may be written to, so it is copied if it
-// is small. The others are links. NOLINTNEXTLINE(modernize-use-nodiscard)
-NeighbourCopies give_neighbours(const Workspace& own, const Folders& other);
+// is small. The others are links. Returns the files that were copied.
+// NOLINTNEXTLINE(modernize-use-nodiscard)
+LocalFiles::Stamps give_neighbours(const Workspace& own, const Folders& other);
+
+// Where `other` has its copy of such a file.
+std::filesystem::path copy_of_neighbour(const std::filesystem::path& file, const Folders& own,
+                                        const Folders& other);
+
+// Replaces that copy. Returns false if the file is gone, or can no longer be copied.
+bool copy_neighbour_again(const std::filesystem::path& file, const Folders& own, const Folders& other);
 
 }  // namespace kg::gate

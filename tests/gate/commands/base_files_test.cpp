@@ -160,6 +160,32 @@ TEST_F(BaseFiles, IncludeWhatLiesBesideTheCheckoutOrMovedIntoASparseOne) {
   EXPECT_THAT(ci(), is_twice_as_slow());
 }
 
+TEST_F(BaseFiles, FollowANeighbourThatOnlyTheProgramReadsWithoutANewBuild) {
+  set_time("$(cat $top/../tuned)");
+  prepare("echo 100 >../tuned && commit && kernelgate ci --base main --all && echo 2000 >../tuned");
+  EXPECT_THAT(run("kernelgate ci --base main --all >../out 2>&1 && ! grep 'building commit' ../out"),
+              exits(0, ""));
+}
+
+TEST_F(BaseFiles, AreBuiltAgainIfTheBuildHasReadANeighbourThatChanged) {
+  declare("configure_file(${CMAKE_SOURCE_DIR}/../tuned time COPYONLY)");
+  set_time("$(cat time)");
+  prepare("echo 100 >../tuned && commit && kernelgate ci --base main --all && echo 2000 >../tuned");
+  EXPECT_THAT(ci("--base main --all"), exits(0, "because its cached build had another " + path("tuned")));
+}
+
+// As in a project that builds KernelGate itself, whose early tests load the tracer.
+TEST_F(BaseFiles, AreNotConfusedWithTheHelpersOfTheRunningGate) {
+  declare(
+      "add_custom_command(OUTPUT lib/kernelgate/helper COMMAND touch lib/kernelgate/helper)\n"
+      "add_custom_target(helpers ALL DEPENDS lib/kernelgate/helper)\n"
+      "execute_process(COMMAND sh -c [[cat $HERE/project/build/lib/kernelgate/helper]])");
+  prepare(
+      "commit && cmake -B build -G Ninja && ninja -C build && mkdir build/bin && cp $BUILD/bin/kernelgate "
+      "build/bin");
+  EXPECT_THAT(run("build/bin/kernelgate ci --build build --base main --all"), exits(0, "1 ok"));
+}
+
 TEST_F(BaseFiles, AreBuiltAgainAfterAnUpgradeThatKeepsOldDates) {
   declare("add_custom_command(OUTPUT time COMMAND cp " + path("sdk") + " time DEPENDS " + path("sdk") +
           ")\nadd_custom_target(stage ALL DEPENDS time)");
