@@ -1,6 +1,7 @@
 // The small commands that CTest and kernelgate itself call around a run.
 #include <fmt/format.h>
 #include <unistd.h>
+#include <csignal>
 #include <iostream>
 
 #include "builds/ctest.hpp"
@@ -19,6 +20,7 @@
 #include "plan/summary.hpp"
 #include "store/suite.hpp"
 #include "store/verdicts.hpp"
+#include "support/signals.hpp"
 #include "support/system.hpp"
 
 namespace kg::gate::commands {
@@ -91,12 +93,20 @@ class DiscoverCommand : public Command {
 
 class ProbeCommand : public Command {
  public:
-  Usage usage() override { return {"probe", "Print what the driver says of each card", {}}; }
+  Usage usage() override {
+    return {"probe", "Print what the driver says of each card", {{{"--stay", &stays_}}}};
+  }
 
   int run() override {
+    if (stays_) static_cast<void>(std::signal(SIGTERM, SIG_DFL));
+    throw_if_cancelled();
     std::cout << format_probe(probe_cards());
+    if (stays_) pause();  // until its parent ends it
     return 0;
   }
+
+ private:
+  bool stays_ = false;
 };
 
 // The build's GPU is there, its driver can run the build, and the build is of today's sources.

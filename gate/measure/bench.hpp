@@ -6,6 +6,7 @@
 #include "measure/cards/cards.hpp"
 #include "measure/cards/company.hpp"
 #include "measure/cards/locked_cards.hpp"
+#include "measure/cards/open_driver.hpp"
 #include "measure/sources/programs.hpp"
 
 #include <future>
@@ -57,6 +58,7 @@ class Bench {
 
   const Suite& suite_;
   RunPeriod period_{suite_};
+  OpenDriver driver_;
   LockedCards locked_;
   std::optional<Company> company_;
   std::map<std::string, int> runs_made_;

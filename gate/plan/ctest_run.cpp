@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "measure/cards/cards.hpp"
+#include "measure/cards/open_driver.hpp"
 #include "model/comparison.hpp"
 #include "plan/arrangement.hpp"
 #include "plan/comparison.hpp"
@@ -66,7 +67,10 @@ Verdict run_tests(const Project& project, const Suite& suite, const TestsToRun& 
   if (const std::size_t cards = arrange_run(suite, project.filter(suite, tests.nightly, options), getpid());
       cards > 1)
     run_options.insert(run_options.end(), {"--parallel", std::to_string(std::max(cards, kUsualJobs))});
-  variables.merge(variables_for_coverage(suite, stored_comparison(suite)));
+  const std::optional<Comparison> comparison = stored_comparison(suite);
+  variables.merge(variables_for_coverage(suite, comparison));
+  std::optional<OpenDriver> driver;
+  if (suite.gpu != "none" && (!comparison || comparison->needs_a_card)) driver.emplace();
   variables[kProgressFileVariable] = tests.progress_file;
   const Exit exit =
       has_tests ? test_with_interims(project, suite, tests, run_options, variables) : Exit{.code = 0};

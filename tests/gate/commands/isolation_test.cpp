@@ -191,6 +191,17 @@ TEST_F(EachSide, HasItsOwnCopyOfANeighbourThatItWrites) {
   EXPECT_EQ(read("made/time"), "200\n");
 }
 
+TEST_F(EachSide, FindsTheDriverOpenAndLeavesNothingBehind) {
+  // Counts the processes of this test that stay for the driver.
+  write("holders",
+        R"(grep -alP 'probe\x00--stay' /proc/[0-9]*/cmdline 2>/dev/null | sed 's/cmdline/environ/' |
+    xargs grep -alF "$HERE" /dev/null 2>/dev/null | wc -l)");
+  set_time("$(sh $HERE/holders >$HERE/seen; echo 100)");
+  prepare("commit && cmake -B build -G Ninja && kernelgate paired --build build --commit main");
+  EXPECT_EQ(read("seen"), "1\n");
+  EXPECT_THAT(run("sh $HERE/holders"), exits(0, "0\n"));
+}
+
 TEST_F(EachSide, GetsAnOptionAsItWasTyped) {
   const std::string use = "configure_file(bench.sh bench @ONLY)";
   set_time("$((@TIME@))");
