@@ -21,12 +21,12 @@ edit() {
 # gate TITLE [OPTION...]: builds first, so that the time is the gate's alone. The first also builds the base.
 gate() {
   local code=0 start
-  cmake --build --preset "$preset" >"$scratch/log" || stop 1 "$(cat "$scratch/log")"
+  cmake --build --preset "$preset" >"$scratch/gate.txt" || stop 1 "$(cat "$scratch/gate.txt")"
   start=$(date +%s%3N)
-  "$kernelgate" ci --preset "$preset" --base HEAD "${@:2}" >"$scratch/log" 2>&1 || code=$?
+  "$kernelgate" ci --preset "$preset" --base HEAD "${@:2}" >"$scratch/gate.txt" 2>&1 || code=$?
   echo "$1: exit code $code in $(($(date +%s%3N) - start)) ms"
   # Of the tests that passed, only the benchmarks and the sanitizer say where the time went.
-  awk '!/^ *Start +[0-9]+:|Skipped/ && (!/ Passed / || /: (perf|race|sanitize)\./)' "$scratch/log" | tail -n 60
+  awk '!/^ *Start +[0-9]+:|Skipped/ && (!/ Passed / || /: (perf|race|sanitize)\./)' "$scratch/gate.txt" | tail -n 60
 }
 
 gates() {

@@ -74,6 +74,13 @@ std::string fetched_commits(const Suite& suite) {
   return join({commits.begin(), commits.end()});
 }
 
+// Versions of an SDK are often switched by a link.
+std::string stamp_behind_links(const fs::path& file) {
+  std::error_code absent;
+  const fs::path real = fs::canonical(file, absent);
+  return real.string() + ' ' + stamp_of(real);
+}
+
 // Something other than the build may have opened the file.
 class OpenedFile : public IsolationError {
  public:
@@ -175,15 +182,13 @@ void BaseBuild::prepare_files(bool interrupted) {
       if (record_.read.contains(input) || own_.local.shared().contains(input))
         miss = "its cached build had another " + input.lexically_relative(own_.folders.repository()).string();
     }
-    for (auto& [file, stamp] : record_.neighbours) {
-      const std::string now = stamp_of(file);
-      if (std::exchange(stamp, now) != now &&
-          (record_.read.contains(file) || !copy_neighbour_again(file, own_.folders, folders_)))
-        miss = "its cached build had another " + file;
-    }
+    const Neighbours neighbours{own_, folders_, record_.names_after_dots};
+    neighbours.link();
+    if (const std::string file = neighbours.change_since(record_.neighbours); !file.empty())
+      miss = "its cached build had another " + file;
     // A package keeps its files' old dates, so the build tool does not see an upgrade.
     for (const auto& [file, stamp] : record_.outside) {
-      if (stamp_of(file) != stamp) miss = "its cached build had another " + file;
+      if (stamp_behind_links(file) != stamp) miss = "its cached build had another " + file;
     }
     sources_ = gate::differing_sources(own_, folders_);
     if (!record_.withheld_for.empty() && record_.withheld_for != digest_of(sources_, own_.folders))
@@ -197,7 +202,10 @@ void BaseBuild::prepare_files(bool interrupted) {
     check_out(own_.folders.repository(), commit_, folders_.repository());
     own_.local.give_to(folders_, record_.given, LocalFiles::Which::essential);
     sources_ = gate::differing_sources(own_, folders_);
-    record_.neighbours = give_neighbours(own_, folders_);
+    record_.names_after_dots = names_after_dots(folders_.repository());
+    const Neighbours neighbours{own_, folders_, record_.names_after_dots};
+    neighbours.give();
+    record_.neighbours = neighbours.stamps();
   }
   if (was_cached_) cached_.save(record_);
 }
@@ -217,7 +225,7 @@ void BaseBuild::note_outside_inputs() {
     std::error_code absent;
     const fs::path real = fs::canonical(file, absent);
     if (fs::is_regular_file(real, absent) && !is_within(real, cached_.path()) && !own_.folders.holds(real))
-      record_.outside[real] = stamp_of(real);
+      record_.outside[file] = stamp_behind_links(file);
   }
 }
 
@@ -292,8 +300,6 @@ void BaseBuild::compile(const std::string& program) {
 Exit BaseBuild::watched(const std::function<Exit()>& step) {
   std::vector<fs::path> files = forbidden_;
   for (const auto& [input, stamp] : record_.given) files.emplace_back(own_.folders.moved(input, folders_));
-  for (const auto& [file, stamp] : record_.neighbours)
-    files.push_back(copy_of_neighbour(file, own_.folders, folders_));
   Watch watch{files};
   const auto check = [&] {
     for (const fs::path& file : forbidden_) {
@@ -313,20 +319,15 @@ Exit BaseBuild::watched(const std::function<Exit()>& step) {
 }
 
 void BaseBuild::note_what_was_read(const std::set<fs::path>& opened) {
-  const auto note = [&](LocalFiles::Stamps& originals, const auto& copy_of) {
-    std::erase_if(originals, [&](const auto& item) {
-      const fs::path copy = copy_of(item.first);
-      std::error_code absent;
-      if (!fs::is_regular_file(fs::symlink_status(copy, absent))) return false;
-      // One that the build has written over is its own from now on.
-      if (!is_untouched_copy(copy)) return true;
-      if (opened.contains(copy)) record_.read.insert(item.first);
-      return false;
-    });
-  };
-  note(record_.given, [&](const std::string& file) { return own_.folders.moved(file, folders_); });
-  note(record_.neighbours,
-       [&](const std::string& file) { return copy_of_neighbour(file, own_.folders, folders_); });
+  std::erase_if(record_.given, [&](const auto& item) {
+    const fs::path copy = own_.folders.moved(item.first, folders_);
+    std::error_code absent;
+    if (!fs::is_regular_file(fs::symlink_status(copy, absent))) return false;
+    // One that the build has written over is its own from now on.
+    if (!is_untouched_copy(copy)) return true;
+    if (opened.contains(copy)) record_.read.insert(item.first);
+    return false;
+  });
 }
 
 Isolation BaseBuild::isolation() const {

@@ -45,7 +45,7 @@ Folders copy_work_tree(const Workspace& own, const fs::path& scratch, LocalFiles
   }
   LocalFiles::Stamps given;
   own.local.give_to(copy, given, which);
-  give_neighbours(own, copy);
+  Neighbours{own, copy, names_after_dots(copy.repository())}.give();
   return copy;
 }
 

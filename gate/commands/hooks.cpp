@@ -1,7 +1,6 @@
 // The small commands that CTest and kernelgate itself call around a run.
 #include <fmt/format.h>
 #include <unistd.h>
-#include <csignal>
 #include <iostream>
 
 #include "builds/ctest.hpp"
@@ -20,7 +19,6 @@
 #include "plan/summary.hpp"
 #include "store/suite.hpp"
 #include "store/verdicts.hpp"
-#include "support/signals.hpp"
 #include "support/system.hpp"
 
 namespace kg::gate::commands {
@@ -98,8 +96,6 @@ class ProbeCommand : public Command {
   }
 
   int run() override {
-    if (stays_) static_cast<void>(std::signal(SIGTERM, SIG_DFL));
-    throw_if_cancelled();
     std::cout << format_probe(probe_cards());
     if (stays_) pause();  // until its parent ends it
     return 0;

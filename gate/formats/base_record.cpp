@@ -4,8 +4,8 @@
 
 namespace kg::gate {
 
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(BaseRecord, key, configured_for, given, neighbours, read, withheld,
-                                   withheld_for, outside, options)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(BaseRecord, key, configured_for, given, read, withheld, withheld_for,
+                                   outside, names_after_dots, neighbours, options)
 
 // CBOR, because a file's name need not be UTF-8.
 std::string format_base_record(const BaseRecord& record) {

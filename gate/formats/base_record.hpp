@@ -13,14 +13,15 @@ using CacheKey = std::map<std::string, std::string>;
 
 struct BaseRecord {
   CacheKey key;
-  std::string configured_for;                     // a digest of all that CMake may have read
-  std::map<std::string, std::string> given;       // the inputs from the user's checkout, with their stamps
-  std::map<std::string, std::string> neighbours;  // the same for those from beside the checkout
-  std::set<std::string> read;                     // those of either kind that the build opened
-  std::set<std::string> withheld;                 // the inputs that it makes for itself
+  std::string configured_for;                  // a digest of all that CMake may have read
+  std::map<std::string, std::string> given;    // the inputs from the user's checkout, with their stamps
+  std::set<std::string> read;                  // those of them that the build opened
+  std::set<std::string> withheld;              // the inputs that it makes for itself
   std::string withheld_for;                    // a digest of the change, if that has decided which they are
   std::map<std::string, std::string> outside;  // the files elsewhere that it is built from, with their stamps
-  std::set<std::string> options;               // that it got from the user's build, with no known origin
+  std::set<std::string> names_after_dots;      // in its sources
+  std::map<std::string, std::string> neighbours;  // what those name beside the checkout, with stamps
+  std::set<std::string> options;                  // that it got from the user's build, with no known origin
 };
 
 std::string format_base_record(const BaseRecord& record);

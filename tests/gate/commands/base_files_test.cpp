@@ -160,18 +160,39 @@ TEST_F(BaseFiles, IncludeWhatLiesBesideTheCheckoutOrMovedIntoASparseOne) {
   EXPECT_THAT(ci(), is_twice_as_slow());
 }
 
-TEST_F(BaseFiles, FollowANeighbourThatOnlyTheProgramReadsWithoutANewBuild) {
-  set_time("$(cat $top/../tuned)");
-  prepare("echo 100 >../tuned && commit && kernelgate ci --base main --all && echo 2000 >../tuned");
-  EXPECT_THAT(run("kernelgate ci --base main --all >../out 2>&1 && ! grep 'building commit' ../out"),
-              exits(0, ""));
+TEST_F(BaseFiles, FollowEveryChangeBesideTheCheckout) {
+  set_time("$(($(cat $top/../sdk/* $top/../data/* $top/../current/* | paste -s -d +)))");
+  prepare(
+      "mkdir ../sdk ../v1 ../v2 && echo 100 | tee ../sdk/a ../v1/a && echo 900 >../v2/a && ln -s v1 "
+      "../current && commit");
+  ASSERT_THAT(ci("--base main --all"), exits(0));
+  for (const char* change : {"echo 500 >../sdk/a", "echo 700 >../sdk/b", "rm ../sdk/a",
+                             "ln -sfn v2 ../current", "mkdir ../data && echo 800 >../data/a"}) {
+    prepare(change);
+    EXPECT_THAT(ci("--base main --all --verbose"),
+                AllOf(exits(0, "+0.0%"), exits(0, "its cached build had another")))
+        << change;
+  }
 }
 
-TEST_F(BaseFiles, AreBuiltAgainIfTheBuildHasReadANeighbourThatChanged) {
-  declare("configure_file(${CMAKE_SOURCE_DIR}/../tuned time COPYONLY)");
+TEST_F(BaseFiles, StayCachedIfOnlyOutputsAndStrangersChangeBesideTheCheckout) {
+  set_time(
+      "$(mkdir -p $top/../results; date +%N >$top/../results/last; cat $HERE/name | xargs -I{} cat $top/..{} "
+      "|| echo 100)");
+  prepare("echo /late >$HERE/name && commit && kernelgate ci --base main --all && echo 300 >../late");
+  const Exit exit = ci("--base main --all --verbose");
+  EXPECT_THAT(exit, exits(0, "+0.0%"));
+  EXPECT_THAT(exit.output, Not(HasSubstr("building commit")));
+}
+
+TEST_F(BaseFiles, AreBuiltAgainIfALinkLeadsToAnotherSdk) {
+  declare("add_custom_command(OUTPUT time COMMAND cp " + path("sdk") + " time DEPENDS " + path("sdk") +
+          ")\nadd_custom_target(stage ALL DEPENDS time)");
   set_time("$(cat time)");
-  prepare("echo 100 >../tuned && commit && kernelgate ci --base main --all && echo 2000 >../tuned");
-  EXPECT_THAT(ci("--base main --all"), exits(0, "because its cached build had another " + path("tuned")));
+  prepare(
+      "echo 100 >../v1 && echo 200 >../v2 && ln -s v1 ../sdk && commit && kernelgate ci --base main && "
+      "ln -sfn v2 ../sdk && rm -r build");
+  EXPECT_THAT(ci("--base main --all"), exits(0, "because its cached build had another " + path("sdk")));
 }
 
 // As in a project that builds KernelGate itself, whose early tests load the tracer.
