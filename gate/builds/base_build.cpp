@@ -74,6 +74,22 @@ std::string fetched_commits(const Suite& suite) {
   return join({commits.begin(), commits.end()});
 }
 
+// A program may keep what it has worked out from an input. A new copy has an old date, so it would not
+// notice.
+bool has_files_from_runs(const Folders& base, const Suite& own) {
+  const RunPeriods periods{own};
+  const fs::path gates = Suite{.build_dir = base.build()}.work_dir();
+  bool found = false;
+  for (const fs::path& top : {base.repository(), base.build()}) {
+    walk(top, [&](const fs::directory_entry& entry) {
+      const fs::path name = entry.path().filename();
+      found = found || periods.saw_creation_of(entry);
+      return !found && entry.path() != gates && name != ".git" && name != "__pycache__";
+    });
+  }
+  return found;
+}
+
 // Versions of an SDK are often switched by a link.
 std::string stamp_behind_links(const fs::path& file) {
   std::error_code absent;
@@ -176,10 +192,12 @@ void BaseBuild::prepare_files(bool interrupted) {
   if (cached && miss.empty()) {
     record_ = *cached;
     cached_.forget();  // so that a kill cannot leave a record which the files no longer match
-    for (const fs::path& input :
-         own_.local.give_to(folders_, record_.given, LocalFiles::Which::all, record_.withheld)) {
+    const std::vector<fs::path> changed =
+        own_.local.give_to(folders_, record_.given, LocalFiles::Which::all, record_.withheld);
+    const bool may_hold_old_results = !changed.empty() && has_files_from_runs(folders_, own_.suite);
+    for (const fs::path& input : changed) {
       record_.configured_for.clear();
-      if (record_.read.contains(input) || own_.local.shared().contains(input))
+      if (may_hold_old_results || record_.read.contains(input) || own_.local.shared().contains(input))
         miss = "its cached build had another " + input.lexically_relative(own_.folders.repository()).string();
     }
     const Neighbours neighbours{own_, folders_, record_.names_after_dots};

@@ -185,6 +185,14 @@ TEST_F(BaseFiles, StayCachedIfOnlyOutputsAndStrangersChangeBesideTheCheckout) {
   EXPECT_THAT(exit.output, Not(HasSubstr("building commit")));
 }
 
+TEST_F(BaseFiles, KeepNothingThatARunHasMadeFromAnOldInput) {
+  set_time("$([ $top/build/kept -nt $top/input ] || cp $top/input $top/build/kept; cat $top/build/kept)");
+  prepare(
+      "echo input >>.gitignore && echo 100 >input && commit && kernelgate ci --base main --all && echo 900 "
+      ">input");
+  EXPECT_THAT(ci("--base main --all --verbose"), exits(0, "+0.0%"));
+}
+
 TEST_F(BaseFiles, AreBuiltAgainIfALinkLeadsToAnotherSdk) {
   declare("add_custom_command(OUTPUT time COMMAND cp " + path("sdk") + " time DEPENDS " + path("sdk") +
           ")\nadd_custom_target(stage ALL DEPENDS time)");
