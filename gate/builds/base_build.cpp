@@ -80,13 +80,13 @@ bool has_files_from_runs(const Folders& base, const Suite& own) {
   const RunPeriods periods{own};
   const fs::path gates = Suite{.build_dir = base.build()}.work_dir();
   bool found = false;
-  for (const fs::path& top : {base.repository(), base.build()}) {
-    walk(top, [&](const fs::directory_entry& entry) {
-      const fs::path name = entry.path().filename();
-      found = found || periods.saw_creation_of(entry);
-      return !found && entry.path() != gates && name != ".git" && name != "__pycache__";
-    });
-  }
+  const auto visit = [&](const fs::directory_entry& entry) {
+    const fs::path name = entry.path().filename();
+    found = found || periods.saw_creation_of(entry);
+    return !found && entry.path() != gates && name != ".git" && name != "__pycache__";
+  };
+  walk(base.repository(), visit);
+  if (!is_within(base.build(), base.repository())) walk(base.build(), visit);
   return found;
 }
 
@@ -192,22 +192,8 @@ void BaseBuild::prepare_files(bool interrupted) {
   if (cached && miss.empty()) {
     record_ = *cached;
     cached_.forget();  // so that a kill cannot leave a record which the files no longer match
-    const std::vector<fs::path> changed =
-        own_.local.give_to(folders_, record_.given, LocalFiles::Which::all, record_.withheld);
-    const bool may_hold_old_results = !changed.empty() && has_files_from_runs(folders_, own_.suite);
-    for (const fs::path& input : changed) {
-      record_.configured_for.clear();
-      if (may_hold_old_results || record_.read.contains(input) || own_.local.shared().contains(input))
-        miss = "its cached build had another " + input.lexically_relative(own_.folders.repository()).string();
-    }
-    const Neighbours neighbours{own_, folders_, record_.names_after_dots};
-    neighbours.link();
-    if (const std::string file = neighbours.change_since(record_.neighbours); !file.empty())
-      miss = "its cached build had another " + file;
-    // A package keeps its files' old dates, so the build tool does not see an upgrade.
-    for (const auto& [file, stamp] : record_.outside) {
-      if (stamp_behind_links(file) != stamp) miss = "its cached build had another " + file;
-    }
+    if (const std::string input = renew_inputs(); !input.empty())
+      miss = "its cached build had another " + input;
     sources_ = gate::differing_sources(own_, folders_);
     if (!record_.withheld_for.empty() && record_.withheld_for != digest_of(sources_, own_.folders))
       miss = "its cached build was given the inputs of another change";
@@ -226,6 +212,26 @@ void BaseBuild::prepare_files(bool interrupted) {
     record_.neighbours = neighbours.stamps();
   }
   if (was_cached_) cached_.save(record_);
+}
+
+std::string BaseBuild::renew_inputs() {
+  std::string outdated;
+  const std::vector<fs::path> changed =
+      own_.local.give_to(folders_, record_.given, LocalFiles::Which::all, record_.withheld);
+  const bool may_hold_old_results = !changed.empty() && has_files_from_runs(folders_, own_.suite);
+  for (const fs::path& input : changed) {
+    record_.configured_for.clear();
+    if (may_hold_old_results || record_.read.contains(input) || own_.local.shared().contains(input))
+      outdated = input.lexically_relative(own_.folders.repository());
+  }
+  const Neighbours neighbours{own_, folders_, record_.names_after_dots};
+  neighbours.link();
+  if (const std::string file = neighbours.change_since(record_.neighbours); !file.empty()) outdated = file;
+  // A package keeps its files' old dates, so the build tool does not see an upgrade.
+  for (const auto& [file, stamp] : record_.outside) {
+    if (stamp_behind_links(file) != stamp) outdated = file;
+  }
+  return outdated;
 }
 
 void BaseBuild::give_other_inputs() {

@@ -39,6 +39,8 @@ class BaseBuild {
   BaseBuild(const Workspace& own, std::string commit, Reuse reuse, CacheKey key);
   void build_once(const std::string& program, bool interrupted);
   void prepare_files(bool interrupted);
+  // Gives a cached build today's inputs. Returns one that it cannot follow, or "".
+  std::string renew_inputs();
   void give_other_inputs();
   void note_outside_inputs();
   void configure();

@@ -66,7 +66,7 @@ bool can_run_early(const std::string& target, const Workspace& own, const std::s
 
 std::size_t arrange_run(const Suite& suite, const TestFilter& filter, int owner) {
   const Comparison comparison = stored_comparison(suite).value_or(Comparison{});
-  if (suite.gpu == "none" || !comparison.needs_a_card) return 1;
+  if (!needs_a_card(suite, comparison)) return 1;
   std::vector<ListedTest> tests;
   try {
     tests = list_tests(suite, filter.value_or(std::vector<std::string>{}));

@@ -210,6 +210,10 @@ std::optional<Comparison> comparison_of_this_run(const Suite& suite) {
   return comparison && is_owner_of_this_run(comparison->owner) ? comparison : std::nullopt;
 }
 
+bool needs_a_card(const Suite& suite, const std::optional<Comparison>& comparison) {
+  return suite.gpu != "none" && (!comparison || comparison->needs_a_card);
+}
+
 Verdict unchanged_verdict(const std::string& test_name) {
   return {.plan = {{test_name, Outcome::unchanged}}};
 }

@@ -34,6 +34,9 @@ std::optional<Comparison> stored_comparison(const Suite& suite);
 // The comparison of the CTest run that this process is a test of.
 std::optional<Comparison> comparison_of_this_run(const Suite& suite);
 
+// Whether anything of the run will use one. Without a comparison, everything runs.
+bool needs_a_card(const Suite& suite, const std::optional<Comparison>& comparison);
+
 // The verdict of a test that need not run.
 Verdict unchanged_verdict(const std::string& test_name);
 

@@ -70,7 +70,7 @@ Verdict run_tests(const Project& project, const Suite& suite, const TestsToRun& 
   const std::optional<Comparison> comparison = stored_comparison(suite);
   variables.merge(variables_for_coverage(suite, comparison));
   std::optional<OpenDriver> driver;
-  if (suite.gpu != "none" && (!comparison || comparison->needs_a_card)) driver.emplace();
+  if (needs_a_card(suite, comparison)) driver.emplace();
   variables[kProgressFileVariable] = tests.progress_file;
   const Exit exit =
       has_tests ? test_with_interims(project, suite, tests, run_options, variables) : Exit{.code = 0};

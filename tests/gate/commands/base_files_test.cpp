@@ -193,16 +193,6 @@ TEST_F(BaseFiles, KeepNothingThatARunHasMadeFromAnOldInput) {
   EXPECT_THAT(ci("--base main --all --verbose"), exits(0, "+0.0%"));
 }
 
-TEST_F(BaseFiles, AreBuiltAgainIfALinkLeadsToAnotherSdk) {
-  declare("add_custom_command(OUTPUT time COMMAND cp " + path("sdk") + " time DEPENDS " + path("sdk") +
-          ")\nadd_custom_target(stage ALL DEPENDS time)");
-  set_time("$(cat time)");
-  prepare(
-      "echo 100 >../v1 && echo 200 >../v2 && ln -s v1 ../sdk && commit && kernelgate ci --base main && "
-      "ln -sfn v2 ../sdk && rm -r build");
-  EXPECT_THAT(ci("--base main --all"), exits(0, "because its cached build had another " + path("sdk")));
-}
-
 // As in a project that builds KernelGate itself, whose early tests load the tracer.
 TEST_F(BaseFiles, AreNotConfusedWithTheHelpersOfTheRunningGate) {
   declare(
@@ -215,10 +205,24 @@ TEST_F(BaseFiles, AreNotConfusedWithTheHelpersOfTheRunningGate) {
   EXPECT_THAT(run("build/bin/kernelgate ci --build build --base main --all"), exits(0, "1 ok"));
 }
 
-TEST_F(BaseFiles, AreBuiltAgainAfterAnUpgradeThatKeepsOldDates) {
-  declare("add_custom_command(OUTPUT time COMMAND cp " + path("sdk") + " time DEPENDS " + path("sdk") +
-          ")\nadd_custom_target(stage ALL DEPENDS time)");
-  set_time("$(cat time)");
+// The build takes the time from a file outside the checkout.
+class BaseFilesFromAnSdk : public BaseFiles {
+ protected:
+  BaseFilesFromAnSdk() {
+    declare("add_custom_command(OUTPUT time COMMAND cp " + path("sdk") + " time DEPENDS " + path("sdk") +
+            ")\nadd_custom_target(stage ALL DEPENDS time)");
+    set_time("$(cat time)");
+  }
+};
+
+TEST_F(BaseFilesFromAnSdk, AreBuiltAgainIfALinkLeadsToAnotherSdk) {
+  prepare(
+      "echo 100 >../v1 && echo 200 >../v2 && ln -s v1 ../sdk && commit && kernelgate ci --base main && "
+      "ln -sfn v2 ../sdk && rm -r build");
+  EXPECT_THAT(ci("--base main --all"), exits(0, "because its cached build had another " + path("sdk")));
+}
+
+TEST_F(BaseFilesFromAnSdk, AreBuiltAgainAfterAnUpgradeThatKeepsOldDates) {
   prepare(
       "echo 100 >../sdk && commit && kernelgate ci --base main && echo 2000 >../sdk && touch -d 2001-01-01 "
       "../sdk && rm -r build");
