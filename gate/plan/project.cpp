@@ -77,7 +77,8 @@ void Project::configure() {
                        "it is no configured build, and the current folder has no CMakeLists.txt"};
     std::vector<std::string> command{"cmake", build_dir};
     if (is_new) command = {"cmake", "-S", ".", "-B", build_dir};
-    if (is_new && execute({.arguments = {"ninja", "--version"}}).ok()) command.emplace_back("-GNinja");
+    if (is_new && setting("CMAKE_GENERATOR").empty() && execute({.arguments = {"ninja", "--version"}}).ok())
+      command.emplace_back("-GNinja");
     std::map<std::string, std::string> variables = finding_this_package();
     if (!gpu.empty()) {
       command.insert(command.end(), {"-DKERNELGATE_GPU=" + gpu, "-DCMAKE_BUILD_TYPE=Release"});

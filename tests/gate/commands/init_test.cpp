@@ -82,6 +82,15 @@ TEST_F(Project, AnyGpuCanBeNamedWithoutAPreset) {
               exits(3, "Expected a GPU named rtx409, found NVIDIA GeForce"));
 }
 
+TEST_F(Project, ANewBuildUsesNinjaUnlessTheEnvironmentNamesAGenerator) {
+  start("");
+  const std::string gate = " kernelgate ci --base main --all --build ";
+  EXPECT_THAT(in_project("CMAKE_GENERATOR=" + gate + "../usual"), exits(0));
+  EXPECT_TRUE(fs::exists(path("usual/build.ninja")));
+  EXPECT_THAT(in_project("CMAKE_GENERATOR='Unix Makefiles'" + gate + "../named"), exits(0));
+  EXPECT_TRUE(fs::exists(path("named/Makefile")));
+}
+
 TEST_F(Project, EachRunnerReportsUnderTheNameThatItWasGiven) {
   start("");
   set_machine(R"({"gpus": [{"name": "NVIDIA H100 PCIe"}]})");
